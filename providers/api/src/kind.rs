@@ -1,0 +1,87 @@
+//! What the engine needs to know about a type of resource.
+
+use std::time::Duration;
+
+/// The part that a resource plays in a cluster. The rules of ownership speak of classes, never of kinds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    /// Runs the cluster's controllers, and may turn out to be protected.
+    Machine,
+    /// Anything else that lives in a network and is somebody's work: a file system's mount, a database's interface.
+    Workload,
+    /// Holds contents that cannot be made again.
+    Data,
+    /// A private network, in which other resources live.
+    Network,
+    /// Serves a network and has no meaning without it.
+    Plumbing,
+    /// A principal or its permissions.
+    Identity,
+    /// Hands an identity to machines.
+    Profile,
+    /// A DNS zone or record.
+    Dns,
+    /// None of these: an address, a key pair, a template.
+    Other,
+}
+
+/// A type of resource. Kinds are statics, and are equal when their names are.
+#[derive(Debug)]
+pub struct Kind {
+    /// The word for it in `--keep`, in reports and in JSON.
+    pub name: &'static str,
+    /// The service under which progress is shown.
+    pub service: &'static str,
+    pub class: Class,
+    /// How many one call can delete.
+    pub batch: usize,
+    /// How long an asynchronous delete takes at least, as a rule. Polling is slower until then.
+    pub usual_wait: Duration,
+    pub taggable: bool,
+    /// Outlives the resource that it goes with, and blocks others meanwhile.
+    pub lingers: bool,
+    /// A running cluster makes it again, untagged. It can be emptied before it is deleted.
+    pub remade: bool,
+    /// Is detached from its network before it is deleted, which loses the evidence of where it was.
+    pub detached_first: bool,
+    /// Can be told to survive the resource that it would go with.
+    pub separable: bool,
+}
+
+impl Kind {
+    /// A taggable kind that is deleted at once, one to a call.
+    pub const fn new(name: &'static str, service: &'static str, class: Class) -> Kind {
+        Kind {
+            name,
+            service,
+            class,
+            batch: 1,
+            usual_wait: Duration::ZERO,
+            taggable: true,
+            lingers: false,
+            remade: false,
+            detached_first: false,
+            separable: false,
+        }
+    }
+
+    pub const fn in_batches_of(self, batch: usize) -> Kind {
+        Kind { batch, ..self }
+    }
+
+    pub const fn taking_seconds(self, seconds: u64) -> Kind {
+        Kind { usual_wait: Duration::from_secs(seconds), ..self }
+    }
+
+    pub const fn untaggable(self) -> Kind {
+        Kind { taggable: false, ..self }
+    }
+}
+
+impl PartialEq for Kind {
+    fn eq(&self, other: &Kind) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Eq for Kind {}

@@ -1,0 +1,174 @@
+//! The seam between the engine and a cloud.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+
+use crate::{Kind, Outcome, Problem, Resource, Tags};
+
+/// A part of an account that is listed, and then judged, as a whole.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Scope {
+    /// A region's network, machines and storage.
+    Region(Arc<str>),
+    /// A cheap glance at a region: only the machines and networks that carry a key of the search.
+    Presence(Arc<str>),
+    /// The DNS zones, without their records.
+    Zones,
+    /// Principals and policies, and whatever else is global.
+    Identity,
+}
+
+/// What the engine is after. It only narrows a search: a provider may return more, and the engine compares tags itself.
+#[derive(Clone, Debug, Default)]
+pub struct Search {
+    /// The exact tags of one cluster. Empty when every cluster is wanted.
+    pub marks: Vec<(String, String)>,
+    /// How the keys of clusters' tags begin.
+    pub key_prefixes: Vec<String>,
+    /// Words in the names of resources that may be about to be tagged.
+    pub names: Vec<String>,
+}
+
+impl Search {
+    /// Whether something with these tags may matter, and is worth further calls.
+    pub fn wants(&self, tags: &Tags) -> bool {
+        if self.marks.is_empty() {
+            tags.keys().any(|key| self.key_prefixes.iter().any(|prefix| key.starts_with(prefix)))
+        } else {
+            self.marks.iter().any(|(key, _)| tags.contains_key(key))
+        }
+    }
+}
+
+/// A listing that failed. It is never the same as an empty one.
+#[derive(Clone, Debug)]
+pub struct Gap {
+    /// A kind's name, or a few words.
+    pub what: &'static str,
+    /// Whether most clusters have it, so that no look is complete without it.
+    pub essential: bool,
+    pub problem: Problem,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Listing {
+    pub resources: Vec<Resource>,
+    pub gaps: Vec<Gap>,
+}
+
+/// Resources of one kind, region and batch key. It cannot be empty, so no call can name nothing and mean everything.
+#[derive(Clone, Debug)]
+pub struct Batch(Vec<Arc<Resource>>);
+
+impl Batch {
+    pub fn new(resources: Vec<Arc<Resource>>) -> Option<Batch> {
+        (!resources.is_empty()).then_some(Batch(resources))
+    }
+
+    pub fn of(resource: Arc<Resource>) -> Batch {
+        Batch(vec![resource])
+    }
+
+    pub fn head(&self) -> &Arc<Resource> {
+        &self.0[0]
+    }
+
+    pub fn ids(&self) -> Vec<String> {
+        self.0.iter().map(|resource| resource.id.to_string()).collect()
+    }
+
+    pub fn split(&self, size: usize) -> Vec<Batch> {
+        self.0.chunks(size.max(1)).map(|chunk| Batch(chunk.to_vec())).collect()
+    }
+}
+
+impl Deref for Batch {
+    type Target = [Arc<Resource>];
+
+    fn deref(&self) -> &[Arc<Resource>] {
+        &self.0
+    }
+}
+
+/// A change to make to each resource of a batch.
+#[derive(Clone, Debug)]
+pub enum Operation {
+    Delete { lift_protection: bool },
+    /// Remove the contents of a kind that is `remade`.
+    Empty,
+    /// Let a `separable` resource survive the one that it would go with.
+    Separate,
+    Tag { key: String, value: String },
+    Untag { key: String, value: String },
+}
+
+/// One account of one cloud.
+#[async_trait]
+pub trait Provider: Send + Sync {
+    fn account(&self) -> &str;
+
+    /// The regions that are enabled for the account.
+    async fn regions(&self) -> Result<Vec<Arc<str>>, Problem>;
+
+    /// Lists a scope afresh. Tags that cost a call each may be remembered from an earlier listing.
+    async fn list(&self, scope: &Scope, search: &Search) -> Listing;
+
+    /// A zone's records at and under a name, or all that can be deleted. A zone that is gone has none.
+    async fn records(&self, zone: &Resource, under: Option<&str>) -> Result<Vec<Resource>, Problem>;
+
+    /// Makes the next listing read this resource's tags again.
+    fn forget(&self, resource: &Resource);
+
+    /// One outcome for each resource of the batch, in its order.
+    async fn apply(&self, operation: &Operation, batch: &Batch) -> Vec<Outcome>;
+
+    /// Asks after pending deletes. One outcome for each resource of the batch, in its order.
+    async fn poll(&self, batch: &Batch) -> Vec<Outcome>;
+}
+
+/// Where one service's requests go instead of the usual place.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Endpoint {
+    pub service: String,
+    pub url: String,
+}
+
+/// How to reach an account.
+#[derive(Clone, Debug)]
+pub struct Access {
+    /// Where to make the first call. It also decides the partition.
+    pub region: String,
+    /// A role to assume first.
+    pub role: Option<String>,
+    pub external_id: Option<String>,
+    /// A role in another account that holds a zone of the cluster's.
+    pub zone_role: Option<String>,
+    pub endpoints: Vec<Endpoint>,
+    /// The fraction of the cloud's rate limits to use.
+    pub rate_share: f64,
+}
+
+impl Access {
+    pub fn in_region(region: impl Into<String>) -> Access {
+        let region = region.into();
+        Access { region, role: None, external_id: None, zone_role: None, endpoints: Vec::new(), rate_share: 1.0 }
+    }
+}
+
+/// A cloud, with the credentials of whoever runs the program.
+#[async_trait]
+pub trait Cloud: Send + Sync {
+    /// The region of the user's configuration, or the cloud's usual one.
+    fn default_region(&self) -> String;
+
+    /// Proves the credentials and learns the account.
+    async fn connect(&self, access: &Access) -> Result<Arc<dyn Provider>, Problem>;
+}
+
+impl Gap {
+    pub fn of(kind: &Kind, essential: bool, problem: Problem) -> Gap {
+        Gap { what: kind.name, essential, problem }
+    }
+}

@@ -1,0 +1,206 @@
+//! A resource and its references, as plain data.
+
+use std::any::Any;
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use crate::{Class, Kind, Problem};
+
+/// Unique within an account, across kinds and regions.
+pub type Id = Arc<str>;
+pub type Tags = BTreeMap<String, String>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    Live,
+    Stopped,
+    /// Already on its way out: it is waited for, and keeps nothing.
+    Going,
+}
+
+/// How a resource refers to another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relation {
+    /// Lives in that network, which cannot go before it.
+    In,
+    /// That one cannot be deleted while this one exists.
+    Uses,
+    /// That one could be deleted, but this one would stop working.
+    Needs,
+    /// This one replaces that one when it dies, so it must be stopped first.
+    Controls,
+    /// Exists only through that one. With several such links, through all of them. Implies no order.
+    PartOf,
+    /// The cloud deletes this one when that one is deleted.
+    GoesWith,
+    /// Comes with that network, and cannot be deleted in any other way.
+    BuiltInto,
+    /// Is written in that one and vanishes with it, but can be deleted alone.
+    Inside,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Link {
+    pub relation: Relation,
+    pub to: Id,
+}
+
+/// A host name that a record points at: lower case, with no final dot.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Host {
+    pub name: String,
+    /// The name and region of the load balancer, when the host name is of that shape.
+    pub balancer: Option<(String, String)>,
+}
+
+/// Facts that only some kinds have.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Detail {
+    #[default]
+    None,
+    Balancer {
+        host: String,
+    },
+    Zone {
+        private: bool,
+        /// The token that its creator passed in the creating call.
+        reference: String,
+    },
+    Record {
+        record_type: String,
+        targets: Vec<Host>,
+    },
+}
+
+#[derive(Clone)]
+pub struct Resource {
+    pub id: Id,
+    pub kind: &'static Kind,
+    /// The kind's class, unless this one is known to be something else.
+    pub class: Class,
+    /// Empty when it has none. For zones and records: lower case, with no final dot.
+    pub name: String,
+    /// `None` for what is global.
+    pub region: Option<Arc<str>>,
+    /// `None` when they could not be read; `obstacle` then says why.
+    pub tags: Option<Tags>,
+    /// Set only when it cannot be earlier than the truth.
+    pub created: Option<Timestamp>,
+    pub state: State,
+    pub links: Vec<Link>,
+    pub detail: Detail,
+    /// The backup service that keeps it, and alone may delete it.
+    pub custodian: Option<&'static str>,
+    /// Why the provider knows beforehand that it cannot delete this one.
+    pub obstacle: Option<Problem>,
+    /// Only resources with the same value share a call.
+    pub batch_key: Option<Id>,
+    /// Whatever else the provider needs to act on it. The engine never looks inside.
+    pub handle: Option<Arc<dyn Any + Send + Sync>>,
+}
+
+impl Resource {
+    pub fn new(kind: &'static Kind, id: impl Into<Id>) -> Resource {
+        Resource {
+            id: id.into(),
+            kind,
+            class: kind.class,
+            name: String::new(),
+            region: None,
+            tags: Some(Tags::new()),
+            created: None,
+            state: State::Live,
+            links: Vec::new(),
+            detail: Detail::None,
+            custodian: None,
+            obstacle: None,
+            batch_key: None,
+            handle: None,
+        }
+    }
+
+    pub fn named(self, name: impl Into<String>) -> Resource {
+        Resource { name: name.into(), ..self }
+    }
+
+    /// Sets the tags, and takes the name from the `Name` tag if it has none yet.
+    pub fn tagged(mut self, tags: Tags) -> Resource {
+        if self.name.is_empty() {
+            self.name = tags.get("Name").cloned().unwrap_or_default();
+        }
+        Resource { tags: Some(tags), ..self }
+    }
+
+    pub fn unreadable(self, why: Problem) -> Resource {
+        Resource { tags: None, obstacle: Some(why), ..self }
+    }
+
+    pub fn created(self, created: Option<Timestamp>) -> Resource {
+        Resource { created, ..self }
+    }
+
+    pub fn going_if(self, going: bool) -> Resource {
+        if going { Resource { state: State::Going, ..self } } else { self }
+    }
+
+    pub fn with_handle(self, handle: impl Any + Send + Sync) -> Resource {
+        Resource { handle: Some(Arc::new(handle)), ..self }
+    }
+
+    /// Adds a link to each of `ids`, which may well be an `Option`.
+    pub fn link<S: AsRef<str>>(mut self, relation: Relation, ids: impl IntoIterator<Item = S>) -> Resource {
+        ids.into_iter().for_each(|id| self.add_link(relation, id.as_ref()));
+        self
+    }
+
+    pub fn add_link(&mut self, relation: Relation, to: &str) {
+        if !to.is_empty() && to != &*self.id {
+            self.links.push(Link { relation, to: to.into() });
+        }
+    }
+
+    pub fn linked(&self, relation: Relation) -> impl Iterator<Item = &Id> {
+        self.links.iter().filter(move |link| link.relation == relation).map(|link| &link.to)
+    }
+
+    pub fn tag(&self, key: &str) -> Option<&str> {
+        self.tags.as_ref()?.get(key).map(String::as_str)
+    }
+
+    /// Its tags, or none when they could not be read.
+    pub fn tag_pairs(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.tags.iter().flatten().map(|(key, value)| (key.as_str(), value.as_str()))
+    }
+
+    pub fn handle<T: Any>(&self) -> Option<&T> {
+        self.handle.as_ref()?.downcast_ref()
+    }
+
+    /// What a person would call it: a long id that holds the name adds nothing to the name.
+    pub fn label(&self) -> String {
+        match (&self.detail, self.name.as_str()) {
+            (_, "") => self.id.to_string(),
+            (Detail::Record { record_type, .. }, name) => {
+                let zone = self.linked(Relation::PartOf).next().map_or("", |zone| zone);
+                format!("{name} {record_type} in {zone}")
+            }
+            (_, name) if self.id.contains(name) => name.to_owned(),
+            (_, name) => format!("{} ({name})", self.id),
+        }
+    }
+}
+
+impl fmt::Display for Resource {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.kind.name, self.label())
+    }
+}
+
+impl fmt::Debug for Resource {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.kind.name, self.id)
+    }
+}

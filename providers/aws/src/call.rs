@@ -1,0 +1,191 @@
+//! The one path of every call: pacing, time limits, retries, logging and paging.
+
+use std::error::Error;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use aws_smithy_runtime_api::client::orchestrator::HttpResponse;
+use aws_smithy_runtime_api::client::result::SdkError;
+use aws_smithy_types::error::metadata::ProvideErrorMetadata;
+use futures::future::BoxFuture;
+use tokio::time::{Instant, sleep, timeout};
+
+use crate::fault::{Fault, Result, Sort};
+use crate::session::{Cx, Line, Service};
+
+/// How long an endpoint that has never answered may stay silent.
+const FIRST_ANSWER: Duration = Duration::from_secs(5);
+/// How long one that has answered before may take over a call.
+const ANY_ANSWER: Duration = Duration::from_secs(60);
+
+/// Sends one request: `send!(cx, ec2.delete_vpc().vpc_id(id))`.
+macro_rules! send {
+    ($cx:expr, $service:ident.$operation:ident() $($parameters:tt)*) => {{
+        let api = $cx.$service();
+        let request = api.client.$operation()$($parameters)*;
+        let call = $crate::call::Call { line: &api.line, operation: stringify!($operation) };
+        $cx.call(call, move || Box::pin(request.clone().send())).await
+    }};
+}
+
+/// Gathers the items of every page. The token is `next_token` unless a setter and a field are named.
+macro_rules! pages {
+    ($cx:expr, $service:ident.$operation:ident() $(.$setter:ident($value:expr))*, |$page:ident| $items:expr) => {
+        pages!($cx, $service.$operation() $(.$setter($value))*, set_next_token(next_token), |$page| $items)
+    };
+    (
+        $cx:expr, $service:ident.$operation:ident() $(.$setter:ident($value:expr))*,
+        $set_token:ident($token:ident), |$page:ident| $items:expr
+    ) => {{
+        let (mut all, mut token) = (Vec::new(), None::<String>);
+        loop {
+            match send!($cx, $service.$operation() $(.$setter($value))*.$set_token(token.clone())) {
+                Err(fault) => break Err(fault),
+                Ok(mut $page) => {
+                    // An empty page may carry a token, and the last token may be an empty string.
+                    let next = $page.$token.take().filter(|next| !next.is_empty());
+                    all.extend($crate::call::Items::items($items));
+                    if next.is_none() {
+                        break Ok(all);
+                    } else if next == token {
+                        break Err($crate::call::endless(stringify!($operation)));
+                    }
+                    token = next;
+                }
+            }
+        }
+    }};
+}
+
+/// A page's list, which the SDK wraps in an `Option` for some services only.
+pub trait Items<T> {
+    fn items(self) -> Vec<T>;
+}
+
+impl<T> Items<T> for Vec<T> {
+    fn items(self) -> Vec<T> {
+        self
+    }
+}
+
+impl<T> Items<T> for Option<Vec<T>> {
+    fn items(self) -> Vec<T> {
+        self.unwrap_or_default()
+    }
+}
+
+pub fn endless(operation: &str) -> Fault {
+    Fault::without_reply(Sort::Transient, camel_case(operation), "the same page came back twice")
+}
+
+#[derive(Clone, Copy)]
+pub struct Call<'a> {
+    pub line: &'a Line,
+    /// The SDK's method, such as `delete_vpc`.
+    pub operation: &'static str,
+}
+
+impl Call<'_> {
+    pub fn reads(self) -> bool {
+        ["describe_", "list_", "get_"].iter().any(|verb| self.operation.starts_with(verb))
+    }
+
+    /// The IAM action that allows it.
+    pub fn action(self) -> String {
+        let name = match (self.line.service, self.operation) {
+            (Service::S3, "list_buckets") => "list_all_my_buckets",
+            (Service::S3, "list_object_versions") => "list_bucket_versions",
+            (Service::S3, "list_multipart_uploads") => "list_bucket_multipart_uploads",
+            (Service::S3, "delete_objects" | "delete_object") => "delete_object_version",
+            (Service::S3, "delete_bucket_tagging") => "put_bucket_tagging",
+            (_, name) => name,
+        };
+        format!("{}:{}", self.line.service.prefix(), camel_case(name))
+    }
+}
+
+fn camel_case(snake: &str) -> String {
+    let word = |word: &str| match word {
+        "id" | "mfa" | "ssh" => word.to_uppercase(),
+        _ => word[..1].to_uppercase() + &word[1..],
+    };
+    snake.split('_').map(word).collect()
+}
+
+type Reply<T, E> = BoxFuture<'static, std::result::Result<T, SdkError<E, HttpResponse>>>;
+
+impl Cx {
+    /// Makes a call, and repeats it while it fails for a reason that has nothing to do with the resource.
+    pub async fn call<T, E>(&self, call: Call<'_>, send: impl Fn() -> Reply<T, E>) -> Result<T>
+    where
+        E: ProvideErrorMetadata + Error + 'static,
+    {
+        let buckets = self.session.throttle.buckets(call);
+        let (mut failures, mut refreshed) = (0, false);
+        loop {
+            for bucket in &buckets {
+                bucket.take().await;
+            }
+            let fault = match self.attempt(call, &send).await {
+                Ok(reply) => {
+                    buckets.iter().for_each(|bucket| bucket.recover());
+                    return Ok(reply);
+                }
+                Err(fault) => fault,
+            };
+            failures += 1;
+            let (attempts, base) = match fault.sort {
+                Sort::Throttled => {
+                    buckets.iter().for_each(|bucket| bucket.slow_down());
+                    (14, 0.2)
+                }
+                Sort::Unreachable if !call.line.answered.load(Ordering::Relaxed) => (2, 0.2),
+                Sort::Unreachable | Sort::Transient => (self.patience, 0.05),
+                Sort::Expired if !std::mem::replace(&mut refreshed, true) => {
+                    self.session.keys.discard();
+                    continue;
+                }
+                Sort::Expired | Sort::Rejected => return Err(self.session.keys.explain(fault)),
+                Sort::Denied | Sort::Refused => return Err(fault),
+            };
+            if failures >= attempts {
+                return Err(fault);
+            }
+            let longest = f64::min(base * f64::from(1 << (failures - 1)), 15.0);
+            sleep(Duration::from_secs_f64(longest * (0.5 + self.session.jitter() / 2.0))).await;
+        }
+    }
+
+    async fn attempt<T, E>(&self, call: Call<'_>, send: &impl Fn() -> Reply<T, E>) -> Result<T>
+    where
+        E: ProvideErrorMetadata + Error + 'static,
+    {
+        self.session.keys.ensure().await?;
+        let _slot = self.session.slots.acquire().await;
+        let (started, mut reply) = (Instant::now(), send());
+        let mut waited = timeout(FIRST_ANSWER, &mut reply).await;
+        if waited.is_err() && call.line.answered.load(Ordering::Relaxed) {
+            waited = timeout(ANY_ANSWER - FIRST_ANSWER, &mut reply).await;
+        }
+        let result = match waited {
+            Ok(reply) => reply.map_err(|error| Fault::from_sdk(call, &error)),
+            Err(_) => Err(Fault::unreachable(call, &format!("silent for {} s", started.elapsed().as_secs()))),
+        };
+        record(call, started, result.as_ref().err());
+        result
+    }
+}
+
+fn record(call: Call<'_>, started: Instant, fault: Option<&Fault>) {
+    if fault.is_none_or(|fault| fault.sort != Sort::Unreachable) {
+        call.line.answered.store(true, Ordering::Relaxed);
+    }
+    tracing::debug!(
+        "{} {} {}: {} in {} ms",
+        call.line.region,
+        call.line.service.prefix(),
+        camel_case(call.operation),
+        fault.map_or("ok", |fault| if fault.code.is_empty() { "no answer" } else { &fault.code }),
+        started.elapsed().as_millis()
+    );
+}

@@ -1,0 +1,118 @@
+//! The tagging API, used as a hint: it lists the dead for hours and misses the new.
+
+use std::collections::BTreeMap;
+
+use aws_sdk_resourcegroupstagging::types::TagFilter;
+use tagsweep_api::{Listing, Problem};
+
+use crate::fault::Sort;
+use crate::handler::prelude::*;
+use crate::handler::tag_map;
+use crate::{kinds, s3};
+
+/// Types that go with their parent, and that the index goes on listing.
+const VANISHING: [&str; 7] = [
+    "elasticloadbalancing:listener",
+    "elasticloadbalancing:listener-rule",
+    "ec2:security-group-rule",
+    "ec2:fleet",
+    "ec2:vpc-endpoint-connection",
+    "ec2:vpc-endpoint-service-permission",
+    "ec2:subnet-cidr-reservation",
+];
+
+/// Whatever carries a cluster's tag and is of no kind that we know.
+pub struct Other;
+
+static OTHER: Spec = Spec::rare(Kind::new("other", "Other", Class::Other).untaggable(), "");
+
+impl Handler for Other {
+    fn spec(&self) -> &'static Spec {
+        &OTHER
+    }
+}
+
+struct Arn<'a> {
+    arn_type: String,
+    global: bool,
+    name: &'a str,
+}
+
+fn parse(arn: &str) -> Option<Arn<'_>> {
+    let [_, _, service, region, _, resource] = arn.splitn(6, ':').collect::<Vec<_>>()[..] else { return None };
+    let (kind, name) = match resource.split_once(['/', ':']) {
+        Some(parts) => parts,
+        None if service == "s3" => ("bucket", resource),
+        None => ("", resource),
+    };
+    Some(Arn { arn_type: format!("{service}:{kind}"), global: region.is_empty() && service != "s3", name })
+}
+
+/// The tagged resources of the region, or the global ones, by ARN.
+pub async fn hints(cx: &Cx, search: &Search, global: bool) -> Result<BTreeMap<String, Tags>> {
+    if cx.lacks_fips_index() {
+        return Err(Fault::without_reply(Sort::Refused, "tag:GetResources", "it has no FIPS endpoint, so it was not asked"));
+    }
+    // Filters are ANDed, so each mark takes a query of its own.
+    let mut queries: Vec<_> = search.marks.iter().map(|mark| Some(vec![filter(mark)])).collect();
+    if queries.is_empty() {
+        queries.push(None);
+    }
+    let cx = &cx.impatient();
+    let found = each(queries, |filters| async move {
+        pages!(
+            cx,
+            tagging.get_resources().resources_per_page(100).set_tag_filters(filters.clone()),
+            set_pagination_token(pagination_token),
+            |page| page.resource_tag_mapping_list
+        )
+    });
+    let hints = found.await?.into_iter().flatten().map(|entry| {
+        (text(entry.resource_arn), tag_map(entry.tags.into_iter().flatten().map(|tag| (tag.key, tag.value))))
+    });
+    Ok(hints.filter(|(arn, tags)| search.wants(tags) && parse(arn).is_some_and(|arn| arn.global == global)).collect())
+}
+
+fn filter((key, value): &(String, String)) -> TagFilter {
+    let filter = TagFilter::builder().key(key);
+    if value == "owned" { filter.values(value).values("shared") } else { filter.values(value) }.build()
+}
+
+/// Adds what the index points to and the owning service could not confirm or deny.
+pub async fn add_unseen(cx: &Cx, search: &Search, hints: BTreeMap<String, Tags>, listing: &mut Listing) {
+    let buckets = hints.keys().filter_map(|arn| parse(arn)).filter(|arn| arn.arn_type == s3::bucket::SPEC.arn_type);
+    s3::bucket::fall_back(cx, search, buckets.map(|arn| arn.name.to_owned()).collect(), listing).await;
+
+    let mut unseen = Vec::new();
+    for (id, tags) in &hints {
+        let Some(arn) = parse(id).filter(|arn| !VANISHING.contains(&arn.arn_type.as_str())) else { continue };
+        let mut specs = kinds::handlers().map(|h| h.spec()).filter(|spec| spec.arn_type == arn.arn_type).peekable();
+        let obstacle = if specs.peek().is_none() {
+            Some(unsupported(&arn.arn_type))
+        } else {
+            let gap = specs.find_map(|spec| listing.gaps.iter().find(|gap| gap.what == spec.kind.name));
+            gap.map(|gap| gap.problem.clone())
+        };
+        unseen.extend(obstacle.map(|obstacle| other(id, tags, obstacle)));
+    }
+    // The service has the last word, so tags that it would not show are no licence to delete.
+    let unreadable: BTreeMap<_, _> =
+        listing.resources.iter().filter(|r| r.tags.is_none()).map(|r| (&*r.id, r.obstacle.clone())).collect();
+    for (id, tags) in hints.iter().filter(|_| !unreadable.is_empty()) {
+        let obstacle = unreadable.get(id.as_str()).or_else(|| unreadable.get(parse(id)?.name));
+        unseen.extend(obstacle.cloned().flatten().map(|obstacle| other(id, tags, obstacle)));
+    }
+    listing.resources.retain(|r| r.tags.is_some() || !unseen.iter().any(|hint| hint.id == r.id));
+    listing.resources.extend(unseen);
+}
+
+fn other(arn: &str, tags: &Tags, obstacle: Problem) -> Resource {
+    Resource { obstacle: Some(obstacle), ..Resource::new(&OTHER.kind, arn).tagged(tags.clone()).named("") }
+}
+
+fn unsupported(arn_type: &str) -> Problem {
+    Problem::new(Cause::Unsupported, format!("tagsweep cannot delete resources of the type {arn_type}")).with_remedy(
+        "Delete it with its own service, or remove its tag. If it is gone already, the tag index is behind: \
+         pass --keep other.",
+    )
+}

@@ -1,0 +1,75 @@
+//! The list of kinds. A new kind is one file, and one line here.
+
+use tagsweep_api::Kind;
+
+use crate::handler::Handler;
+use crate::{autoscaling, ec2, efs, elb, iam, index, route53, s3};
+
+pub type Handlers = &'static [&'static dyn Handler];
+
+pub static REGIONAL: Handlers = &[
+    &ec2::instance::Instance,
+    &autoscaling::group::Group,
+    &ec2::spot_request::SpotRequest,
+    &ec2::launch_template::LaunchTemplate,
+    &ec2::key_pair::KeyPair,
+    &ec2::placement_group::PlacementGroup,
+    &ec2::host::Host,
+    &ec2::volume::Volume,
+    &ec2::image::Image,
+    &ec2::snapshot::Snapshot,
+    &s3::bucket::Bucket,
+    &efs::file_system::FileSystem,
+    &efs::mount_target::MountTarget,
+    &efs::access_point::AccessPoint,
+    &elb::classic::Classic,
+    &elb::balancer::Balancer,
+    &elb::target_group::TargetGroup,
+    &ec2::endpoint_service::EndpointService,
+    &ec2::endpoint_connection::EndpointConnection,
+    &ec2::endpoint::Endpoint,
+    &ec2::nat_gateway::NatGateway,
+    &ec2::address::Address,
+    &ec2::interface::Interface,
+    &ec2::security_group::SecurityGroup,
+    &ec2::rule::Rule,
+    &ec2::subnet::Subnet,
+    &ec2::route_table::RouteTable,
+    &ec2::route::Route,
+    &ec2::network_acl::NetworkAcl,
+    &ec2::internet_gateway::InternetGateway,
+    &ec2::egress_gateway::EgressGateway,
+    &ec2::carrier_gateway::CarrierGateway,
+    &ec2::vpn_gateway::VpnGateway,
+    &ec2::peering::Peering,
+    &ec2::transit_attachment::TransitAttachment,
+    &ec2::flow_log::FlowLog,
+    &ec2::vpc::Vpc,
+    &ec2::dhcp_options::DhcpOptions,
+];
+
+/// What shows that a cluster lives in a region.
+pub static PRESENCE: Handlers = &[&ec2::instance::Instance, &ec2::vpc::Vpc];
+
+pub static DNS: Handlers = &[&route53::zone::Zone, &route53::record::Record];
+
+pub static IDENTITY: Handlers = &[
+    &iam::profile::Profile,
+    &iam::role::Role,
+    &iam::user::User,
+    &iam::policy::Policy,
+    &iam::oidc_provider::OidcProvider,
+];
+
+pub fn handlers() -> impl Iterator<Item = &'static dyn Handler> {
+    [REGIONAL, DNS, IDENTITY, &[&index::Other]].into_iter().flatten().copied()
+}
+
+pub fn handler(kind: &Kind) -> &'static dyn Handler {
+    handlers().find(|handler| handler.spec().kind == *kind).unwrap_or(&index::Other)
+}
+
+/// Every kind that the provider reports.
+pub fn kinds() -> Vec<&'static Kind> {
+    handlers().map(|handler| &handler.spec().kind).collect()
+}

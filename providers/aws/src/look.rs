@@ -1,0 +1,62 @@
+//! Lists a scope: all its kinds at once, then the links between them.
+
+use std::sync::Arc;
+
+use futures::future::{join, join_all};
+use tagsweep_api::{Gap, Listing, Scope, Search};
+
+use crate::handler::{Ask, Listed};
+use crate::kinds::{self, Handlers};
+use crate::session::{Cx, Session};
+use crate::{index, route53};
+
+pub async fn scope(session: &Arc<Session>, zones: Option<&Arc<Session>>, scope: &Scope, search: &Search) -> Listing {
+    let mut listing = match scope {
+        Scope::Region(region) => indexed(&session.cx(region), kinds::REGIONAL, search, false).await,
+        Scope::Presence(region) => list(&session.cx(region), kinds::PRESENCE, Ask::Marked(search)).await,
+        Scope::Identity => indexed(&session.iam_cx(), kinds::IDENTITY, search, true).await,
+        Scope::Zones => {
+            let mut listing = list(&session.route53_cx(), kinds::DNS, Ask::All(search)).await;
+            if let Some(other) = zones.filter(|other| other.account() != session.account()) {
+                let remote = list(&other.route53_cx(), kinds::DNS, Ask::All(search)).await;
+                listing.resources.extend(remote.resources.into_iter().map(route53::in_other_account));
+                listing.gaps.extend(remote.gaps);
+            }
+            listing
+        }
+    };
+    if let Scope::Region(region) | Scope::Presence(region) = scope {
+        listing.resources.iter_mut().for_each(|resource| resource.region = Some(region.clone()));
+    }
+    listing
+}
+
+async fn indexed(cx: &Cx, handlers: Handlers, search: &Search, global: bool) -> Listing {
+    let (mut listing, hints) = join(list(cx, handlers, Ask::All(search)), index::hints(cx, search, global)).await;
+    match hints {
+        Ok(hints) => index::add_unseen(cx, search, hints, &mut listing).await,
+        Err(fault) => listing.gaps.push(Gap { what: "the tag index", essential: false, problem: fault.problem() }),
+    }
+    listing
+}
+
+async fn list(cx: &Cx, handlers: Handlers, ask: Ask<'_>) -> Listing {
+    let results = join_all(handlers.iter().map(|handler| async move {
+        // A rare kind's failure is only a warning, so the others should not wait long for it.
+        let cx = if handler.spec().rare { cx.impatient() } else { cx.clone() };
+        handler.list(&cx, ask).await
+    }));
+    let (mut listed, mut gaps) = (Listed { resources: Vec::new(), failed: Vec::new() }, Vec::new());
+    for (handler, result) in handlers.iter().zip(results.await) {
+        let spec = handler.spec();
+        match result {
+            Ok(resources) => listed.resources.extend(resources.into_iter().filter(|resource| !resource.id.is_empty())),
+            Err(fault) => {
+                listed.failed.push(&spec.kind);
+                gaps.push(Gap::of(&spec.kind, !spec.rare, fault.problem()));
+            }
+        }
+    }
+    handlers.iter().for_each(|handler| handler.relate(&mut listed));
+    Listing { resources: listed.resources, gaps }
+}

@@ -1,0 +1,114 @@
+//! The engine's seam, answered by handing each request to its kind or service.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use futures::future::join_all;
+use tagsweep_api::{Batch, Listing, Operation, Outcome, Problem, Provider, Resource, Scope, Search};
+
+use crate::fault::Result;
+use crate::handler::{Ask, Deleter, Retag, text};
+use crate::session::{Cx, Session};
+use crate::{autoscaling, batch, ec2, efs, elb, iam, kinds, look, route53, s3};
+
+/// The most values that one EC2 filter takes.
+const POLL_SIZE: usize = 200;
+
+pub struct Account {
+    pub session: Arc<Session>,
+    /// The account that holds a shared zone, when that is another.
+    pub zone_session: Option<Arc<Session>>,
+}
+
+impl Account {
+    fn cx(&self, resource: &Resource) -> Cx {
+        match (&resource.region, &self.zone_session) {
+            (Some(region), _) => self.session.cx(region),
+            (None, Some(other)) if route53::is_in_other_account(resource) => other.route53_cx(),
+            (None, _) if resource.kind.service == route53::SERVICE => self.session.route53_cx(),
+            (None, _) => self.session.iam_cx(),
+        }
+    }
+}
+
+#[async_trait]
+impl Provider for Account {
+    fn account(&self) -> &str {
+        self.session.account()
+    }
+
+    async fn regions(&self) -> std::result::Result<Vec<Arc<str>>, Problem> {
+        let cx = self.session.cx(&self.session.home);
+        let reply = send!(cx, ec2.describe_regions()).map_err(|fault| fault.problem())?;
+        let enabled = reply.regions.into_iter().flatten().filter(|r| r.opt_in_status() != Some("not-opted-in"));
+        let mut names: Vec<Arc<str>> = enabled.map(|region| text(region.region_name).into()).collect();
+        names.sort();
+        Ok(names)
+    }
+
+    async fn list(&self, scope: &Scope, search: &Search) -> Listing {
+        look::scope(&self.session, self.zone_session.as_ref(), scope, search).await
+    }
+
+    async fn records(&self, zone: &Resource, under: Option<&str>) -> std::result::Result<Vec<Resource>, Problem> {
+        route53::record::list(&self.cx(zone), zone, under).await.map_err(|fault| fault.problem())
+    }
+
+    fn forget(&self, resource: &Resource) {
+        self.cx(resource).session.tags.forget(&resource.id);
+    }
+
+    async fn apply(&self, operation: &Operation, batch: &Batch) -> Vec<Outcome> {
+        let cx = &self.cx(batch.head());
+        let outcomes = match operation {
+            &Operation::Delete { lift_protection } => {
+                kinds::handler(batch.head().kind).delete_batch(&Deleter { cx, lift_protection }, batch).await
+            }
+            Operation::Empty => one_by_one(batch, |bucket| s3::contents::empty(cx, &bucket.id)).await,
+            Operation::Separate => one_by_one(batch, |volume| ec2::volume::separate(cx, volume)).await,
+            Operation::Tag { key, value } => one_by_one(batch, |r| retag(cx, r, Retag { key, value, add: true })).await,
+            Operation::Untag { key, value } => {
+                one_by_one(batch, |r| retag(cx, r, Retag { key, value, add: false })).await
+            }
+        };
+        batch.iter().for_each(|resource| self.forget(resource));
+        outcomes
+    }
+
+    async fn poll(&self, batch: &Batch) -> Vec<Outcome> {
+        let (cx, handler) = (&self.cx(batch.head()), kinds::handler(batch.head().kind));
+        let pieces = batch.split(POLL_SIZE).into_iter().map(|piece| async move {
+            match handler.list(cx, Ask::These(&piece)).await {
+                Ok(listed) => {
+                    let listed: HashMap<_, _> = listed.iter().map(|resource| (&resource.id, resource)).collect();
+                    piece.iter().map(|r| listed.get(&r.id).map_or(Outcome::Done, |r| handler.progress(r))).collect()
+                }
+                // A failed listing is never an empty one, whatever its code says.
+                Err(fault) if fault.is_not_found() => batch::all(&piece, Outcome::Again(fault.problem())),
+                Err(fault) => batch::all(&piece, fault.outcome(&[])),
+            }
+        });
+        join_all(pieces).await.concat()
+    }
+}
+
+async fn one_by_one<'a, F: Future<Output = Result>>(batch: &'a Batch, act: impl Fn(&'a Resource) -> F) -> Vec<Outcome> {
+    let mut outcomes = Vec::new();
+    for resource in batch.iter() {
+        outcomes.push(act(resource).await.map_or_else(|fault| fault.outcome(&[]), |()| Outcome::Done));
+    }
+    outcomes
+}
+
+async fn retag(cx: &Cx, resource: &Resource, change: Retag<'_>) -> Result {
+    match resource.kind.service {
+        autoscaling::SERVICE => autoscaling::retag(cx, resource, change).await,
+        efs::SERVICE => efs::retag(cx, resource, change).await,
+        elb::SERVICE => elb::retag(cx, resource, change).await,
+        iam::SERVICE => iam::retag(cx, resource, change).await,
+        route53::SERVICE => route53::retag(cx, resource, change).await,
+        s3::SERVICE => s3::retag(cx, resource, change).await,
+        _ => ec2::retag(cx, resource, change).await,
+    }
+}
