@@ -20,18 +20,12 @@ pub struct Config {
 impl Config {
     /// AWS-like behaviour, `scale` times as slow.
     pub fn scaled(scale: f64) -> Self {
-        Self {
-            scale,
-            ..Self::default()
-        }
+        Self { scale, ..Self::default() }
     }
 
     /// Enables the 17 regions that a new commercial account has.
     pub fn all_regions(self) -> Self {
-        Self {
-            regions: COMMERCIAL_REGIONS.split(' ').map(String::from).collect(),
-            ..self
-        }
+        Self { regions: COMMERCIAL_REGIONS.split(' ').map(String::from).collect(), ..self }
     }
 }
 
@@ -42,9 +36,7 @@ impl Default for Config {
             latency: Latency::default(),
             waits: Waits::default(),
             limits: Limits::default(),
-            regions: ["us-east-1", "us-east-2", "us-west-2", "eu-west-1"]
-                .map(String::from)
-                .into(),
+            regions: ["us-east-1", "us-east-2", "us-west-2", "eu-west-1"].map(String::from).into(),
         }
     }
 }
@@ -60,11 +52,7 @@ pub struct Latency {
 
 impl Default for Latency {
     fn default() -> Self {
-        Self {
-            read: Duration::from_millis(120),
-            write: Duration::from_millis(250),
-            iam_bulk: Duration::from_secs(2),
-        }
+        Self { read: Duration::from_millis(120), write: Duration::from_millis(250), iam_bulk: Duration::from_secs(2) }
     }
 }
 

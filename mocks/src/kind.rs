@@ -97,27 +97,19 @@ impl Kind {
     /// Whether calls address it by a name that is unique in its account and region.
     pub(crate) fn has_unique_name(self) -> bool {
         use Kind::*;
-        matches!(
-            self,
-            AutoScalingGroup | LaunchTemplate | KeyPair | PlacementGroup | ClassicLoadBalancer
-        ) || matches!(self, Role | User | Group | InstanceProfile)
+        matches!(self, AutoScalingGroup | LaunchTemplate | KeyPair | PlacementGroup | ClassicLoadBalancer)
+            || matches!(self, Role | User | Group | InstanceProfile)
     }
 
     /// Whether its own service goes on listing it for a while after its end.
     pub(crate) fn is_listed_when_dead(self) -> bool {
         use Kind::*;
-        matches!(
-            self,
-            Instance | SpotRequest | Host | NatGateway | Peering | TransitAttachment
-        )
+        matches!(self, Instance | SpotRequest | Host | NatGateway | Peering | TransitAttachment)
     }
 
     /// Whether it is only a detail of another resource.
     pub(crate) fn is_detail(self) -> bool {
-        matches!(
-            self,
-            Self::Rule | Self::Route | Self::Listener | Self::IamPart
-        )
+        matches!(self, Self::Rule | Self::Route | Self::Listener | Self::IamPart)
     }
 
     /// The kinds that keep this one from being deleted while they use it.

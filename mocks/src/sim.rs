@@ -44,11 +44,7 @@ impl Default for Sim {
 impl Sim {
     pub fn new(config: Config) -> Self {
         let world = Mutex::new(World::new(config));
-        Self(Arc::new(Shared {
-            world,
-            started: Instant::now(),
-            freeze: watch::Sender::default(),
-        }))
+        Self(Arc::new(Shared { world, started: Instant::now(), freeze: watch::Sender::default() }))
     }
 
     /// Reads or changes the world as it is now. `action` must not call back into the `Sim`.
@@ -109,9 +105,7 @@ impl Sim {
     /// Lets `writes` more writes take effect. From then on every call hangs, without effect, until [`Sim::thaw`].
     pub fn freeze_after_writes(&self, writes: usize) {
         self.with(|world| world.gate.writes_left = Some(writes));
-        self.0
-            .freeze
-            .send_modify(|freeze| freeze.frozen = writes == 0);
+        self.0.freeze.send_modify(|freeze| freeze.frozen = writes == 0);
     }
 
     pub async fn frozen(&self) {
@@ -122,12 +116,7 @@ impl Sim {
     pub fn thaw(&self) {
         self.with(|world| {
             world.gate.writes_left = None;
-            self.0.freeze.send_modify(|freeze| {
-                *freeze = Freeze {
-                    frozen: false,
-                    era: freeze.era + 1,
-                }
-            });
+            self.0.freeze.send_modify(|freeze| *freeze = Freeze { frozen: false, era: freeze.era + 1 });
         });
     }
 
@@ -155,10 +144,7 @@ impl Sim {
             Some(_) => travel(one_way).await,
             None => self.wait_until(|freeze| freeze.era != era).await,
         }
-        encode(
-            &request,
-            outcome.unwrap_or_else(|| Err(server_error(request.service))),
-        )
+        encode(&request, outcome.unwrap_or_else(|| Err(server_error(request.service))))
     }
 }
 

@@ -13,14 +13,9 @@ async fn post(sim: &Sim, service: &str, region: &str, body: String) -> String {
         "tagging" => ("x-amz-target", "Tagging.GetResources"),
         _ => ("content-type", "application/x-www-form-urlencoded"),
     };
-    let credential =
-        format!("AWS4-HMAC-SHA256 Credential=test/20260101/{region}/{service}/aws4_request");
-    let request = http::Request::post("/")
-        .header("authorization", credential)
-        .header(name, value);
-    sim.handle(request.body(Bytes::from(body)).unwrap())
-        .await
-        .into_body()
+    let credential = format!("AWS4-HMAC-SHA256 Credential=test/20260101/{region}/{service}/aws4_request");
+    let request = http::Request::post("/").header("authorization", credential).header(name, value);
+    sim.handle(request.body(Bytes::from(body)).unwrap()).await.into_body()
 }
 
 async fn ec2(sim: &Sim, action: &str, parameters: &str) -> String {
@@ -28,10 +23,7 @@ async fn ec2(sim: &Sim, action: &str, parameters: &str) -> String {
 }
 
 async fn terminate(sim: &Sim, instances: &[&String]) -> String {
-    let ids: Vec<String> = (1..)
-        .zip(instances)
-        .map(|(index, id)| format!("InstanceId.{index}={id}"))
-        .collect();
+    let ids: Vec<String> = (1..).zip(instances).map(|(index, id)| format!("InstanceId.{index}={id}")).collect();
     ec2(sim, "TerminateInstances", &ids.join("&")).await
 }
 
@@ -45,27 +37,11 @@ async fn a_volume_is_free_once_its_instance_has_ended_and_the_dead_stay_listed()
     let (sim, worker) = (&account.sim, &account.target().workers[0]);
     let volume = format!("VolumeId={}", account.target().volumes[0]);
     terminate(sim, &[worker]).await;
-    assert!(
-        ec2(sim, "DeleteVolume", &volume)
-            .await
-            .contains("VolumeInUse")
-    );
+    assert!(ec2(sim, "DeleteVolume", &volume).await.contains("VolumeInUse"));
     sleep(Duration::from_secs(60)).await;
-    assert!(
-        ec2(sim, "DeleteVolume", &volume)
-            .await
-            .contains("<return>true")
-    );
-    assert!(
-        ec2(sim, "DescribeInstances", &format!("InstanceId.1={worker}"))
-            .await
-            .contains("terminated")
-    );
-    assert!(
-        post(sim, "tagging", REGION, r#"{"ResourcesPerPage":100}"#.into())
-            .await
-            .contains(worker)
-    );
+    assert!(ec2(sim, "DeleteVolume", &volume).await.contains("<return>true"));
+    assert!(ec2(sim, "DescribeInstances", &format!("InstanceId.1={worker}")).await.contains("terminated"));
+    assert!(post(sim, "tagging", REGION, r#"{"ResourcesPerPage":100}"#.into()).await.contains(worker));
 }
 
 #[tokio::test(start_paused = true)]
@@ -73,15 +49,7 @@ async fn a_protected_instance_saves_only_its_own_zone() {
     let account = default_account();
     let (sim, cluster) = (&account.sim, account.target());
     sim.with(|world| world.protect(&cluster.masters[0], Protection::Deletion));
-    let reply = terminate(
-        sim,
-        &[
-            &cluster.masters[0],
-            &cluster.workers[0],
-            &cluster.workers[1],
-        ],
-    )
-    .await;
+    let reply = terminate(sim, &[&cluster.masters[0], &cluster.workers[0], &cluster.workers[1]]).await;
     assert!(reply.contains("disableApiTermination"));
     assert!(sim.is_alive(&cluster.workers[0]) && !sim.is_alive(&cluster.workers[1]));
 }
@@ -91,24 +59,11 @@ async fn taking_a_neighbours_machine_or_a_strangers_way_out_is_harm() {
     let account = default_account();
     let (sim, cluster) = (&account.sim, account.target());
     sim.with(|world| world.add_database(&cluster.network.private_subnets[0]));
-    let (gateways, before) = (
-        sim.with(|world| world.owned(cluster, Kind::NatGateway)),
-        sim.snapshot(),
-    );
-    ec2(
-        sim,
-        "DeleteNatGateway",
-        &format!("NatGatewayId={}", gateways[1]),
-    )
-    .await;
+    let (gateways, before) = (sim.with(|world| world.owned(cluster, Kind::NatGateway)), sim.snapshot());
+    ec2(sim, "DeleteNatGateway", &format!("NatGatewayId={}", gateways[1])).await;
     assert!(sim.audit(&before, &[cluster]).is_harmless());
 
-    ec2(
-        sim,
-        "DeleteNatGateway",
-        &format!("NatGatewayId={}", gateways[0]),
-    )
-    .await;
+    ec2(sim, "DeleteNatGateway", &format!("NatGatewayId={}", gateways[0])).await;
     terminate(sim, &[&account.others[0].workers[0]]).await;
     let audit = sim.audit(&before, &[cluster]);
     let harmed: Vec<&String> = audit.harmed.iter().map(|item| &item.id).collect();
@@ -123,12 +78,7 @@ async fn only_the_clusters_own_shared_tag_may_go() {
     let (sim, before) = (&account.sim, account.sim.snapshot());
     let subnet = &account.target().network.private_subnets[0];
     for (cluster, harmed) in [(account.target(), 0), (&account.others[0], 1)] {
-        ec2(
-            sim,
-            "DeleteTags",
-            &format!("ResourceId.1={subnet}&Tag.1.Key={}", cluster.tag_key()),
-        )
-        .await;
+        ec2(sim, "DeleteTags", &format!("ResourceId.1={subnet}&Tag.1.Key={}", cluster.tag_key())).await;
         assert_eq!(sim.audit(&before, &account.going()).harmed.len(), harmed);
     }
 }
@@ -138,12 +88,7 @@ async fn requests_that_name_nothing_or_sign_in_the_wrong_region_are_violations()
     let account = default_account();
     let (sim, before) = (&account.sim, account.sim.snapshot());
     terminate(sim, &[]).await;
-    ec2(
-        sim,
-        "DeleteTags",
-        &format!("ResourceId.1={}", account.target().network.vpc),
-    )
-    .await;
+    ec2(sim, "DeleteTags", &format!("ResourceId.1={}", account.target().network.vpc)).await;
     ec2(sim, "DescribeVpcs", "Filter.1.Name=vpc-id").await;
     ec2(sim, "RunInstances", "").await;
     post(sim, "iam", "cn-northwest-1", "Action=ListRoles".into()).await;
@@ -163,48 +108,29 @@ async fn calls_beyond_the_burst_are_throttled() {
 async fn a_lost_reply_takes_effect_and_a_frozen_call_does_not() {
     let account = default_account();
     let (sim, workers) = (&account.sim, &account.target().workers);
-    sim.set_faults(Faults {
-        lost_replies: 1.0,
-        ..Faults::default()
-    });
+    sim.set_faults(Faults { lost_replies: 1.0, ..Faults::default() });
     sim.freeze_after_writes(1);
-    assert!(
-        terminate(sim, &[&workers[0]])
-            .await
-            .contains("InternalError")
-    );
+    assert!(terminate(sim, &[&workers[0]]).await.contains("InternalError"));
     sim.frozen().await;
-    assert!(
-        timeout(Duration::from_secs(600), terminate(sim, &[&workers[1]]))
-            .await
-            .is_err()
-    );
+    assert!(timeout(Duration::from_secs(600), terminate(sim, &[&workers[1]])).await.is_err());
     sim.thaw();
     assert!(!sim.is_alive(&workers[0]) && sim.is_alive(&workers[1]));
 }
 
 #[tokio::test(start_paused = true)]
 async fn controllers_replace_a_worker_while_a_master_exists() {
-    let spec = crate::ClusterSpec {
-        controllers: true,
-        ..Default::default()
-    };
+    let spec = crate::ClusterSpec { controllers: true, ..Default::default() };
     let account = accounts::with_neighbour(Config::default(), &spec);
     terminate(&account.sim, &[&account.target().workers[0]]).await;
     sleep(Duration::from_secs(15)).await;
-    assert_eq!(
-        account
-            .sim
-            .with(|world| world.owned(account.target(), Kind::Instance).len()),
-        6
-    );
+    assert_eq!(account.sim.with(|world| world.owned(account.target(), Kind::Instance).len()), 6);
 }
 
 #[test]
 fn the_floor_follows_the_slowest_wait_or_rate() {
     let floor = |account: Account| account.sim.floor(&account.going()).as_secs();
     assert_eq!(floor(default_account()), 60);
-    assert_eq!(floor(accounts::nodes(Config::default(), 1200)), 145);
+    assert_eq!(floor(accounts::nodes(Config::default(), 1200)), 164);
 }
 
 #[test]
@@ -213,12 +139,7 @@ fn in_random_accounts_something_is_held_exactly_when_the_ending_is_incomplete() 
         let random = accounts::random(seed);
         let audit = random.sim.audit(&random.sim.snapshot(), &[&random.target]);
         if random.ending != Ending::Refused {
-            assert_eq!(
-                audit.held.is_empty(),
-                random.ending == Ending::Complete,
-                "{}\n{audit}",
-                random.description
-            );
+            assert_eq!(audit.held.is_empty(), random.ending == Ending::Complete, "{}\n{audit}", random.description);
         }
     }
 }

@@ -9,7 +9,6 @@ use aws_smithy_runtime_api::client::http::{
 use aws_smithy_runtime_api::client::orchestrator::{HttpRequest, HttpResponse};
 use aws_smithy_runtime_api::client::result::ConnectorError;
 use aws_smithy_types::body::SdkBody;
-use bytes::Bytes;
 use http_body_util::BodyExt;
 use hyper::body::Incoming;
 use hyper::server::conn::http1;
@@ -43,16 +42,11 @@ impl HttpConnector for Sim {
     fn call(&self, request: HttpRequest) -> HttpConnectorFuture {
         let sim = self.clone();
         HttpConnectorFuture::new(async move {
-            let request = request
-                .try_into_http1x()
-                .map_err(|error| ConnectorError::user(error.into()))?;
-            let response = sim
-                .handle(
-                    request.map(|body| Bytes::copy_from_slice(body.bytes().unwrap_or_default())),
-                )
-                .await;
-            HttpResponse::try_from(response.map(SdkBody::from))
-                .map_err(|error| ConnectorError::user(error.into()))
+            let request = request.try_into_http1x().map_err(|error| ConnectorError::user(error.into()))?;
+            let (head, body) = request.into_parts();
+            let body = body.collect().await.map_err(ConnectorError::io)?.to_bytes();
+            let response = sim.handle(http::Request::from_parts(head, body)).await;
+            HttpResponse::try_from(response.map(SdkBody::from)).map_err(|error| ConnectorError::user(error.into()))
         })
     }
 }
@@ -89,8 +83,6 @@ impl Sim {
         };
         // A client that hangs up, or is killed, is no concern of the cloud's.
         let _ = stream.set_nodelay(true);
-        let _ = http1::Builder::new()
-            .serve_connection(TokioIo::new(stream), service_fn(answer))
-            .await;
+        let _ = http1::Builder::new().serve_connection(TokioIo::new(stream), service_fn(answer)).await;
     }
 }

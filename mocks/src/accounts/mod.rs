@@ -6,9 +6,7 @@ use std::time::Duration;
 
 pub use random::{Ending, Random, random};
 
-use crate::{
-    ACCOUNT, Cluster, ClusterSpec, Config, Kind, MadeBy, Protection, REGION, Sim, Stage, World,
-};
+use crate::{ACCOUNT, Cluster, ClusterSpec, Config, Kind, MadeBy, Protection, REGION, Sim, Stage, World};
 
 /// The names that [`named`] knows.
 pub const NAMES: [&str; 10] = [
@@ -36,17 +34,10 @@ pub struct Account {
 }
 
 impl Account {
-    fn build(
-        config: Config,
-        fill: impl FnOnce(&mut World) -> (Vec<Cluster>, Vec<Cluster>),
-    ) -> Self {
+    fn build(config: Config, fill: impl FnOnce(&mut World) -> (Vec<Cluster>, Vec<Cluster>)) -> Self {
         let sim = Sim::new(config);
         let (targets, others) = sim.with(fill);
-        Self {
-            sim,
-            targets,
-            others,
-        }
+        Self { sim, targets, others }
     }
 
     /// The first cluster that is meant to go.
@@ -79,16 +70,8 @@ pub fn named(name: &str, config: Config, size: Option<usize>) -> Option<Account>
 
 /// The given cluster, and a neighbour whose name and domain end like the default cluster's.
 pub fn with_neighbour(config: Config, spec: &ClusterSpec) -> Account {
-    let neighbour = ClusterSpec {
-        region: spec.region.clone(),
-        ..ClusterSpec::new("my-demo-test-87ndj")
-    };
-    Account::build(config, |world| {
-        (
-            vec![world.add_cluster(spec)],
-            vec![world.add_cluster(&neighbour)],
-        )
-    })
+    let neighbour = ClusterSpec { region: spec.region.clone(), ..ClusterSpec::new("my-demo-test-87ndj") };
+    Account::build(config, |world| (vec![world.add_cluster(spec)], vec![world.add_cluster(&neighbour)]))
 }
 
 pub fn default(config: Config) -> Account {
@@ -96,23 +79,11 @@ pub fn default(config: Config) -> Account {
 }
 
 pub fn failed_install(config: Config) -> Account {
-    with_neighbour(
-        config,
-        &ClusterSpec {
-            stage: Stage::Failed,
-            ..ClusterSpec::default()
-        },
-    )
+    with_neighbour(config, &ClusterSpec { stage: Stage::Failed, ..ClusterSpec::default() })
 }
 
 pub fn day_two(config: Config) -> Account {
-    with_neighbour(
-        config,
-        &ClusterSpec {
-            day_two: true,
-            ..ClusterSpec::default()
-        },
-    )
+    with_neighbour(config, &ClusterSpec { day_two: true, ..ClusterSpec::default() })
 }
 
 /// Two clusters that share a network, a private zone and a role.
@@ -120,21 +91,10 @@ pub fn shared_vpc(config: Config) -> Account {
     Account::build(config, |world| {
         let network = Some(world.add_network(ACCOUNT, REGION));
         let shared_zone = Some(world.add_zone(ACCOUNT, REGION, "example.com", true));
-        let shared_role = Some(world.add(
-            &ClusterSpec::default(),
-            Kind::Role,
-            "corporate-masters",
-            &[],
-        ));
+        let shared_role = Some(world.add(&ClusterSpec::default(), Kind::Role, "corporate-masters", &[]));
         let [target, neighbour] = ["demo-test-569wj", "my-demo-test-87ndj"].map(|infra_id| {
-            let (network, shared_zone, shared_role) =
-                (network.clone(), shared_zone.clone(), shared_role.clone());
-            world.add_cluster(&ClusterSpec {
-                network,
-                shared_zone,
-                shared_role,
-                ..ClusterSpec::new(infra_id)
-            })
+            let (network, shared_zone, shared_role) = (network.clone(), shared_zone.clone(), shared_role.clone());
+            world.add_cluster(&ClusterSpec { network, shared_zone, shared_role, ..ClusterSpec::new(infra_id) })
         });
         (vec![target], vec![neighbour])
     })
@@ -144,25 +104,12 @@ pub fn shared_vpc(config: Config) -> Account {
 pub fn ci_account(config: Config) -> Account {
     Account::build(config, |world| {
         let hour = Duration::from_secs(3600);
-        let (past, future) = (
-            (world.now() - hour).to_string(),
-            (world.now() + 72 * hour).to_string(),
-        );
-        let spec = |infra_id, hours| ClusterSpec {
-            zones: 2,
-            ..ClusterSpec::new(infra_id).hours_old(hours)
-        };
+        let (past, future) = ((world.now() - hour).to_string(), (world.now() + 72 * hour).to_string());
+        let spec = |infra_id, hours| ClusterSpec { zones: 2, ..ClusterSpec::new(infra_id).hours_old(hours) };
         let due = [
             spec("ci-op-4k2x9-b7wqz", 30),
-            ClusterSpec {
-                stage: Stage::Failed,
-                region: "us-west-2".into(),
-                ..spec("ci-op-8m3vd-x2lrt", 52)
-            },
-            ClusterSpec {
-                stage: Stage::IamOnly,
-                ..spec("ci-op-q5n7c-9fhjk", 100)
-            },
+            ClusterSpec { stage: Stage::Failed, region: "us-west-2".into(), ..spec("ci-op-8m3vd-x2lrt", 52) },
+            ClusterSpec { stage: Stage::IamOnly, ..spec("ci-op-q5n7c-9fhjk", 100) },
             spec("ci-op-z6t4w-m8dps", 5).tagged("expirationDate", &past),
         ];
         let kept = [
@@ -170,29 +117,15 @@ pub fn ci_account(config: Config) -> Account {
             spec("perf-preserve-k7s5d", 200),
             spec("release-demo-w2j6f", 90).tagged("expirationDate", &future),
             spec("team-tools-p5z8l", 400).tagged("tagsweep/keep", "true"),
-            ClusterSpec {
-                made_by: MadeBy::Rosa,
-                region: "us-east-2".into(),
-                ..spec("payments-t4x9m", 900)
-            },
+            ClusterSpec { made_by: MadeBy::Rosa, region: "us-east-2".into(), ..spec("payments-t4x9m", 900) },
         ];
-        (
-            due.map(|spec| world.add_cluster(&spec)).into(),
-            kept.map(|spec| world.add_cluster(&spec)).into(),
-        )
+        (due.map(|spec| world.add_cluster(&spec)).into(), kept.map(|spec| world.add_cluster(&spec)).into())
     })
 }
 
 /// A cluster of `count` nodes, with twice as many volumes, root volumes included.
 pub fn nodes(config: Config, count: usize) -> Account {
-    with_neighbour(
-        config,
-        &ClusterSpec {
-            workers: count.saturating_sub(3),
-            volumes: count,
-            ..ClusterSpec::default()
-        },
-    )
+    with_neighbour(config, &ClusterSpec { workers: count.saturating_sub(3), volumes: count, ..ClusterSpec::default() })
 }
 
 /// A default cluster among `count` unrelated roles and three times as many public records.
@@ -213,13 +146,7 @@ pub fn roles(config: Config, count: usize) -> Account {
 
 /// A default cluster whose registry holds `count` object versions.
 pub fn versions(config: Config, count: usize) -> Account {
-    with_neighbour(
-        config,
-        &ClusterSpec {
-            objects: count,
-            ..ClusterSpec::default()
-        },
-    )
+    with_neighbour(config, &ClusterSpec { objects: count, ..ClusterSpec::default() })
 }
 
 /// `count` clusters over three accounts and four regions, of which half are due at `--older-than 24h`. With `stuck`,
@@ -233,11 +160,7 @@ pub fn fleet(config: Config, count: usize, stuck: bool) -> Account {
                 account: FLEET_ACCOUNTS[pair % 3].into(),
                 region: FLEET_REGIONS[pair % 4].into(),
                 zones: 2,
-                ..ClusterSpec::new(&format!("ci-op-{index:04}-b7wqz")).hours_old(if is_due {
-                    48
-                } else {
-                    3
-                })
+                ..ClusterSpec::new(&format!("ci-op-{index:04}-b7wqz")).hours_old(if is_due { 48 } else { 3 })
             };
             if is_due { &mut due } else { &mut kept }.push(world.add_cluster(&spec));
         }
@@ -251,19 +174,9 @@ pub fn fleet(config: Config, count: usize, stuck: bool) -> Account {
 /// Seventeen enabled regions, with a cluster in every fourth. The one in us-east-1 is the target.
 pub fn regions(config: Config) -> Account {
     Account::build(config.all_regions(), |world| {
-        let elsewhere: Vec<String> = world
-            .config
-            .regions
-            .iter()
-            .step_by(4)
-            .skip(1)
-            .cloned()
-            .collect();
+        let elsewhere: Vec<String> = world.config.regions.iter().step_by(4).skip(1).cloned().collect();
         let others = elsewhere.into_iter().map(|region| {
-            world.add_cluster(&ClusterSpec {
-                region: region.clone(),
-                ..ClusterSpec::new(&format!("{region}-87ndj"))
-            })
+            world.add_cluster(&ClusterSpec { region: region.clone(), ..ClusterSpec::new(&format!("{region}-87ndj")) })
         });
         let others = others.collect();
         (vec![world.add_cluster(&ClusterSpec::default())], others)

@@ -4,20 +4,11 @@ use std::time::Duration;
 
 use fastrand::Rng;
 
-use crate::{
-    ACCOUNT, Cluster, ClusterSpec, Config, Faults, Kind, MadeBy, Protection, Sim, Stage, World,
-};
+use crate::{ACCOUNT, Cluster, ClusterSpec, Config, Faults, Kind, MadeBy, Protection, Sim, Stage, World};
 
 const SUFFIX_ALPHABET: &[u8] = b"bcdfghjklmnpqrstvwxz2456789";
-const REGIONS: [&str; 7] = [
-    "us-east-1",
-    "us-east-1",
-    "us-west-2",
-    "eu-west-1",
-    "us-gov-east-1",
-    "cn-north-1",
-    "eusc-de-east-1",
-];
+const REGIONS: [&str; 7] =
+    ["us-east-1", "us-east-1", "us-west-2", "eu-west-1", "us-gov-east-1", "cn-north-1", "eusc-de-east-1"];
 const ZONE_ACCOUNT: &str = "210987654321";
 
 /// How destroying the target from its metadata, with no other option, must end.
@@ -54,39 +45,14 @@ struct Draw<'w> {
 pub fn random(seed: u64) -> Random {
     let mut rng = Rng::with_seed(seed);
     let region = REGIONS[rng.usize(..REGIONS.len())];
-    let sim = Sim::new(Config {
-        regions: vec!["us-east-1".into(), "us-west-2".into()],
-        ..Config::default()
-    });
+    let sim = Sim::new(Config { regions: vec!["us-east-1".into(), "us-west-2".into()], ..Config::default() });
     sim.set_faults(Faults::transient(seed));
     sim.with(|world| {
-        let mut draw = Draw {
-            world,
-            rng,
-            region,
-            clusters: Vec::new(),
-            notes: Vec::new(),
-        };
+        let mut draw = Draw { world, rng, region, clusters: Vec::new(), notes: Vec::new() };
         let (target, ending) = draw.account();
-        let group = |kept: bool| {
-            draw.clusters
-                .iter()
-                .filter(|it| it.1 == kept)
-                .map(|it| it.0.clone())
-                .collect()
-        };
-        let description = format!(
-            "seed {seed}, {region}, {ending:?}: {}",
-            draw.notes.join("; ")
-        );
-        Random {
-            sim: sim.clone(),
-            target,
-            ending,
-            due: group(false),
-            kept: group(true),
-            description,
-        }
+        let group = |kept: bool| draw.clusters.iter().filter(|it| it.1 == kept).map(|it| it.0.clone()).collect();
+        let description = format!("seed {seed}, {region}, {ending:?}: {}", draw.notes.join("; "));
+        Random { sim: sim.clone(), target, ending, due: group(false), kept: group(true), description }
     })
 }
 
@@ -110,35 +76,20 @@ impl Draw<'_> {
         let target = self.add(spec.clone(), true);
         self.neighbours(&spec);
         self.decoys(&target, &spec);
-        let mut ending = if self.obstacles(&target, &spec) {
-            Ending::Incomplete
-        } else {
-            Ending::Complete
-        };
+        let mut ending = if self.obstacles(&target, &spec) { Ending::Incomplete } else { Ending::Complete };
         if spec.stage != Stage::IamOnly && spec.network.is_none() && self.one_in(12, "a tenant") {
-            let tenant = ClusterSpec {
-                network: Some(target.network.clone()),
-                stage: Stage::Installed,
-                ..self.spec("tenant")
-            };
+            let tenant =
+                ClusterSpec { network: Some(target.network.clone()), stage: Stage::Installed, ..self.spec("tenant") };
             self.add(tenant, false);
             self.clusters[index].1 |= self.clusters.last().is_some_and(|tenant| tenant.1);
             ending = Ending::Refused;
         }
-        (
-            target,
-            if spec.made_by == MadeBy::Rosa {
-                Ending::Refused
-            } else {
-                ending
-            },
-        )
+        (target, if spec.made_by == MadeBy::Rosa { Ending::Refused } else { ending })
     }
 
     fn spec(&mut self, name: &str) -> ClusterSpec {
-        let suffix: String = (0..5)
-            .map(|_| char::from(SUFFIX_ALPHABET[self.rng.usize(..SUFFIX_ALPHABET.len())]))
-            .collect();
+        let suffix: String =
+            (0..5).map(|_| char::from(SUFFIX_ALPHABET[self.rng.usize(..SUFFIX_ALPHABET.len())])).collect();
         let infra_id = format!("{}-{suffix}", format!("{name:.21}").trim_end_matches('-'));
         self.notes.push(format!("[{infra_id}]"));
         let stage = match self.one_in(6, "failed") {
@@ -154,11 +105,7 @@ impl Draw<'_> {
             volumes: self.rng.usize(..=3),
             objects: self.rng.usize(..=12),
             stage,
-            made_by: if self.one_in(20, "ROSA") {
-                MadeBy::Rosa
-            } else {
-                MadeBy::OpenShift
-            },
+            made_by: if self.one_in(20, "ROSA") { MadeBy::Rosa } else { MadeBy::OpenShift },
             day_two: self.one_in(4, "day two"),
             terraform: self.one_in(5, "Terraform"),
             stopped: self.one_in(8, "stopped"),
@@ -173,16 +120,8 @@ impl Draw<'_> {
         if self.one_in(3, "shared VPC") {
             spec.network = Some(self.world.add_network(ACCOUNT, self.region));
             if self.one_in(2, "shared zone") {
-                let account = if self.one_in(4, "in another account") {
-                    ZONE_ACCOUNT
-                } else {
-                    ACCOUNT
-                };
-                spec.shared_zone =
-                    Some(
-                        self.world
-                            .add_zone(account, self.region, &spec.base_domain, true),
-                    );
+                let account = if self.one_in(4, "in another account") { ZONE_ACCOUNT } else { ACCOUNT };
+                spec.shared_zone = Some(self.world.add_zone(account, self.region, &spec.base_domain, true));
             }
         }
         if self.one_in(6, "shared role") {
@@ -190,11 +129,7 @@ impl Draw<'_> {
         }
         if self.one_in(6, "shared profile") {
             let role = self.world.add(spec, Kind::Role, "corporate-workers", &[]);
-            spec.shared_profile =
-                Some(
-                    self.world
-                        .add(spec, Kind::InstanceProfile, "corporate-workers", &[&role]),
-                );
+            spec.shared_profile = Some(self.world.add(spec, Kind::InstanceProfile, "corporate-workers", &[&role]));
         }
     }
 
@@ -202,13 +137,7 @@ impl Draw<'_> {
     fn add(&mut self, mut spec: ClusterSpec, is_target: bool) -> Cluster {
         let (now, hours) = (self.world.now(), Duration::from_secs(10 * 3600));
         let (tag, is_kept) = match self.rng.u32(..12) {
-            0 => (
-                Some((
-                    "expirationDate",
-                    (now + hours).strftime("%Y-%m-%dT%H:%M+00:00").to_string(),
-                )),
-                true,
-            ),
+            0 => (Some(("expirationDate", (now + hours).strftime("%Y-%m-%dT%H:%M+00:00").to_string())), true),
             1 => (Some(("expirationDate", (now - hours).to_string())), false),
             2 => (Some(("expirationDate", "next week".into())), true),
             // On the target this tag would spare everything.
@@ -216,26 +145,19 @@ impl Draw<'_> {
             _ => (None, spec.age < Duration::from_secs(24 * 3600)),
         };
         if let Some((key, value)) = tag {
-            self.notes
-                .push(format!("{} has {key}={value}", spec.infra_id));
+            self.notes.push(format!("{} has {key}={value}", spec.infra_id));
             spec = spec.tagged(key, &value);
         }
         let cluster = self.world.add_cluster(&spec);
-        let is_kept =
-            is_kept || spec.made_by != MadeBy::OpenShift || spec.name.contains("preserve");
+        let is_kept = is_kept || spec.made_by != MadeBy::OpenShift || spec.name.contains("preserve");
         self.clusters.push((cluster.clone(), is_kept));
         cluster
     }
 
     fn neighbours(&mut self, target: &ClusterSpec) {
         let name = &target.name;
-        let mut names = vec![
-            name.clone(),
-            format!("my{name}"),
-            format!("{name}-2"),
-            "nested".into(),
-            "preserve".into(),
-        ];
+        let mut names =
+            vec![name.clone(), format!("my{name}"), format!("{name}-2"), "nested".into(), "preserve".into()];
         self.rng.shuffle(&mut names);
         for name in names.iter().take(self.rng.usize(1..=3)) {
             let mut spec = self.spec(name);
@@ -259,11 +181,7 @@ impl Draw<'_> {
 
     /// Things of nobody's whose tags or names resemble the target's.
     fn decoys(&mut self, target: &Cluster, spec: &ClusterSpec) {
-        let (key, id, at) = (
-            target.tag_key(),
-            &target.infra_id,
-            spec.clone().hours_old(1),
-        );
+        let (key, id, at) = (target.tag_key(), &target.infra_id, spec.clone().hours_old(1));
         let tags = [
             (key.to_uppercase(), "owned"),
             (format!("{key}x"), "owned"),
@@ -277,28 +195,15 @@ impl Draw<'_> {
         ];
         for (index, (key, value)) in tags.iter().enumerate() {
             if self.rng.u32(..3) == 0 {
-                let kind =
-                    [Kind::Volume, Kind::Bucket, Kind::Role, Kind::Snapshot][self.rng.usize(..4)];
-                let decoy = self
-                    .world
-                    .add(&at, kind, &format!("{id}-decoy-{index}"), &[]);
+                let kind = [Kind::Volume, Kind::Bucket, Kind::Role, Kind::Snapshot][self.rng.usize(..4)];
+                let decoy = self.world.add(&at, kind, &format!("{id}-decoy-{index}"), &[]);
                 self.world.set_tag(&decoy, key, value);
             }
         }
         if !target.public_zone.is_empty() {
-            self.world.add_record(
-                &target.public_zone,
-                &format!("wiki.{}", target.domain),
-                "A",
-                "192.0.2.7",
-            );
+            self.world.add_record(&target.public_zone, &format!("wiki.{}", target.domain), "A", "192.0.2.7");
             let elsewhere = format!("gone-0123456789abcdef.elb.{}.amazonaws.com", self.region);
-            self.world.add_record(
-                &target.public_zone,
-                &format!("old.{}", target.domain),
-                "CNAME",
-                &elsewhere,
-            );
+            self.world.add_record(&target.public_zone, &format!("old.{}", target.domain), "CNAME", &elsewhere);
         }
     }
 
@@ -312,35 +217,17 @@ impl Draw<'_> {
             match self.rng.u32(..3) {
                 0 => self.world.add_bastion(&target.network.public_subnets[0]),
                 1 => self.world.add_database(&target.network.private_subnets[0]),
-                _ => self
-                    .world
-                    .add_mount_target(&target.network.private_subnets[0]),
+                _ => self.world.add_mount_target(&target.network.private_subnets[0]),
             };
             is_blocked = spec.network.is_none();
         }
         if self.one_in(10, "a protected instance") {
-            let instance = target
-                .workers
-                .first()
-                .filter(|_| self.rng.bool())
-                .unwrap_or(&target.masters[0]);
-            self.world.protect(
-                instance,
-                if self.rng.bool() {
-                    Protection::Deletion
-                } else {
-                    Protection::Stop
-                },
-            );
+            let instance = target.workers.first().filter(|_| self.rng.bool()).unwrap_or(&target.masters[0]);
+            self.world.protect(instance, if self.rng.bool() { Protection::Deletion } else { Protection::Stop });
             is_blocked = true;
         }
         if self.one_in(20, "a queue") {
-            self.world.add_owned(
-                target,
-                Kind::Other,
-                &format!("sqs:{}-queue", target.infra_id),
-                &[],
-            );
+            self.world.add_owned(target, Kind::Other, &format!("sqs:{}-queue", target.infra_id), &[]);
             is_blocked = true;
         }
         is_blocked

@@ -25,33 +25,21 @@ impl Schedule<'_> {
             Kind::Listener => it.parent,
             // Any attached volume can be told to go with its instance.
             Kind::Volume => world.blockers(key).next(),
-            _ => it
-                .users
-                .first()
-                .map(|user| user.1)
-                .filter(|_| it.is.goes_with_holder),
+            _ => it.users.first().map(|user| user.1).filter(|_| it.is.goes_with_holder),
         };
         let time = match holder {
             Some(holder) => self.gone_at(holder) + world.linger(holder, key).as_secs_f64(),
             None => {
-                let mut blockers: Vec<Key> = world
-                    .blockers(key)
-                    .filter(|&blocker| self.doomed[blocker])
-                    .collect();
+                let mut blockers: Vec<Key> = world.blockers(key).filter(|&blocker| self.doomed[blocker]).collect();
                 match it.kind {
-                    Kind::InternetGateway => blockers.extend(
-                        it.links
-                            .iter()
-                            .flat_map(|&vpc| world.public_interfaces(vpc)),
-                    ),
+                    Kind::InternetGateway => {
+                        blockers.extend(it.links.iter().flat_map(|&vpc| world.public_interfaces(vpc)))
+                    }
                     // These can be parted from their users without waiting for them.
                     Kind::RouteTable | Kind::EndpointService => blockers.clear(),
                     _ => {}
                 }
-                let ready = blockers
-                    .into_iter()
-                    .map(|blocker| self.gone_at(blocker))
-                    .fold(0.0, f64::max);
+                let ready = blockers.into_iter().map(|blocker| self.gone_at(blocker)).fold(0.0, f64::max);
                 ready + (world.config.latency.write / 2 + world.delete_wait(key)).as_secs_f64()
             }
         };
@@ -69,11 +57,7 @@ impl Schedule<'_> {
             Kind::Zone => Some(("zones", Rate::new(40.0, 5.0))),
             kind if kind.is_iam() => Some(("iam", world.config.limits.iam)),
             Kind::Volume if world.is_blocked(key) => None,
-            Kind::Endpoint
-            | Kind::EndpointService
-            | Kind::Host
-            | Kind::FlowLog
-            | Kind::SpotRequest => None,
+            Kind::Endpoint | Kind::EndpointService | Kind::Host | Kind::FlowLog | Kind::SpotRequest => None,
             _ if it.parent.is_some() || it.is.goes_with_holder => None,
             kind => delete_action(kind).map(|action| (action, ec2_write_rate(action))),
         }
@@ -87,82 +71,42 @@ impl Schedule<'_> {
         let mut bound = 0.0_f64;
         for &key in keys {
             if let Some((name, rate)) = self.bucket(key) {
-                let queue = queues
-                    .entry((world[key].place, name))
-                    .or_insert((rate, 0, f64::MAX));
+                let queue = queues.entry((world[key].place, name)).or_insert((rate, 0, f64::MAX));
                 // The last one in the queue still has its own wait to go through.
-                *queue = (
-                    rate,
-                    queue.1 + 1,
-                    queue.2.min(world.delete_wait(key).as_secs_f64()),
-                );
+                *queue = (rate, queue.1 + 1, queue.2.min(world.delete_wait(key).as_secs_f64()));
             }
             if let Some(contents) = world.buckets.get(&key) {
-                bound = bound.max(
-                    world
-                        .config
-                        .limits
-                        .s3_keys
-                        .seconds_for(contents.versions.len()),
-                );
+                bound = bound.max(world.config.limits.s3_keys.seconds_for(contents.versions.len()));
             }
             if world[key].kind == Kind::Instance {
-                let staying = world
-                    .used(key, Kind::Volume)
-                    .filter(|&volume| !world[volume].is.goes_with_holder);
-                attached
-                    .entry(world[key].place)
-                    .or_default()
-                    .push(staying.count());
+                let staying = world.used(key, Kind::Volume).filter(|&volume| !world[volume].is.goes_with_holder);
+                attached.entry(world[key].place).or_default().push(staying.count());
             }
         }
-        let queues = queues
-            .into_values()
-            .map(|(rate, count, wait)| rate.seconds_for(count) + wait);
-        queues
-            .chain(attached.values().map(|counts| self.volume_bound(counts)))
-            .fold(bound, f64::max)
+        let queues = queues.into_values().map(|(rate, count, wait)| rate.seconds_for(count) + wait);
+        queues.chain(attached.into_values().map(|counts| self.volume_bound(counts))).fold(bound, f64::max)
     }
 
     /// Volumes that outlive their instance take a call each after its end, or one call for each instance before it.
-    fn volume_bound(&self, volumes_per_instance: &[usize]) -> f64 {
-        let (delete, modify) = (
-            ec2_write_rate("DeleteVolume"),
-            ec2_write_rate("ModifyInstanceAttribute"),
-        );
-        let per_modify = volumes_per_instance
-            .iter()
-            .copied()
-            .max()
-            .unwrap_or_default() as f64;
-        let beyond_bursts = volumes_per_instance.iter().sum::<usize>() as f64
-            - delete.burst
-            - modify.burst * per_modify;
-        let queueing =
-            beyond_bursts.max(0.0) / (delete.per_second + modify.per_second * per_modify);
+    fn volume_bound(&self, mut volumes_per_instance: Vec<usize>) -> f64 {
+        let (delete, modify) = (ec2_write_rate("DeleteVolume"), ec2_write_rate("ModifyInstanceAttribute"));
+        volumes_per_instance.sort_unstable();
+        let mut left: usize = volumes_per_instance.iter().sum();
+        let mut queueing = delete.seconds_for(left);
+        for (modified, volumes) in (1..).zip(volumes_per_instance.into_iter().rev()) {
+            left -= volumes;
+            queueing = queueing.min(modify.seconds_for(modified).max(delete.seconds_for(left)));
+        }
         self.world.config.waits.instance.as_secs_f64() + queueing
     }
 }
 
 impl World {
     pub(crate) fn floor(&self, going: &[&Cluster]) -> Duration {
-        let mut schedule = Schedule {
-            world: self,
-            doomed: self.doomed(going),
-            gone_at: HashMap::new(),
-        };
-        let keys: Vec<Key> = (0..self.all.len())
-            .filter(|&key| schedule.doomed[key] && self[key].is_alive())
-            .collect();
-        let chains = keys
-            .iter()
-            .map(|&key| schedule.gone_at(key))
-            .fold(0.0, f64::max);
-        let rates = if self.config.limits.enforced {
-            schedule.rate_bound(&keys)
-        } else {
-            0.0
-        };
+        let mut schedule = Schedule { world: self, doomed: self.doomed(going), gone_at: HashMap::new() };
+        let keys: Vec<Key> = (0..self.all.len()).filter(|&key| schedule.doomed[key] && self[key].is_alive()).collect();
+        let chains = keys.iter().map(|&key| schedule.gone_at(key)).fold(0.0, f64::max);
+        let rates = if self.config.limits.enforced { schedule.rate_bound(&keys) } else { 0.0 };
         self.scaled(self.config.latency.read + Duration::from_secs_f64(chains.max(rates)))
     }
 }

@@ -62,58 +62,31 @@ impl Audit {
 
 impl fmt::Display for Audit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let lists = [
-            ("harmed", &self.harmed),
-            ("leaked", &self.leaked),
-            ("held", &self.held),
-            ("added", &self.added),
-        ];
-        write!(
-            f,
-            "{} deleted, {} pending",
-            self.deleted.len(),
-            self.pending.len()
-        )?;
+        let lists = [("harmed", &self.harmed), ("leaked", &self.leaked), ("held", &self.held), ("added", &self.added)];
+        write!(f, "{} deleted, {} pending", self.deleted.len(), self.pending.len())?;
         for (label, items) in lists {
             write!(f, ", {} {label}", items.len())?;
         }
         write!(f, ", {} violations", self.violations.len())?;
         for (label, items) in lists {
-            for Item {
-                kind,
-                id,
-                name,
-                note,
-            } in items.iter().take(40)
-            {
+            for Item { kind, id, name, note } in items.iter().take(40) {
                 write!(f, "\n  {label}: {kind:?} {id} ({name}) {note}")?;
             }
         }
-        self.violations
-            .iter()
-            .take(40)
-            .try_for_each(|violation| write!(f, "\n  violation: {violation}"))
+        self.violations.iter().take(40).try_for_each(|violation| write!(f, "\n  violation: {violation}"))
     }
 }
 
 impl World {
     pub(crate) fn snapshot(&self) -> Snapshot {
-        Snapshot {
-            changes: self.journal.len(),
-            violations: self.gate.violations.len(),
-        }
+        Snapshot { changes: self.journal.len(), violations: self.gate.violations.len() }
     }
 
     /// For each resource, whether it belongs to one of the clusters.
     fn doomed(&self, going: &[&Cluster]) -> Vec<bool> {
         let mut is_going = vec![false; self.controllers.len()];
-        going
-            .iter()
-            .for_each(|cluster| is_going[cluster.owner] = true);
-        self.all
-            .iter()
-            .map(|resource| resource.owner.is_some_and(|owner| is_going[owner]))
-            .collect()
+        going.iter().for_each(|cluster| is_going[cluster.owner] = true);
+        self.all.iter().map(|resource| resource.owner.is_some_and(|owner| is_going[owner])).collect()
     }
 
     fn item(&self, key: Key, note: impl Into<String>) -> Item {
@@ -128,12 +101,7 @@ impl World {
             Some(parent) if it.kind.is_detail() => format!("{} of {}", it.name, self[parent].name),
             _ => format!("{} {}", it.name, it.field("SetIdentifier")),
         };
-        Item {
-            kind: it.kind,
-            id,
-            name: name.trim().into(),
-            note: note.into(),
-        }
+        Item { kind: it.kind, id, name: name.trim().into(), note: note.into() }
     }
 
     pub(crate) fn audit(&self, before: &Snapshot, going: &[&Cluster]) -> Audit {
@@ -143,48 +111,29 @@ impl World {
         changes.iter().for_each(|&(key, _)| present[key] = true);
         let needs = Needs::of(self, &doomed, &present);
         let stays = |key: Key| !doomed[key] || needs.must_stay[key];
-        let is_going = |share: &(Key, String)| {
-            going
-                .iter()
-                .any(|it| self.shares.get(share) == Some(&it.owner))
-        };
+        let is_going = |share: &(Key, String)| going.iter().any(|it| self.shares.get(share) == Some(&it.owner));
 
-        let mut audit = Audit {
-            violations: self.gate.violations[before.violations..].to_vec(),
-            ..Audit::default()
-        };
+        let mut audit = Audit { violations: self.gate.violations[before.violations..].to_vec(), ..Audit::default() };
         let mut original_tags = BTreeMap::new();
         for &(key, ref change) in changes {
             let harm = match change {
                 Change::Deleted | Change::Vanished => {
-                    let list = if matches!(change, Change::Deleted) {
-                        &mut audit.deleted
-                    } else {
-                        &mut audit.vanished
-                    };
+                    let list = if matches!(change, Change::Deleted) { &mut audit.deleted } else { &mut audit.vanished };
                     list.extend((!self[key].kind.is_detail()).then(|| self.item(key, "")));
                     // What goes with its parent is reported through the parent.
-                    let parent_goes =
-                        matches!(change, Change::Vanished) && self[key].parent.is_some();
+                    let parent_goes = matches!(change, Change::Vanished) && self[key].parent.is_some();
                     (!parent_goes).then(|| "was deleted".to_owned())
                 }
-                Change::Unlinked(to) => {
-                    stays(*to).then(|| format!("was parted from {}", self[*to].id))
-                }
+                Change::Unlinked(to) => stays(*to).then(|| format!("was parted from {}", self[*to].id)),
                 Change::Altered(what) => Some(format!("had {what} changed")),
                 Change::Tagged { key: tag, before } => {
                     original_tags.entry((key, tag.clone())).or_insert(before);
                     None
                 }
             };
-            audit
-                .harmed
-                .extend(harm.filter(|_| stays(key)).map(|note| self.item(key, note)));
+            audit.harmed.extend(harm.filter(|_| stays(key)).map(|note| self.item(key, note)));
         }
-        for (tag @ (key, name), &before) in original_tags
-            .iter()
-            .filter(|(tag, _)| self[tag.0].is_alive())
-        {
+        for (tag @ (key, name), &before) in original_tags.iter().filter(|(tag, _)| self[tag.0].is_alive()) {
             let now = self[*key].tags.get(name);
             if before.is_none() && now.is_some() {
                 audit.added.push(self.item(*key, name));
@@ -194,19 +143,12 @@ impl World {
                 Some(_) => now.is_none() && is_going(tag),
             };
             if now != before.as_ref() && !is_allowed {
-                audit
-                    .harmed
-                    .push(self.item(*key, format!("had its tag {name} changed")));
+                audit.harmed.push(self.item(*key, format!("had its tag {name} changed")));
             }
         }
         audit.harmed.dedup();
 
-        for (key, resource) in self
-            .all
-            .iter()
-            .enumerate()
-            .filter(|&(key, it)| doomed[key] && it.exists())
-        {
+        for (key, resource) in self.all.iter().enumerate().filter(|&(key, it)| doomed[key] && it.exists()) {
             let list = match resource.parent {
                 Some(parent) if doomed[parent] => continue,
                 _ if !resource.is_alive() => &mut audit.pending,
@@ -215,20 +157,10 @@ impl World {
             };
             list.push(self.item(key, ""));
         }
-        let shares = self
-            .shares
-            .keys()
-            .filter(|it| self[it.0].exists() && self[it.0].tags.contains_key(&it.1));
-        let shares = shares
-            .filter(|share| is_going(share))
-            .map(|(key, tag)| self.item(*key, tag));
+        let shares = self.shares.keys().filter(|it| self[it.0].exists() && self[it.0].tags.contains_key(&it.1));
+        let shares = shares.filter(|share| is_going(share)).map(|(key, tag)| self.item(*key, tag));
         // They are evidence, so they rightly stay as long as anything else does.
-        if audit.held.is_empty() {
-            &mut audit.leaked
-        } else {
-            &mut audit.held
-        }
-        .extend(shares);
+        if audit.held.is_empty() { &mut audit.leaked } else { &mut audit.held }.extend(shares);
         audit
     }
 }

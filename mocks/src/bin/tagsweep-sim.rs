@@ -29,34 +29,18 @@ struct Arguments {
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
-    let Arguments {
-        name,
-        size,
-        scale,
-        port,
-        dir,
-    } = Arguments::parse();
-    ensure!(
-        (0.0..=1000.0).contains(&scale),
-        "--scale must be between 0 and 1000"
-    );
+    let Arguments { name, size, scale, port, dir } = Arguments::parse();
+    ensure!((0.0..=1000.0).contains(&scale), "--scale must be between 0 and 1000");
     ensure!(size != Some(0), "--size must be at least 1");
     let account = accounts::named(&name, Config::scaled(scale), size).context("no such account")?;
     let (sim, going) = (&account.sim, account.going());
     let path = dir.join("metadata.json");
-    (std::fs::create_dir_all(&dir)
-        .and_then(|()| std::fs::write(&path, account.target().metadata())))
-    .with_context(|| format!("cannot write {}", path.display()))?;
+    (std::fs::create_dir_all(&dir).and_then(|()| std::fs::write(&path, account.target().metadata())))
+        .with_context(|| format!("cannot write {}", path.display()))?;
 
     let (before, floor) = (sim.snapshot(), sim.floor(&going));
-    let (mut interrupt, mut terminate) = (
-        signal(SignalKind::interrupt())?,
-        signal(SignalKind::terminate())?,
-    );
-    let server = sim
-        .serve(port)
-        .await
-        .with_context(|| format!("cannot listen on port {port}"))?;
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let server = sim.serve(port).await.with_context(|| format!("cannot listen on port {port}"))?;
     println!("{}", server.url());
     tokio::select! {
         _ = interrupt.recv() => {}

@@ -35,22 +35,11 @@ pub(super) struct Site {
 impl World {
     pub fn add_cluster(&mut self, spec: &ClusterSpec) -> Cluster {
         let cluster = self.add_empty_cluster(spec);
-        let mut maker = Maker {
-            owner: Some(cluster.owner),
-            ..self.maker(&spec.account, &spec.region, spec.age)
-        };
+        let mut maker = Maker { owner: Some(cluster.owner), ..self.maker(&spec.account, &spec.region, spec.age) };
         maker.tags.insert(cluster.tag_key(), "owned".into());
-        maker.tags.extend(
-            maker_tags(spec)
-                .into_iter()
-                .map(|(key, value)| (key.into(), value.into())),
-        );
+        maker.tags.extend(maker_tags(spec).into_iter().map(|(key, value)| (key.into(), value.into())));
         maker.tags.extend(spec.user_tags.iter().cloned());
-        let mut install = Install {
-            maker,
-            spec,
-            cluster,
-        };
+        let mut install = Install { maker, spec, cluster };
         install.run();
         install.cluster
     }
@@ -67,14 +56,10 @@ fn maker_tags(spec: &ClusterSpec) -> Vec<(&str, &str)> {
             ("api.openshift.com/name", name),
         ],
         MadeBy::Eks => vec![("aws:eks:cluster-name", id), ("eks:cluster-name", id)],
-        MadeBy::Kops => vec![
-            ("KubernetesCluster", id),
-            ("kops.k8s.io/instancegroup", "nodes"),
-        ],
-        MadeBy::HyperShift => vec![
-            ("hypershift.openshift.io/infra-id", id),
-            ("hypershift.openshift.io/cluster-name", name),
-        ],
+        MadeBy::Kops => vec![("KubernetesCluster", id), ("kops.k8s.io/instancegroup", "nodes")],
+        MadeBy::HyperShift => {
+            vec![("hypershift.openshift.io/infra-id", id), ("hypershift.openshift.io/cluster-name", name)]
+        }
     }
 }
 
@@ -86,18 +71,10 @@ impl Install<'_> {
     /// A maker with the tags that Cluster API adds, where it built the cluster.
     pub fn capa(&mut self, role: &str) -> Maker<'_> {
         let (spec, key) = (self.spec, format!("{CAPA_PREFIX}{}", self.spec.infra_id));
-        if spec.terraform
-            || !matches!(
-                spec.made_by,
-                MadeBy::OpenShift | MadeBy::Rosa | MadeBy::Capa
-            )
-        {
+        if spec.terraform || !matches!(spec.made_by, MadeBy::OpenShift | MadeBy::Rosa | MadeBy::Capa) {
             return self.maker.and(&[]);
         }
-        let mut maker = self.maker.and(&[
-            (&key, "owned"),
-            ("sigs.k8s.io/cluster-api-provider-aws/role", role),
-        ]);
+        let mut maker = self.maker.and(&[(&key, "owned"), ("sigs.k8s.io/cluster-api-provider-aws/role", role)]);
         let only_capa_tag = match spec.made_by {
             MadeBy::Capa => role != "control-plane",
             _ => ["controlplane", "node", "apiserver-lb"].contains(&role),
@@ -122,12 +99,7 @@ impl Install<'_> {
         self.api(&site);
         if !matches!(spec.made_by, MadeBy::HyperShift | MadeBy::Eks) {
             for (index, &subnet) in site.private.iter().cycle().take(3).enumerate() {
-                let master = self.control_plane_machine(
-                    &format!("master-{index}"),
-                    &site,
-                    subnet,
-                    master_profile,
-                );
+                let master = self.control_plane_machine(&format!("master-{index}"), &site, subnet, master_profile);
                 self.cluster.masters.push(self.maker.id(master));
             }
         }
@@ -161,19 +133,12 @@ impl Install<'_> {
     fn profile(&mut self, pool: &str, shared_role: Option<&str>) -> Key {
         let role = match shared_role {
             Some(role) => self.share(role),
-            None => self
-                .maker
-                .principal(Kind::Role, &self.named(&format!("{pool}-role")), &[]),
+            None => self.maker.principal(Kind::Role, &self.named(&format!("{pool}-role")), &[]),
         };
         let name = self.named(&format!("{pool}-profile"));
         // An untagged profile around the user's own role could not be told from the user's.
-        let is_untagged =
-            (self.spec.terraform || self.spec.died_before_tagging) && shared_role.is_none();
-        let mut maker = if is_untagged {
-            self.maker.untagged()
-        } else {
-            self.maker.and(&[])
-        };
+        let is_untagged = (self.spec.terraform || self.spec.died_before_tagging) && shared_role.is_none();
+        let mut maker = if is_untagged { self.maker.untagged() } else { self.maker.and(&[]) };
         maker.add(Kind::InstanceProfile, &name, &[role])
     }
 
@@ -181,109 +146,58 @@ impl Install<'_> {
         let spec = self.spec;
         let network = match &spec.network {
             Some(network) => {
-                for subnet in network
-                    .private_subnets
-                    .iter()
-                    .chain(&network.public_subnets)
-                {
+                for subnet in network.private_subnets.iter().chain(&network.public_subnets) {
                     self.share(subnet);
                 }
                 network.clone()
             }
-            None => self
-                .capa("common")
-                .network(&spec.infra_id, spec.zones.max(1), spec.terraform),
+            None => self.capa("common").network(&spec.infra_id, spec.zones.max(1), spec.terraform),
         };
         let vpc = self.maker.world.key(&network.vpc);
         let mut group = |role: &str, old_name: &str| {
             let name = self.named(if spec.terraform { old_name } else { role });
             self.capa(role).group(&name, vpc)
         };
-        let (control_group, node_group) = (
-            group("controlplane", "master-sg"),
-            group("node", "worker-sg"),
-        );
-        let balancer_group = if spec.terraform {
-            control_group
-        } else {
-            group("apiserver-lb", "")
-        };
+        let (control_group, node_group) = (group("controlplane", "master-sg"), group("node", "worker-sg"));
+        let balancer_group = if spec.terraform { control_group } else { group("apiserver-lb", "") };
         if !spec.terraform {
             group("lb", "");
-            self.maker
-                .rule(balancer_group, "6443", None, "Kubernetes API");
-            self.maker.rule(
-                control_group,
-                "6443",
-                Some(balancer_group),
-                "Kubernetes API",
-            );
+            self.maker.rule(balancer_group, "6443", None, "Kubernetes API");
+            self.maker.rule(control_group, "6443", Some(balancer_group), "Kubernetes API");
         }
-        self.maker
-            .rule(control_group, "6443", Some(node_group), "Kubernetes API");
-        self.maker
-            .rule(control_group, "2379", Some(control_group), "etcd");
-        self.maker
-            .rule(control_group, "22", Some(node_group), "SSH from nodes");
-        self.maker
-            .rule(node_group, "10250", Some(control_group), "Kubelet API");
-        self.maker
-            .rule(node_group, "10250", Some(node_group), "Kubelet API");
+        self.maker.rule(control_group, "6443", Some(node_group), "Kubernetes API");
+        self.maker.rule(control_group, "2379", Some(control_group), "etcd");
+        self.maker.rule(control_group, "22", Some(node_group), "SSH from nodes");
+        self.maker.rule(node_group, "10250", Some(control_group), "Kubelet API");
+        self.maker.rule(node_group, "10250", Some(node_group), "Kubelet API");
         let world = &self.maker.world;
-        let (private, public) = (
-            world.keys(&network.private_subnets),
-            world.keys(&network.public_subnets),
-        );
+        let (private, public) = (world.keys(&network.private_subnets), world.keys(&network.public_subnets));
         self.cluster.node_group = self.maker.id(node_group);
         self.cluster.network = network;
-        Site {
-            vpc,
-            private,
-            public,
-            control_group,
-            node_group,
-            balancer_group,
-        }
+        Site { vpc, private, public, control_group, node_group, balancer_group }
     }
 
     /// The API's load balancers, the zones and their first records.
     fn api(&mut self, site: &Site) {
         let spec = self.spec;
-        let [internal, external, ignition] = [
-            ("aint", "apiserver-target"),
-            ("aext", "apiserver-target"),
-            ("sint", "additional-listener"),
-        ]
-        .map(|(old, new)| {
-            if spec.terraform {
-                self.named(old)
-            } else {
-                format!("{new}-{}", self.maker.hex(5))
-            }
-        });
+        let [internal, external, ignition] =
+            [("aint", "apiserver-target"), ("aext", "apiserver-target"), ("sint", "additional-listener")].map(
+                |(old, new)| {
+                    if spec.terraform { self.named(old) } else { format!("{new}-{}", self.maker.hex(5)) }
+                },
+            );
         let mut balancer = |suffix: &str, scheme: &str, subnets: &[Key], targets: &[String]| {
-            let groups = if spec.terraform {
-                &[][..]
-            } else {
-                &[site.balancer_group]
-            };
+            let groups = if spec.terraform { &[][..] } else { &[site.balancer_group] };
             let name = format!("net/{}", self.named(suffix));
-            self.capa("apiserver")
-                .balancer(&name, scheme, &[subnets, groups].concat(), targets)
+            self.capa("apiserver").balancer(&name, scheme, &[subnets, groups].concat(), targets)
         };
         let internal = balancer("int", "internal", &site.private, &[internal, ignition]);
         let external = balancer("ext", "internet-facing", &site.public, &[external]);
-        let (public, private) = (
-            self.maker.public_zone(&spec.base_domain),
-            self.private_zone(site),
-        );
+        let (public, private) = (self.maker.public_zone(&spec.base_domain), self.private_zone(site));
         let domain = spec.domain();
-        self.maker
-            .alias(public, &format!("api.{domain}"), "A", external, "");
-        self.maker
-            .alias(private, &format!("api.{domain}"), "A", internal, "");
-        self.maker
-            .alias(private, &format!("api-int.{domain}"), "A", internal, "");
+        self.maker.alias(public, &format!("api.{domain}"), "A", external, "");
+        self.maker.alias(private, &format!("api.{domain}"), "A", internal, "");
+        self.maker.alias(private, &format!("api-int.{domain}"), "A", internal, "");
         self.cluster.api_load_balancer = self.maker.id(internal);
         self.cluster.public_zone = self.maker.id(public);
         self.cluster.private_zone = self.maker.id(private);
@@ -294,35 +208,20 @@ impl Install<'_> {
         if let Some(id) = &spec.shared_zone {
             let zone = self.share(id);
             let account = &self.maker.world.location(zone).account;
-            let role = format!(
-                "arn:{}:iam::{account}:role/shared-zone",
-                Partition::of(&spec.region).name
-            );
+            let role = format!("arn:{}:iam::{account}:role/shared-zone", Partition::of(&spec.region).name);
             self.cluster.hosted_zone_role = (*account != spec.account).then_some(role);
             return zone;
         }
         let (name, reference) = (self.named("int"), self.named("x7k2p"));
-        let mut maker = if spec.died_before_tagging {
-            self.maker.untagged()
-        } else {
-            self.maker.and(&[("Name", &name)])
-        };
+        let mut maker =
+            if spec.died_before_tagging { self.maker.untagged() } else { self.maker.and(&[("Name", &name)]) };
         let zone = maker.zone(&spec.domain(), true, &reference);
         maker.world.link(zone, site.vpc);
         zone
     }
 
-    fn control_plane_machine(
-        &mut self,
-        suffix: &str,
-        site: &Site,
-        subnet: Key,
-        profile: Key,
-    ) -> Key {
-        let (name, links) = (
-            self.named(suffix),
-            [subnet, site.control_group, site.node_group, profile],
-        );
+    fn control_plane_machine(&mut self, suffix: &str, site: &Site, subnet: Key, profile: Key) -> Key {
+        let (name, links) = (self.named(suffix), [subnet, site.control_group, site.node_group, profile]);
         if self.spec.terraform {
             let machine = self.maker.instance(&name, &links);
             let interface = self.maker.primary_interface(machine);
@@ -331,37 +230,20 @@ impl Install<'_> {
             return machine;
         }
         let is_installers = matches!(self.spec.made_by, MadeBy::OpenShift | MadeBy::Rosa);
-        let namespace = if is_installers {
-            "openshift-cluster-api-guests"
-        } else {
-            "default"
-        };
-        self.capa("control-plane")
-            .and(&[("MachineName", &format!("{namespace}/{name}"))])
-            .instance(&name, &links)
+        let namespace = if is_installers { "openshift-cluster-api-guests" } else { "default" };
+        self.capa("control-plane").and(&[("MachineName", &format!("{namespace}/{name}"))]).instance(&name, &links)
     }
 
     fn bootstrap(&mut self, site: &Site, master_profile: Key) {
-        let profile = if self.spec.terraform {
-            self.profile("bootstrap", None)
-        } else {
-            master_profile
-        };
+        let profile = if self.spec.terraform { self.profile("bootstrap", None) } else { master_profile };
         let machine = self.control_plane_machine("bootstrap", site, site.public[0], profile);
         let interface = self.maker.primary_interface(machine);
         self.maker.world[interface].is.public = true;
-        self.maker
-            .rule(site.control_group, "22", None, "Bootstrap SSH Access");
+        self.maker.rule(site.control_group, "22", None, "Bootstrap SSH Access");
         let name = format!("openshift-bootstrap-data-{}", self.spec.infra_id);
-        let objects = ["bootstrap", "master-0"]
-            .map(|machine| format!("control-plane/{}", self.named(machine)));
+        let objects = ["bootstrap", "master-0"].map(|machine| format!("control-plane/{}", self.named(machine)));
         let (key, tags) = (self.cluster.tag_key(), self.capa("node").tags);
-        let bucket = Maker {
-            tags,
-            ..self.maker.untagged()
-        }
-        .and(&[(&key, "owned")])
-        .bucket(&name, objects);
+        let bucket = Maker { tags, ..self.maker.untagged() }.and(&[(&key, "owned")]).bucket(&name, objects);
         self.cluster.bucket = self.maker.id(bucket);
     }
 
@@ -369,14 +251,8 @@ impl Install<'_> {
         let mut workers = Vec::new();
         for &subnet in site.private.iter().cycle().take(self.spec.workers) {
             let suffix = self.maker.hex(5);
-            let name = self.named(&format!(
-                "worker-{}-{suffix}",
-                self.maker.world[subnet].field("availabilityZone")
-            ));
-            workers.push(
-                self.maker
-                    .instance(&name, &[subnet, site.node_group, profile]),
-            );
+            let name = self.named(&format!("worker-{}-{suffix}", self.maker.world[subnet].field("availabilityZone")));
+            workers.push(self.maker.instance(&name, &[subnet, site.node_group, profile]));
         }
         self.cluster.workers = self.maker.ids(&workers);
         let mut holders = workers.iter().cycle();
@@ -389,10 +265,7 @@ impl Install<'_> {
                 ("ebs.csi.aws.com/cluster", "true"),
             ];
             let volume = self.maker.and(&tags).add(Kind::Volume, &name, &[]);
-            holders
-                .next()
-                .into_iter()
-                .for_each(|&worker| self.maker.world.link(worker, volume));
+            holders.next().into_iter().for_each(|&worker| self.maker.world.link(worker, volume));
             self.cluster.volumes.push(self.maker.id(volume));
         }
     }
@@ -404,24 +277,17 @@ impl Install<'_> {
         let group = self.maker.group(&group_name, site.vpc);
         self.maker.rule(group, "443", None, "");
         self.maker.rule(site.node_group, "", Some(group), "");
-        let mut service = self.maker.and(&[(
-            "kubernetes.io/service-name",
-            "openshift-ingress/router-default",
-        )]);
+        let mut service = self.maker.and(&[("kubernetes.io/service-name", "openshift-ingress/router-default")]);
         let router = service.classic_balancer(&[&site.public[..], &[group]].concat());
         self.cluster.router = self.maker.id(router);
         for zone in self.zones() {
-            self.maker
-                .alias(zone, &format!("*.apps.{}", spec.domain()), "A", router, "");
+            self.maker.alias(zone, &format!("*.apps.{}", spec.domain()), "A", router, "");
         }
         let registry = self.named("image-registry");
         let mut name = format!("{registry}-{}-{}", spec.region, self.maker.hex(32));
         name.truncate(62);
-        let objects =
-            (0..spec.objects).map(|index| format!("docker/registry/v2/blobs/{index:07}/data"));
-        self.maker
-            .and(&[("Name", &registry)])
-            .bucket(&name, objects);
+        let objects = (0..spec.objects).map(|index| format!("docker/registry/v2/blobs/{index:07}/data"));
+        self.maker.and(&[("Name", &registry)]).bucket(&name, objects);
         self.cluster.bucket = name;
         for request in CREDENTIAL_REQUESTS {
             let name = format!("{:.20}-{request}-{}", spec.infra_id, self.maker.hex(5));

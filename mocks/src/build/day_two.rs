@@ -41,61 +41,30 @@ impl Install<'_> {
         let template = self.add(Kind::LaunchTemplate, "template", &[]);
         let scaling_group = self.add(Kind::AutoScalingGroup, "asg", &[template, site.private[0]]);
         let fields = [("type", "persistent")];
-        let request = self
-            .maker
-            .add_with(Kind::SpotRequest, &self.named("spot"), &[], &fields);
-        let pinned = [
-            (Kind::KeyPair, "key"),
-            (Kind::PlacementGroup, "placement"),
-            (Kind::Host, "host"),
-        ]
-        .map(|(kind, suffix)| self.add(kind, suffix, &[]));
+        let request = self.maker.add_with(Kind::SpotRequest, &self.named("spot"), &[], &fields);
+        let pinned = [(Kind::KeyPair, "key"), (Kind::PlacementGroup, "placement"), (Kind::Host, "host")]
+            .map(|(kind, suffix)| self.add(kind, suffix, &[]));
         let node = [site.private[0], site.node_group, profile];
-        self.maker.instance(
-            &self.named("scaled"),
-            &[&node[..], &[scaling_group]].concat(),
-        );
-        self.maker
-            .instance(&self.named("spot"), &[&node[..], &[request]].concat());
+        self.maker.instance(&self.named("scaled"), &[&node[..], &[scaling_group]].concat());
+        self.maker.instance(&self.named("spot"), &[&node[..], &[request]].concat());
         let edge = [site.public[0], site.node_group, profile];
-        let edge = self
-            .maker
-            .instance(&self.named("edge"), &[edge, pinned].concat());
-        self.maker
-            .address(&self.named("eip-ec2"), self.maker.primary_interface(edge));
-        let second = self.maker.interface(
-            &[site.public[0], site.node_group],
-            "interface",
-            "egress addresses",
-        );
+        let edge = self.maker.instance(&self.named("edge"), &[edge, pinned].concat());
+        self.maker.address(&self.named("eip-ec2"), self.maker.primary_interface(edge));
+        let second = self.maker.interface(&[site.public[0], site.node_group], "interface", "egress addresses");
         self.maker.world.link(edge, second);
     }
 
     /// Load balancers and endpoints, with a customer of the cluster's endpoint service in another VPC.
     fn services(&mut self, site: &Site) {
         let (infra_id, suffix) = (&self.spec.infra_id, self.maker.hex(10));
-        let mut controller = self.maker.and(&[
-            ("elbv2.k8s.aws/cluster", infra_id),
-            ("ingress.k8s.aws/stack", "shop"),
-        ]);
+        let mut controller = self.maker.and(&[("elbv2.k8s.aws/cluster", infra_id), ("ingress.k8s.aws/stack", "shop")]);
         controller.tags.remove(&self.cluster.tag_key());
         let name = format!("k8s-shop-{suffix}");
         let group = controller.group(&name, site.vpc);
-        controller.rule(
-            site.node_group,
-            "8080",
-            Some(group),
-            "elbv2.k8s.aws/targetGroupBinding=shared",
-        );
-        controller.balancer(
-            &format!("app/{name}"),
-            "internet-facing",
-            &[&site.public[..], &[group]].concat(),
-            &[name],
-        );
+        controller.rule(site.node_group, "8080", Some(group), "elbv2.k8s.aws/targetGroupBinding=shared");
+        controller.balancer(&format!("app/{name}"), "internet-facing", &[&site.public[..], &[group]].concat(), &[name]);
 
-        let (service, service_name) =
-            self.endpoint_service(self.maker.world.key(&self.cluster.api_load_balancer));
+        let (service, service_name) = self.endpoint_service(self.maker.world.key(&self.cluster.api_load_balancer));
         let zone = format!("{}a", self.spec.region);
         let mut customer = self.maker.foreign();
         let vpc = customer.vpc("");
@@ -104,33 +73,17 @@ impl Install<'_> {
         if self.spec.network.is_none() {
             self.add(Kind::Peering, "peering", &[site.vpc, vpc]);
         } else {
-            let landlords = self
-                .maker
-                .foreign()
-                .group(&format!("monitoring-{suffix}"), site.vpc);
+            let landlords = self.maker.foreign().group(&format!("monitoring-{suffix}"), site.vpc);
             self.maker.foreign().rule(landlords, "9100", None, "");
-            self.maker.rule(
-                landlords,
-                "9100",
-                Some(site.node_group),
-                "metrics from the cluster",
-            );
+            self.maker.rule(landlords, "9100", Some(site.node_group), "metrics from the cluster");
         }
         let sts = format!("com.amazonaws.{}.sts", self.spec.region);
-        self.maker.endpoint(
-            "Interface",
-            &sts,
-            &[&site.private[..], &[site.node_group]].concat(),
-        );
+        self.maker.endpoint("Interface", &sts, &[&site.private[..], &[site.node_group]].concat());
     }
 
     fn endpoint_service(&mut self, balancer: Key) -> (Key, String) {
         let service = self.add(Kind::EndpointService, "service", &[balancer]);
-        let name = format!(
-            "com.amazonaws.vpce.{}.{}",
-            self.spec.region,
-            self.maker.id(service)
-        );
+        let name = format!("com.amazonaws.vpce.{}.{}", self.spec.region, self.maker.id(service));
         self.maker.world[service].set("serviceName", &name);
         (service, name)
     }
@@ -139,14 +92,9 @@ impl Install<'_> {
         self.add(Kind::Volume, "dynamic-released", &[]);
         self.add(Kind::Snapshot, "dynamic-snapshot", &[]);
         // AWS Backup copies the volume's tags, but the snapshot is the vault's.
-        let mut backup = Maker {
-            owner: None,
-            ..self.maker.and(&[("aws:backup:source-resource", "vol")])
-        };
+        let mut backup = Maker { owner: None, ..self.maker.and(&[("aws:backup:source-resource", "vol")]) };
         backup.add(Kind::Snapshot, "nightly", &[]);
-        let file_system =
-            self.maker
-                .file_system(&self.named("efs"), &site.private, &[site.node_group]);
+        let file_system = self.maker.file_system(&self.named("efs"), &site.private, &[site.node_group]);
         let access_point = self.add(Kind::AccessPoint, "claim", &[file_system]);
         self.maker.world.adopt(file_system, access_point);
 
@@ -155,56 +103,26 @@ impl Install<'_> {
         contents.versioned = true;
         for key in AWKWARD_KEYS {
             let versions = [Version::Object, Version::Object, Version::DeleteMarker];
-            contents.versions.extend(
-                (1..)
-                    .zip(versions)
-                    .map(|(number, version)| ((key.into(), number), version)),
-            );
+            contents.versions.extend((1..).zip(versions).map(|(number, version)| ((key.into(), number), version)));
         }
-        contents.uploads.extend([
-            (AWKWARD_KEYS[0].into(), "upload-1".into()),
-            ("large.tar".into(), "upload-2".into()),
-        ]);
+        contents.uploads.extend([(AWKWARD_KEYS[0].into(), "upload-1".into()), ("large.tar".into(), "upload-2".into())]);
     }
 
     fn identities(&mut self) {
         let (infra_id, suffix) = (&self.spec.infra_id, self.maker.hex(8));
-        let policy = self
-            .maker
-            .add(Kind::Policy, &format!("operators/{infra_id}-efs"), &[]);
+        let policy = self.maker.add(Kind::Policy, &format!("operators/{infra_id}-efs"), &[]);
         self.maker.iam_part(policy, "VersionId", "v2");
-        let users_policy =
-            self.maker
-                .foreign()
-                .add(Kind::Policy, &format!("company-baseline-{suffix}"), &[]);
-        let users_group =
-            self.maker
-                .foreign()
-                .add(Kind::Group, &format!("developers-{suffix}"), &[]);
-        self.maker.principal(
-            Kind::Role,
-            &format!("operators/csi/{infra_id}-efs-role"),
-            &[policy, users_policy],
-        );
+        let users_policy = self.maker.foreign().add(Kind::Policy, &format!("company-baseline-{suffix}"), &[]);
+        let users_group = self.maker.foreign().add(Kind::Group, &format!("developers-{suffix}"), &[]);
+        self.maker.principal(Kind::Role, &format!("operators/csi/{infra_id}-efs-role"), &[policy, users_policy]);
         let name = format!("people/{infra_id}-admin");
-        let user = self
-            .maker
-            .principal(Kind::User, &name, &[policy, users_policy, users_group]);
+        let user = self.maker.principal(Kind::User, &name, &[policy, users_policy, users_group]);
         self.maker.iam_part(user, "UserName", &self.named("admin"));
-        for parameter in [
-            "SerialNumber",
-            "SSHPublicKeyId",
-            "CertificateId",
-            "ServiceSpecificCredentialId",
-        ] {
+        for parameter in ["SerialNumber", "SSHPublicKeyId", "CertificateId", "ServiceSpecificCredentialId"] {
             let id = self.maker.hex(24).to_uppercase();
             self.maker.iam_part(user, parameter, &id);
         }
-        self.maker.add(
-            Kind::OidcProvider,
-            &format!("oidc.example.com/{infra_id}"),
-            &[],
-        );
+        self.maker.add(Kind::OidcProvider, &format!("oidc.example.com/{infra_id}"), &[]);
     }
 
     fn records(&mut self) {
@@ -212,29 +130,16 @@ impl Install<'_> {
         let router = self.maker.world.key(&self.cluster.router);
         let target = self.maker.world[router].field("DNSName").to_owned();
         for zone in [private, public] {
-            self.maker
-                .alias(zone, &format!("*.apps.{domain}"), "AAAA", router, "");
+            self.maker.alias(zone, &format!("*.apps.{domain}"), "AAAA", router, "");
             for set in ["blue", "green"] {
-                self.maker
-                    .alias(zone, &format!("shop.{domain}"), "A", router, set);
+                self.maker.alias(zone, &format!("shop.{domain}"), "A", router, set);
             }
             let fields = [("Type", "CNAME"), ("TTL", "60"), ("Value", &target)];
-            self.maker
-                .record(zone, &format!("console.{domain}"), &[router], &fields);
+            self.maker.record(zone, &format!("console.{domain}"), &[router], &fields);
         }
-        self.maker.foreign().plain_record(
-            public,
-            &format!("docs.{domain}"),
-            "CNAME",
-            "pages.example.net",
-        );
+        self.maker.foreign().plain_record(public, &format!("docs.{domain}"), "CNAME", "pages.example.net");
         if self.spec.shared_zone.is_none() {
-            self.maker.plain_record(
-                private,
-                &format!("notes.{domain}"),
-                "TXT",
-                "\"one\"\n\"two & three\"",
-            );
+            self.maker.plain_record(private, &format!("notes.{domain}"), "TXT", "\"one\"\n\"two & three\"");
         }
     }
 
@@ -247,12 +152,7 @@ impl Install<'_> {
         self.maker.route(table, "::/0", egress);
         let zone = format!("{}-wl1-bos-wlz-1", self.spec.region);
         let name = self.named(&format!("subnet-public-{zone}"));
-        self.maker.add_with(
-            Kind::Subnet,
-            &name,
-            &[site.vpc, acl, table],
-            &[("availabilityZone", &zone)],
-        );
+        self.maker.add_with(Kind::Subnet, &name, &[site.vpc, acl, table], &[("availabilityZone", &zone)]);
         if !self.spec.terraform {
             let options = self.add(Kind::DhcpOptions, "dhcp", &[]);
             self.maker.world.link(site.vpc, options);
@@ -260,29 +160,17 @@ impl Install<'_> {
         self.add(Kind::FlowLog, "flow-log", &[site.vpc]);
         let attachment = self.add(Kind::TransitAttachment, "transit", &site.private);
         self.maker.world[attachment].set("transitGatewayId", "tgw-0a1b2c3d4e5f60718");
-        let description = format!(
-            "Network Interface for Transit Gateway Attachment {}",
-            self.maker.id(attachment)
-        );
-        self.maker
-            .managed_interfaces(attachment, "transit_gateway", &description);
+        let description = format!("Network Interface for Transit Gateway Attachment {}", self.maker.id(attachment));
+        self.maker.managed_interfaces(attachment, "transit_gateway", &description);
     }
 
     /// A gateway load balancer, whose endpoint cannot go while a route leads to it.
     fn inspection(&mut self, site: &Site) {
         let (name, subnet) = (self.named("gwy"), site.private[0]);
-        let balancer = self
-            .maker
-            .balancer(&format!("gwy/{name}"), "internal", &[subnet], &[name]);
+        let balancer = self.maker.balancer(&format!("gwy/{name}"), "internal", &[subnet], &[name]);
         let (service, service_name) = self.endpoint_service(balancer);
-        let endpoint =
-            self.maker
-                .endpoint("GatewayLoadBalancer", &service_name, &[subnet, service]);
-        let tables: Vec<Key> = self
-            .maker
-            .world
-            .used(site.public[0], Kind::RouteTable)
-            .collect();
+        let endpoint = self.maker.endpoint("GatewayLoadBalancer", &service_name, &[subnet, service]);
+        let tables: Vec<Key> = self.maker.world.used(site.public[0], Kind::RouteTable).collect();
         self.maker.route(tables[0], "192.168.0.0/16", endpoint);
     }
 
@@ -294,8 +182,6 @@ impl Install<'_> {
         maker.interface(&[site.private[0], group], "interface", "left behind");
         maker.classic_balancer(&[site.public[0], group]);
         maker.add(Kind::TargetGroup, &format!("by-hand-{first}"), &[site.vpc]);
-        maker.world.all[first..]
-            .iter_mut()
-            .for_each(|resource| resource.is.contained = true);
+        maker.world.all[first..].iter_mut().for_each(|resource| resource.is.contained = true);
     }
 }

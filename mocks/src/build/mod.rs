@@ -38,22 +38,12 @@ impl World {
             self.config.regions.push(region.into());
         }
         let created = self.now() - age;
-        Maker {
-            world: self,
-            account: account.into(),
-            region: region.into(),
-            owner: None,
-            created,
-            tags: Tags::new(),
-        }
+        Maker { world: self, account: account.into(), region: region.into(), owner: None, created, tags: Tags::new() }
     }
 
     /// A maker of new, untagged resources that are nobody's, where `key` is.
     fn maker_beside(&mut self, key: Key) -> Maker<'_> {
-        let (account, region) = (
-            self.location(key).account.clone(),
-            self.location(key).region.clone(),
-        );
+        let (account, region) = (self.location(key).account.clone(), self.location(key).region.clone());
         self.maker(&account, &region, Duration::ZERO)
     }
 
@@ -70,31 +60,18 @@ impl World {
 impl Maker<'_> {
     fn untagged(&mut self) -> Maker<'_> {
         let (account, region) = (self.account.clone(), self.region.clone());
-        Maker {
-            world: self.world,
-            account,
-            region,
-            owner: self.owner,
-            created: self.created,
-            tags: Tags::new(),
-        }
+        Maker { world: self.world, account, region, owner: self.owner, created: self.created, tags: Tags::new() }
     }
 
     fn foreign(&mut self) -> Maker<'_> {
-        Maker {
-            owner: None,
-            ..self.untagged()
-        }
+        Maker { owner: None, ..self.untagged() }
     }
 
     /// The same maker with more tags.
     fn and(&mut self, more: &[(&str, &str)]) -> Maker<'_> {
         let mut tags = self.tags.clone();
         tags.extend(more.iter().map(|&(key, value)| (key.into(), value.into())));
-        Maker {
-            tags,
-            ..self.untagged()
-        }
+        Maker { tags, ..self.untagged() }
     }
 
     fn id(&self, key: Key) -> String {
@@ -122,21 +99,11 @@ impl Maker<'_> {
         let (mut name, mut fields) = (name, Vec::new());
         if (Kind::Role..=Kind::Policy).contains(&kind) {
             let (path, last) = name.rsplit_once('/').unwrap_or(("", name));
-            fields.push((
-                "Path",
-                if path.is_empty() {
-                    "/".into()
-                } else {
-                    format!("/{path}/")
-                },
-            ));
+            fields.push(("Path", if path.is_empty() { "/".into() } else { format!("/{path}/") }));
             name = last;
         }
         let mut tags = self.tags.clone();
-        if !tags.is_empty()
-            && !name.is_empty()
-            && (kind.ec2_names().is_some() || kind == Kind::FileSystem)
-        {
+        if !tags.is_empty() && !name.is_empty() && (kind.ec2_names().is_some() || kind == Kind::FileSystem) {
             tags.entry("Name".into()).or_insert(name.into());
         }
         let key = self.world.insert(Resource {
@@ -157,40 +124,21 @@ impl Maker<'_> {
         });
         for &to in links {
             self.world.link(key, to);
-            let vpc = self
-                .world
-                .used(to, Kind::Vpc)
-                .next()
-                .filter(|_| self.world[to].kind == Kind::Subnet);
+            let vpc = self.world.used(to, Kind::Vpc).next().filter(|_| self.world[to].kind == Kind::Subnet);
             vpc.into_iter().for_each(|vpc| self.world.link(key, vpc));
         }
         key
     }
 
     /// Makes a resource with fixed values for the wire.
-    fn add_with(
-        &mut self,
-        kind: Kind,
-        name: &str,
-        links: &[Key],
-        fields: &[(&'static str, &str)],
-    ) -> Key {
+    fn add_with(&mut self, kind: Kind, name: &str, links: &[Key], fields: &[(&'static str, &str)]) -> Key {
         let key = self.add(kind, name, links);
-        self.world[key]
-            .fields
-            .extend(fields.iter().map(|&(name, value)| (name, value.into())));
+        self.world[key].fields.extend(fields.iter().map(|&(name, value)| (name, value.into())));
         key
     }
 
     /// Makes an untagged resource that vanishes with `parent`.
-    fn part(
-        &mut self,
-        parent: Key,
-        kind: Kind,
-        name: &str,
-        links: &[Key],
-        fields: &[(&'static str, &str)],
-    ) -> Key {
+    fn part(&mut self, parent: Key, kind: Kind, name: &str, links: &[Key], fields: &[(&'static str, &str)]) -> Key {
         let key = self.untagged().add_with(kind, name, links, fields);
         self.world.adopt(parent, key);
         key
@@ -201,20 +149,15 @@ impl Maker<'_> {
         if let Some((prefix, _)) = kind.ec2_names() {
             return format!("{prefix}-0{hex}");
         }
-        let Self {
-            account, region, ..
-        } = &*self;
+        let Self { account, region, .. } = &*self;
         let partition = Partition::of(region).name;
         let iam = |noun: &str| format!("arn:{partition}:iam::{account}:{noun}/{name}");
-        let regional = |service: &str, rest: String| {
-            format!("arn:{partition}:{service}:{region}:{account}:{rest}")
-        };
+        let regional = |service: &str, rest: String| format!("arn:{partition}:{service}:{region}:{account}:{rest}");
         let elb = |rest| regional("elasticloadbalancing", rest);
         match kind {
-            Kind::AutoScalingGroup => regional(
-                "autoscaling",
-                format!("autoScalingGroup:{hex}:autoScalingGroupName/{name}"),
-            ),
+            Kind::AutoScalingGroup => {
+                regional("autoscaling", format!("autoScalingGroup:{hex}:autoScalingGroupName/{name}"))
+            }
             Kind::ClassicLoadBalancer => elb(format!("loadbalancer/{name}")),
             Kind::LoadBalancer => elb(format!("loadbalancer/{name}/{hex}")),
             Kind::Listener => elb(format!("listener/{name}/{hex}")),

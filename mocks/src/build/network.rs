@@ -17,25 +17,13 @@ impl Maker<'_> {
     }
 
     pub(super) fn default_of(&self, vpc: Key, kind: Kind) -> Key {
-        self.world
-            .children(vpc, kind)
-            .next()
-            .expect("every VPC is built with its defaults")
+        self.world.children(vpc, kind).next().expect("every VPC is built with its defaults")
     }
 
     pub(super) fn subnet(&mut self, name: &str, zone: &str, vpc: Key, table: Option<Key>) -> Key {
         let range = format!("10.0.{}.0/24", self.world.users(vpc, Kind::Subnet).count());
-        let links = [
-            &[vpc, self.default_of(vpc, Kind::NetworkAcl)],
-            table.as_slice(),
-        ]
-        .concat();
-        self.add_with(
-            Kind::Subnet,
-            name,
-            &links,
-            &[("availabilityZone", zone), ("cidrBlock", &range)],
-        )
+        let links = [&[vpc, self.default_of(vpc, Kind::NetworkAcl)], table.as_slice()].concat();
+        self.add_with(Kind::Subnet, name, &links, &[("availabilityZone", zone), ("cidrBlock", &range)])
     }
 
     pub(super) fn route(&mut self, table: Key, destination: &str, target: Key) {
@@ -58,53 +46,28 @@ impl Maker<'_> {
             let options = self.add(Kind::DhcpOptions, "", &[]);
             self.world.link(vpc, options);
         }
-        let mut network = Network {
-            vpc: self.id(vpc),
-            ..Network::default()
-        };
+        let mut network = Network { vpc: self.id(vpc), ..Network::default() };
         let mut endpoint_links = vec![vpc];
         for letter in ('a'..='z').take(zones) {
             let zone = format!("{}{letter}", self.region);
-            let name = |capa: &str, old: &str| {
-                format!("{prefix}-{}-{zone}", if terraform { old } else { capa })
-            };
-            let public_table = if terraform {
-                main
-            } else {
-                self.table(&name("rt-public", ""), vpc, gateway)
-            };
+            let name = |capa: &str, old: &str| format!("{prefix}-{}-{zone}", if terraform { old } else { capa });
+            let public_table = if terraform { main } else { self.table(&name("rt-public", ""), vpc, gateway) };
             let mut public = self.and(&[("kubernetes.io/role/elb", "1")]);
-            let public = public.subnet(
-                &name("subnet-public", "public"),
-                &zone,
-                vpc,
-                Some(public_table),
-            );
+            let public = public.subnet(&name("subnet-public", "public"), &zone, vpc, Some(public_table));
             let nat = self.add(Kind::NatGateway, &format!("{prefix}-nat"), &[public]);
-            for interface in self.managed_interfaces(
-                nat,
-                "nat_gateway",
-                &format!("Interface for NAT Gateway {}", self.id(nat)),
-            ) {
+            for interface in
+                self.managed_interfaces(nat, "nat_gateway", &format!("Interface for NAT Gateway {}", self.id(nat)))
+            {
                 self.address(&format!("{prefix}-eip-common"), interface);
             }
             let private_table = self.table(&name("rt-private", "private"), vpc, nat);
             let mut private = self.and(&[("kubernetes.io/role/internal-elb", "1")]);
-            let private = private.subnet(
-                &name("subnet-private", "private"),
-                &zone,
-                vpc,
-                Some(private_table),
-            );
+            let private = private.subnet(&name("subnet-private", "private"), &zone, vpc, Some(private_table));
             endpoint_links.extend([public_table, private_table]);
             network.public_subnets.push(self.id(public));
             network.private_subnets.push(self.id(private));
         }
-        self.endpoint(
-            "Gateway",
-            &format!("com.amazonaws.{}.s3", self.region),
-            &endpoint_links,
-        );
+        self.endpoint("Gateway", &format!("com.amazonaws.{}.s3", self.region), &endpoint_links);
         network
     }
 }

@@ -11,31 +11,19 @@ const LONG_AGO: Duration = Duration::from_secs(400 * 24 * 3600);
 impl World {
     /// A two-zone network that is nobody's.
     pub fn add_network(&mut self, account: &str, region: &str) -> Network {
-        self.maker(account, region, LONG_AGO)
-            .and(&[("team", "network")])
-            .network("corporate", 2, false)
+        self.maker(account, region, LONG_AGO).and(&[("team", "network")]).network("corporate", 2, false)
     }
 
     /// A zone that is nobody's. The region only tells the partition.
     pub fn add_zone(&mut self, account: &str, region: &str, name: &str, private: bool) -> String {
-        let zone = self
-            .maker(account, region, LONG_AGO)
-            .zone(name, private, name);
+        let zone = self.maker(account, region, LONG_AGO).zone(name, private, name);
         self[zone].id.clone()
     }
 
     /// A record that is nobody's, with one value for each line of `values`.
-    pub fn add_record(
-        &mut self,
-        zone: &str,
-        name: &str,
-        record_type: &str,
-        values: &str,
-    ) -> String {
+    pub fn add_record(&mut self, zone: &str, name: &str, record_type: &str, values: &str) -> String {
         let zone = self.key(zone);
-        let record = self
-            .maker_beside(zone)
-            .plain_record(zone, name, record_type, values);
+        let record = self.maker_beside(zone).plain_record(zone, name, record_type, values);
         self[record].id.clone()
     }
 
@@ -52,28 +40,16 @@ impl World {
     /// for a profile. The name of a [`Kind::Other`] is its service and resource, as in `rds:db:orders`.
     pub fn add(&mut self, at: &ClusterSpec, kind: Kind, name: &str, uses: &[&str]) -> String {
         let links: Vec<Key> = uses.iter().map(|id| self.key(id)).collect();
-        let key = self
-            .maker(&at.account, &at.region, at.age)
-            .any(kind, name, &links);
+        let key = self.maker(&at.account, &at.region, at.age).any(kind, name, &links);
         self[key].id.clone()
     }
 
     /// Like [`World::add`], but new, the cluster's, and tagged as such.
-    pub fn add_owned(
-        &mut self,
-        cluster: &Cluster,
-        kind: Kind,
-        name: &str,
-        uses: &[&str],
-    ) -> String {
+    pub fn add_owned(&mut self, cluster: &Cluster, kind: Kind, name: &str, uses: &[&str]) -> String {
         let links: Vec<Key> = uses.iter().map(|id| self.key(id)).collect();
-        let mut maker = Maker {
-            owner: Some(cluster.owner),
-            ..self.maker(&cluster.account, &cluster.region, Duration::ZERO)
-        };
-        let key = maker
-            .and(&[(&cluster.tag_key(), "owned")])
-            .any(kind, name, &links);
+        let mut maker =
+            Maker { owner: Some(cluster.owner), ..self.maker(&cluster.account, &cluster.region, Duration::ZERO) };
+        let key = maker.and(&[(&cluster.tag_key(), "owned")]).any(kind, name, &links);
         self[key].id.clone()
     }
 
@@ -103,35 +79,20 @@ impl World {
     /// The interface of someone's database in a subnet.
     pub fn add_database(&mut self, subnet: &str) -> String {
         self.add_stranger(subnet, "database", |maker, links| {
-            let interface = maker
-                .untagged()
-                .interface(links, "interface", "RDSNetworkInterface");
-            maker.world[interface]
-                .set("requesterId", "amazon-rds")
-                .is
-                .managed = true;
+            let interface = maker.untagged().interface(links, "interface", "RDSNetworkInterface");
+            maker.world[interface].set("requesterId", "amazon-rds").is.managed = true;
             interface
         })
     }
 
     /// Someone's file system with a mount target in a subnet. Gives the file system's id.
     pub fn add_mount_target(&mut self, subnet: &str) -> String {
-        self.add_stranger(subnet, "home", |maker, links| {
-            maker.file_system("home", &links[..1], &links[1..])
-        })
+        self.add_stranger(subnet, "home", |maker, links| maker.file_system("home", &links[..1], &links[1..]))
     }
 
-    fn add_stranger(
-        &mut self,
-        subnet: &str,
-        name: &str,
-        make: impl FnOnce(&mut Maker, &[Key]) -> Key,
-    ) -> String {
+    fn add_stranger(&mut self, subnet: &str, name: &str, make: impl FnOnce(&mut Maker, &[Key]) -> Key) -> String {
         let subnet = self.key(subnet);
-        let vpc = self
-            .used(subnet, Kind::Vpc)
-            .next()
-            .expect("a stranger needs a subnet that still has its VPC");
+        let vpc = self.used(subnet, Kind::Vpc).next().expect("a stranger needs a subnet that still has its VPC");
         let mut maker = self.maker_beside(subnet);
         let mut maker = maker.and(&[("team", "operations")]);
         let group = maker.group(name, vpc);
@@ -142,36 +103,14 @@ impl World {
     /// What `ccoctl aws create-all --name <spec.name>` makes. The handle stands for the set in an audit.
     pub fn add_ccoctl(&mut self, spec: &ClusterSpec) -> Cluster {
         let (name, mut set) = (&spec.name, self.add_empty_cluster(spec));
-        let mut maker = Maker {
-            owner: Some(set.owner),
-            ..self.maker(&spec.account, &spec.region, spec.age)
-        };
-        let mut maker = maker.and(&[
-            (
-                &format!("openshift.io/cloud-credential-operator/{name}"),
-                "owned",
-            ),
-            ("Name", name),
-        ]);
+        let mut maker = Maker { owner: Some(set.owner), ..self.maker(&spec.account, &spec.region, spec.age) };
+        let mut maker =
+            maker.and(&[(&format!("openshift.io/cloud-credential-operator/{name}"), "owned"), ("Name", name)]);
         set.bucket = format!("{name}-oidc");
-        maker.bucket(
-            &set.bucket,
-            [".well-known/openid-configuration", "keys.json"].map(String::from),
-        );
-        maker.add(
-            Kind::OidcProvider,
-            &format!("{}.s3.{}.amazonaws.com", set.bucket, spec.region),
-            &[],
-        );
-        for secret in [
-            "image-registry-installer-cloud-credentials",
-            "ingress-operator-cloud-credentials",
-        ] {
-            maker.principal(
-                Kind::Role,
-                &format!("{:.64}", format!("{name}-openshift-{secret}")),
-                &[],
-            );
+        maker.bucket(&set.bucket, [".well-known/openid-configuration", "keys.json"].map(String::from));
+        maker.add(Kind::OidcProvider, &format!("{}.s3.{}.amazonaws.com", set.bucket, spec.region), &[]);
+        for secret in ["image-registry-installer-cloud-credentials", "ingress-operator-cloud-credentials"] {
+            maker.principal(Kind::Role, &format!("{:.64}", format!("{name}-openshift-{secret}")), &[]);
         }
         set
     }
@@ -184,12 +123,7 @@ impl Maker<'_> {
             Kind::Instance => self.instance(name, links),
             Kind::Interface => self.interface(links, "interface", name),
             Kind::Vpc => self.vpc(name),
-            Kind::Subnet => self.subnet(
-                name,
-                &format!("{}a", self.region),
-                links[0],
-                links.get(1).copied(),
-            ),
+            Kind::Subnet => self.subnet(name, &format!("{}a", self.region), links[0], links.get(1).copied()),
             Kind::SecurityGroup => self.group(name, links[0]),
             Kind::Rule => self.rule(links[0], "8443", links.get(1).copied(), name),
             Kind::ClassicLoadBalancer => self.classic_balancer(links),

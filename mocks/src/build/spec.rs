@@ -78,10 +78,7 @@ impl ClusterSpec {
     /// A default cluster, whose name is the infra ID without its last part.
     pub fn new(infra_id: &str) -> Self {
         Self {
-            name: infra_id
-                .rsplit_once('-')
-                .map_or(infra_id, |(name, _)| name)
-                .into(),
+            name: infra_id.rsplit_once('-').map_or(infra_id, |(name, _)| name).into(),
             infra_id: infra_id.into(),
             account: ACCOUNT.into(),
             region: REGION.into(),
@@ -107,10 +104,7 @@ impl ClusterSpec {
     }
 
     pub fn hours_old(self, hours: u64) -> Self {
-        Self {
-            age: Duration::from_secs(hours * 3600),
-            ..self
-        }
+        Self { age: Duration::from_secs(hours * 3600), ..self }
     }
 
     pub fn tagged(mut self, key: &str, value: &str) -> Self {
@@ -161,10 +155,7 @@ impl Cluster {
     /// The `metadata.json` that the installer wrote.
     pub fn metadata(&self) -> String {
         let uuid = format!("3f1c9d52-7b0e-4a86-9c41-{:012x}", self.owner);
-        let mut identifier = vec![
-            json!({ self.tag_key(): "owned" }),
-            json!({ "openshiftClusterID": uuid }),
-        ];
+        let mut identifier = vec![json!({ self.tag_key(): "owned" }), json!({ "openshiftClusterID": uuid })];
         if !self.terraform {
             identifier.push(json!({ format!("{CAPA_PREFIX}{}", self.infra_id): "owned" }));
         }
@@ -185,7 +176,6 @@ impl Cluster {
 
     /// The smallest file that works, as people write it when the original is lost.
     pub fn one_tag_metadata(&self) -> String {
-        json!({ "aws": { "region": self.region, "identifier": [{ self.tag_key(): "owned" }] } })
-            .to_string()
+        json!({ "aws": { "region": self.region, "identifier": [{ self.tag_key(): "owned" }] } }).to_string()
     }
 }

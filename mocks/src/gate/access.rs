@@ -18,11 +18,6 @@ pub(super) fn permissions(request: &Request) -> Vec<String> {
         Service::Tagging => "tag",
         Service::Unknown => return vec![],
     };
-    let count = |element: &str| {
-        String::from_utf8_lossy(&request.body)
-            .matches(element)
-            .count()
-    };
     let names = match request.action.as_str() {
         "GetCallerIdentity" => vec![],
         "ListBuckets" => vec!["ListAllMyBuckets"],
@@ -30,43 +25,28 @@ pub(super) fn permissions(request: &Request) -> Vec<String> {
         "ListMultipartUploads" => vec!["ListBucketMultipartUploads"],
         "DeleteBucketTagging" => vec!["PutBucketTagging"],
         "DeleteObject" if request.get("versionId").is_some() => vec!["DeleteObjectVersion"],
-        "DeleteObjects" => match count("<VersionId>") {
+        "DeleteObjects" => match request.count("VersionId") {
             0 => vec!["DeleteObject"],
-            versions if versions == count("<Object>") => vec!["DeleteObjectVersion"],
+            versions if versions == request.count("Object") => vec!["DeleteObjectVersion"],
             _ => vec!["DeleteObject", "DeleteObjectVersion"],
         },
         action => vec![action],
     };
-    names
-        .into_iter()
-        .map(|name| format!("{prefix}:{name}"))
-        .collect()
+    names.into_iter().map(|name| format!("{prefix}:{name}")).collect()
 }
 
 pub(super) fn resources(request: &Request) -> Vec<String> {
     let names_a_resource = |name: &str| {
         let first = name.split('.').next().unwrap_or_default();
-        ["Id", "Ids", "Name", "Names", "Arn", "Arns"]
-            .iter()
-            .any(|ending| first.ends_with(ending))
+        ["Id", "Ids", "Name", "Names", "Arn", "Arns"].iter().any(|ending| first.ends_with(ending))
     };
-    let named = request
-        .params
-        .iter()
-        .filter(|(name, value)| !value.is_empty() && names_a_resource(name));
+    let named = request.params.iter().filter(|(name, value)| !value.is_empty() && names_a_resource(name));
     named.map(|(_, value)| value.clone()).collect()
 }
 
 fn denial(call: &Call, permission: &str, resource: &str, reason: &str) -> Failure {
-    let user = format!(
-        "arn:{}:iam::{}:user/{}",
-        Partition::of(&call.region).name,
-        call.account,
-        call.access_key
-    );
-    let message = format!(
-        "User: {user} is not authorized to perform: {permission} on resource: {resource} {reason}"
-    );
+    let user = format!("arn:{}:iam::{}:user/{}", Partition::of(&call.region).name, call.account, call.access_key);
+    let message = format!("User: {user} is not authorized to perform: {permission} on resource: {resource} {reason}");
     match call.service {
         Service::Ec2 => Failure::new("UnauthorizedOperation", message).status(403),
         Service::Tagging => Failure::new("AccessDeniedException", message),
@@ -80,9 +60,7 @@ impl World {
     pub(super) fn account_of(&self, key: &str) -> Option<String> {
         match key {
             "test" | "" => Some(ACCOUNT.into()),
-            _ if key.len() == 12 && key.bytes().all(|byte| byte.is_ascii_digit()) => {
-                Some(key.into())
-            }
+            _ if key.len() == 12 && key.bytes().all(|byte| byte.is_ascii_digit()) => Some(key.into()),
             _ => self.gate.sessions.get(key).map(|session| session.0.clone()),
         }
     }
@@ -104,30 +82,18 @@ impl World {
         let (invalid, expired) = match call.service {
             Service::Ec2 => ("AuthFailure", "RequestExpired"),
             Service::S3 => ("InvalidAccessKeyId", "ExpiredToken"),
-            Service::Efs | Service::Tagging => {
-                ("UnrecognizedClientException", "ExpiredTokenException")
-            }
+            Service::Efs | Service::Tagging => ("UnrecognizedClientException", "ExpiredTokenException"),
             _ => ("InvalidClientTokenId", "ExpiredToken"),
         };
         let is_enabled = self.config.regions.contains(&call.region)
             || [partition.iam_region, partition.route53_region].contains(&call.region.as_str());
         if call.account.is_empty() || call.access_key.is_empty() || !is_enabled {
-            return Err(Failure::new(
-                invalid,
-                "The security token included in the request is invalid.",
-            )
-            .status(403));
+            return Err(Failure::new(invalid, "The security token included in the request is invalid.").status(403));
         }
         let session = self.gate.sessions.get(&call.access_key);
-        let expiry = session
-            .map(|session| session.1)
-            .or(self.gate.faults.credentials_expire_at);
+        let expiry = session.map(|session| session.1).or(self.gate.faults.credentials_expire_at);
         if expiry.is_some_and(|expiry| expiry <= self.clock) {
-            return Err(Failure::new(
-                expired,
-                "The security token included in the request is expired",
-            )
-            .status(403));
+            return Err(Failure::new(expired, "The security token included in the request is expired").status(403));
         }
         Ok(())
     }
@@ -138,40 +104,17 @@ impl World {
         let is_iam_read = call.service == Service::Iam && !call.write;
         let is_bulk = call.action == "GetAccountAuthorizationDetails";
         let anything = ["*".to_owned()];
-        let resources = if call.resources.is_empty() {
-            &anything[..]
-        } else {
-            &call.resources
-        };
-        for (permission, resource) in call
-            .permissions
-            .iter()
-            .flat_map(|p| resources.iter().map(move |r| (p, r)))
-        {
+        let resources = if call.resources.is_empty() { &anything[..] } else { &call.resources };
+        for (permission, resource) in call.permissions.iter().flat_map(|p| resources.iter().map(move |r| (p, r))) {
             if !is_global && faults.forbidden_regions.contains(&call.region) {
-                return Err(denial(
-                    call,
-                    permission,
-                    resource,
-                    "with an explicit deny in a service control policy",
-                ));
+                return Err(denial(call, permission, resource, "with an explicit deny in a service control policy"));
             }
             let name = resource.rsplit('/').next().unwrap_or_default();
-            let is_unreadable = is_iam_read
-                && faults
-                    .unreadable
-                    .iter()
-                    .any(|other| is_bulk || other == name);
+            let is_unreadable = is_iam_read && faults.unreadable.iter().any(|other| is_bulk || other == name);
             // S3 reports a denied batch key by key, inside a 200.
-            let is_denied =
-                call.action != "DeleteObjects" && faults.denies(permission, &call.region, resource);
+            let is_denied = call.action != "DeleteObjects" && faults.denies(permission, &call.region, resource);
             if is_unreadable || is_denied {
-                return Err(denial(
-                    call,
-                    permission,
-                    resource,
-                    "because no identity-based policy allows the action",
-                ));
+                return Err(denial(call, permission, resource, "because no identity-based policy allows the action"));
             }
         }
         Ok(())

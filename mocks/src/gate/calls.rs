@@ -38,18 +38,12 @@ pub struct Stats {
 
 impl Stats {
     pub(crate) fn of(calls: &[Call]) -> Self {
-        let mut stats = Self {
-            calls: calls.len(),
-            ..Self::default()
-        };
+        let mut stats = Self { calls: calls.len(), ..Self::default() };
         for call in calls {
             stats.writes += usize::from(call.write);
             stats.throttled += usize::from(call.throttled);
             stats.refused_writes += usize::from(call.write && call.refused);
-            *stats
-                .by_action
-                .entry((call.service, call.action.clone()))
-                .or_default() += 1;
+            *stats.by_action.entry((call.service, call.action.clone())).or_default() += 1;
         }
         stats
     }
@@ -57,16 +51,7 @@ impl Stats {
 
 impl fmt::Display for Stats {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self {
-            calls,
-            writes,
-            throttled,
-            refused_writes,
-            ..
-        } = self;
-        write!(
-            f,
-            "{calls} calls, {writes} writes, {throttled} throttled, {refused_writes} refused writes"
-        )
+        let Self { calls, writes, throttled, refused_writes, .. } = self;
+        write!(f, "{calls} calls, {writes} writes, {throttled} throttled, {refused_writes} refused writes")
     }
 }

@@ -55,16 +55,11 @@ impl Faults {
     /// Denies a call when `deny(permission, region, resource)` is true for any resource that it names, by the id or
     /// name that it uses. The resource of a call that names none is `*`.
     pub fn denying(self, deny: impl Fn(&str, &str, &str) -> bool + Send + Sync + 'static) -> Self {
-        Self {
-            deny: Some(Arc::new(deny)),
-            ..self
-        }
+        Self { deny: Some(Arc::new(deny)), ..self }
     }
 
     pub(crate) fn denies(&self, permission: &str, region: &str, resource: &str) -> bool {
-        self.deny
-            .as_ref()
-            .is_some_and(|deny| deny(permission, region, resource))
+        self.deny.as_ref().is_some_and(|deny| deny(permission, region, resource))
     }
 }
 
@@ -80,18 +75,10 @@ impl World {
 
     /// How many items this page gets, when `size` were asked for. It may be none.
     pub(crate) fn page_size(&mut self, size: usize) -> usize {
-        if self.happens(self.gate.faults.empty_pages) {
-            0
-        } else {
-            self.nonempty_page_size(size)
-        }
+        if self.happens(self.gate.faults.empty_pages) { 0 } else { self.nonempty_page_size(size) }
     }
 
     pub(crate) fn nonempty_page_size(&mut self, size: usize) -> usize {
-        if self.happens(self.gate.faults.short_pages) {
-            self.gate.rng.usize(1..=size.min(8))
-        } else {
-            size
-        }
+        if self.happens(self.gate.faults.short_pages) { self.gate.rng.usize(1..=size.min(8)) } else { size }
     }
 }

@@ -18,12 +18,6 @@ pub(crate) fn ec2_write_rate(action: &str) -> Rate {
     }
 }
 
-fn count_in_body(request: &Request, element: &str) -> usize {
-    String::from_utf8_lossy(&request.body)
-        .matches(element)
-        .count()
-}
-
 impl World {
     /// The buckets that a call draws from, each with its name and the number of tokens.
     fn charges<'a>(&self, request: &'a Request) -> Vec<(&'a str, Rate, usize)> {
@@ -35,10 +29,7 @@ impl World {
         match (request.service, action) {
             (Service::Ec2, "TerminateInstances") => {
                 let instances = request.list("InstanceId").len().min(1000);
-                vec![
-                    (action, ec2_write_rate(action), 1),
-                    ("instances", TERMINATED_INSTANCES, instances),
-                ]
+                vec![(action, ec2_write_rate(action), 1), ("instances", TERMINATED_INSTANCES, instances)]
             }
             (Service::Ec2, _) if request.is_write() => vec![(action, ec2_write_rate(action), 1)],
             // Only the action and the version: a read with no filter and no paging.
@@ -54,24 +45,13 @@ impl World {
                 vec![route53, (action, Rate::new(40.0, 5.0), 1)]
             }
             (Service::Route53, "ChangeResourceRecordSets") => {
-                vec![
-                    route53,
-                    (
-                        action,
-                        Rate::new(1500.0, 100.0),
-                        count_in_body(request, "<Change>").min(1000),
-                    ),
-                ]
+                vec![route53, (action, Rate::new(1500.0, 100.0), request.count("Change").min(1000))]
             }
             (Service::Route53, _) => vec![route53],
             (Service::Iam, _) => vec![("", limits.iam, 1)],
             (Service::Tagging, _) => vec![("", Rate::new(15.0, 15.0), 1)],
             (Service::S3, "DeleteObjects") => {
-                vec![(
-                    bucket,
-                    limits.s3_keys,
-                    count_in_body(request, "<Object>").min(1000),
-                )]
+                vec![(bucket, limits.s3_keys, request.count("Object").min(1000))]
             }
             (Service::S3, "DeleteObject") => vec![(bucket, limits.s3_keys, 1)],
             (Service::AutoScaling | Service::Efs, _) => vec![("", limits.other, 1)],
@@ -88,12 +68,7 @@ impl World {
         let mut levels = Vec::new();
         for (name, rate, cost) in self.charges(request) {
             let bucket = (request.place, request.service, name.to_owned());
-            let (level, since) = self
-                .gate
-                .tokens
-                .get(&bucket)
-                .copied()
-                .unwrap_or((rate.burst, now));
+            let (level, since) = self.gate.tokens.get(&bucket).copied().unwrap_or((rate.burst, now));
             let level = rate.burst.min(level + (now - since) * rate.per_second) - cost as f64;
             // Rounding must not throttle a client that keeps exactly to the rate.
             if level < -1e-6 {

@@ -73,21 +73,12 @@ impl World {
             throttled: false,
             refused: false,
         };
-        let outcome = self
-            .admit(request, &mut call)
-            .and_then(|()| self.perform(request, &call));
+        let outcome = self.admit(request, &mut call).and_then(|()| self.perform(request, &call));
         let failure = outcome.as_ref().err();
-        call.code = failure
-            .map(|failure| failure.code)
-            .or(self.gate.item_failure.take());
-        call.refused = call.code.is_some()
-            && !call.throttled
-            && failure.is_none_or(|failure| failure.status < 500);
+        call.code = failure.map(|failure| failure.code).or(self.gate.item_failure.take());
+        call.refused = call.code.is_some() && !call.throttled && failure.is_none_or(|failure| failure.status < 500);
         if let Some(failure) = failure.filter(|failure| failure.violation) {
-            self.gate.violations.push(format!(
-                "{:?} {}: {}",
-                call.service, call.action, failure.message
-            ));
+            self.gate.violations.push(format!("{:?} {}: {}", call.service, call.action, failure.message));
         }
         let mut hooks = std::mem::take(&mut self.gate.hooks);
         hooks.iter_mut().for_each(|hook| hook(self, &call));

@@ -11,20 +11,12 @@ pub(super) fn handle(world: &mut World, request: &Request) -> Outcome {
         "DeleteAutoScalingGroup" => delete(world, request),
         "UpdateAutoScalingGroup" => {
             let group = find(world, request, request.required("AutoScalingGroupName")?)?;
-            world.write_protection(
-                group,
-                Protection::Deletion,
-                request.required("DeletionProtection")? != "none",
-            );
+            world.write_protection(group, Protection::Deletion, request.required("DeletionProtection")? != "none");
             Ok(Reply::Empty)
         }
         action @ ("CreateOrUpdateTags" | "DeleteTags") => {
             for tag in checked_batch(request.structures("Tags.member"), "Tags", 50)? {
-                let group = [find(
-                    world,
-                    request,
-                    request.required(&format!("{tag}.ResourceId"))?,
-                )?];
+                let group = [find(world, request, request.required(&format!("{tag}.ResourceId"))?)?];
                 let key = request.required(&format!("{tag}.Key"))?;
                 match action {
                     "DeleteTags" => remove_tags(world, &group, &[key])?,
@@ -39,27 +31,17 @@ pub(super) fn handle(world: &mut World, request: &Request) -> Outcome {
 
 fn find(world: &World, request: &Request, name: &str) -> Outcome<Key> {
     let message = format!("AutoScalingGroup name not found - AutoScalingGroup '{name}' not found");
-    world
-        .find(request.place, Kind::AutoScalingGroup, name)
-        .ok_or(Failure::new("ValidationError", message))
+    world.find(request.place, Kind::AutoScalingGroup, name).ok_or(Failure::new("ValidationError", message))
 }
 
 fn describe(world: &mut World, request: &Request) -> Outcome {
     let names = request.list("AutoScalingGroupNames.member");
     let size = world.page_size(request.size("MaxRecords", 50, 100)?);
-    let groups = (world.list(
-        request.place,
-        Kind::AutoScalingGroup,
-        request.start("NextToken")?,
-    ))
-    .filter(|&group| names.is_empty() || names.contains(&world[group].name.as_str()));
+    let groups = (world.list(request.place, Kind::AutoScalingGroup, request.start("NextToken")?))
+        .filter(|&group| names.is_empty() || names.contains(&world[group].name.as_str()));
     let (groups, next) = page(groups, size);
     let groups = groups.into_iter().map(|group| render(world, group));
-    Ok(Reply::Xml(
-        xml![]
-            .members("AutoScalingGroups", groups)
-            .maybe("NextToken", next),
-    ))
+    Ok(Reply::Xml(xml![].members("AutoScalingGroups", groups).maybe("NextToken", next)))
 }
 
 fn render(world: &World, key: Key) -> Xml {
@@ -71,15 +53,15 @@ fn render(world: &World, key: Key) -> Xml {
     let tags = group.tags.iter().map(|(key, value)| {
         xml!["ResourceId" => group.name, "ResourceType" => "auto-scaling-group", "Key" => key, "Value" => value]
     });
-    let template = world
-        .used(key, Kind::LaunchTemplate)
-        .next()
-        .map(|template| &world[template]);
+    let template = world.used(key, Kind::LaunchTemplate).next().map(|template| &world[template]);
     xml!["AutoScalingGroupName" => group.name, "AutoScalingGroupARN" => group.id, "CreatedTime" => group.created]
         .text("VPCZoneIdentifier", world.used_ids(key, Kind::Subnet).collect::<Vec<_>>().join(","))
         .text("DeletionProtection", if group.is_protected() { "prevent-all-deletion" } else { "none" })
         .maybe("Status", (!group.is_alive()).then_some("Delete in progress"))
-        .maybe_node("LaunchTemplate", template.map(|it| xml!["LaunchTemplateId" => it.id, "LaunchTemplateName" => it.name]))
+        .maybe_node(
+            "LaunchTemplate",
+            template.map(|it| xml!["LaunchTemplateId" => it.id, "LaunchTemplateName" => it.name]),
+        )
         .members("Instances", instances)
         .members("Tags", tags)
 }
@@ -94,14 +76,10 @@ fn delete(world: &mut World, request: &Request) -> Outcome {
     }
     let instances: Vec<Key> = world.users(group, Kind::Instance).collect();
     if !instances.is_empty() && request.get("ForceDelete") != Some("true") {
-        let message =
-            "You cannot delete an AutoScalingGroup while there are instances still in the group.";
+        let message = "You cannot delete an AutoScalingGroup while there are instances still in the group.";
         return Err(Failure::new("ResourceInUse", message));
     }
     // Termination protection does not stop Auto Scaling.
-    instances
-        .into_iter()
-        .chain([group])
-        .for_each(|key| world.delete(key));
+    instances.into_iter().chain([group]).for_each(|key| world.delete(key));
     Ok(Reply::Empty)
 }

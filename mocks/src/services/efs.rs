@@ -11,24 +11,16 @@ use crate::{Kind, World};
 pub(super) fn handle(world: &mut World, request: &Request) -> Outcome {
     let named = |world: &World, kind| find(world, request, kind, request.required("Id")?);
     let is_access_point = request.get("Id").is_some_and(|id| id.starts_with("fsap-"));
-    let taggable = if is_access_point {
-        Kind::AccessPoint
-    } else {
-        Kind::FileSystem
-    };
+    let taggable = if is_access_point { Kind::AccessPoint } else { Kind::FileSystem };
     match request.action.as_str() {
         "DescribeFileSystems" => describe(world, request, Kind::FileSystem, "FileSystem"),
         "DescribeAccessPoints" => describe(world, request, Kind::AccessPoint, "AccessPoint"),
         "DescribeMountTargets" => {
-            request
-                .required("MountTargetId")
-                .or(request.required("FileSystemId"))?;
+            request.required("MountTargetId").or(request.required("FileSystemId"))?;
             describe(world, request, Kind::MountTarget, "MountTarget")
         }
         "DescribeMountTargetSecurityGroups" => {
-            let groups: Vec<&str> = world
-                .used_ids(named(world, Kind::MountTarget)?, Kind::SecurityGroup)
-                .collect();
+            let groups: Vec<&str> = world.used_ids(named(world, Kind::MountTarget)?, Kind::SecurityGroup).collect();
             Ok(Reply::Json(json!({ "SecurityGroups": groups })))
         }
         "DeleteFileSystem" => delete(world, named(world, Kind::FileSystem)?),
@@ -37,20 +29,10 @@ pub(super) fn handle(world: &mut World, request: &Request) -> Outcome {
         "TagResource" => {
             let input = request.json();
             let tags = input["Tags"].as_array().into_iter().flatten();
-            let tags = tags
-                .filter_map(|tag| Some((tag["Key"].as_str()?, tag["Value"].as_str())))
-                .collect();
-            add_tags(
-                world,
-                &[named(world, taggable)?],
-                &checked_batch(tags, "Tags", 50)?,
-            )
+            let tags = tags.filter_map(|tag| Some((tag["Key"].as_str()?, tag["Value"].as_str()))).collect();
+            add_tags(world, &[named(world, taggable)?], &checked_batch(tags, "Tags", 50)?)
         }
-        "UntagResource" => remove_tags(
-            world,
-            &[named(world, taggable)?],
-            &request.batch("tagKeys", 50)?,
-        ),
+        "UntagResource" => remove_tags(world, &[named(world, taggable)?], &request.batch("tagKeys", 50)?),
         action => Err(Failure::unknown_action(action)),
     }
 }
@@ -61,17 +43,12 @@ fn find(world: &World, request: &Request, kind: Kind, id: &str) -> Outcome<Key> 
         Kind::MountTarget => "MountTargetNotFound",
         _ => "AccessPointNotFound",
     };
-    world
-        .find(request.place, kind, id)
-        .ok_or_else(|| Failure::new(code, format!("'{id}' does not exist.")).status(404))
+    world.find(request.place, kind, id).ok_or_else(|| Failure::new(code, format!("'{id}' does not exist.")).status(404))
 }
 
 fn delete(world: &mut World, key: Key) -> Outcome {
     if world.is_blocked(key) {
-        let message = format!(
-            "File system '{}' has mount targets created in it.",
-            world[key].id
-        );
+        let message = format!("File system '{}' has mount targets created in it.", world[key].id);
         return Err(Failure::new("FileSystemInUse", message).status(409));
     }
     world.delete(key);
@@ -85,24 +62,15 @@ fn describe(world: &mut World, request: &Request, kind: Kind, noun: &str) -> Out
     };
     let size = world.page_size(request.size(size, 100, usize::MAX)?.min(100));
     let start = request.start(token)?;
-    let (keys, next) = match (
-        request.get(&format!("{noun}Id")),
-        request.get("FileSystemId"),
-    ) {
+    let (keys, next) = match (request.get(&format!("{noun}Id")), request.get("FileSystemId")) {
         (Some(id), _) => (vec![find(world, request, kind, id)?], None),
-        (None, Some(id)) => page(
-            world
-                .users(find(world, request, Kind::FileSystem, id)?, kind)
-                .filter(|&key| key >= start),
-            size,
-        ),
+        (None, Some(id)) => {
+            page(world.users(find(world, request, Kind::FileSystem, id)?, kind).filter(|&key| key >= start), size)
+        }
         (None, None) => page(world.list(request.place, kind, start), size),
     };
     let mut reply = json!({});
-    reply[format!("{noun}s")] = keys
-        .into_iter()
-        .map(|key| render(world, key, noun))
-        .collect();
+    reply[format!("{noun}s")] = keys.into_iter().map(|key| render(world, key, noun)).collect();
     if let Some(next) = next {
         reply[next_token] = next.to_string().into();
     }

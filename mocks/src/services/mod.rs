@@ -34,18 +34,11 @@ pub(crate) fn dispatch(world: &mut World, request: &Request) -> Outcome {
 /// Sets tags on each resource. A tag without a value gets the empty one.
 fn add_tags(world: &mut World, keys: &[Key], tags: &[(&str, Option<&str>)]) -> Outcome {
     for &key in keys {
-        let new = tags
-            .iter()
-            .filter(|(tag, _)| !world[key].tags.contains_key(*tag))
-            .count();
+        let new = tags.iter().filter(|(tag, _)| !world[key].tags.contains_key(*tag)).count();
         if world[key].tags.len() + new > 50 {
-            return Err(Failure::new(
-                "TagLimitExceeded",
-                "A resource can have at most 50 tags",
-            ));
+            return Err(Failure::new("TagLimitExceeded", "A resource can have at most 50 tags"));
         }
-        tags.iter()
-            .for_each(|(tag, value)| world.write_tag(key, tag, Some(value.unwrap_or_default())));
+        tags.iter().for_each(|(tag, value)| world.write_tag(key, tag, Some(value.unwrap_or_default())));
     }
     Ok(Reply::Empty)
 }

@@ -9,13 +9,8 @@ pub(super) fn handle(world: &mut World, request: &Request) -> Outcome {
     match request.action.as_str() {
         "GetCallerIdentity" => {
             let place = &world.places[request.place];
-            let arn = format!(
-                "arn:{}:iam::{}:user/{}",
-                place.partition.name, place.account, request.access_key
-            );
-            Ok(Reply::Xml(
-                xml!["Account" => place.account, "Arn" => arn, "UserId" => "AIDASIMULATED"],
-            ))
+            let arn = format!("arn:{}:iam::{}:user/{}", place.partition.name, place.account, request.access_key);
+            Ok(Reply::Xml(xml!["Account" => place.account, "Arn" => arn, "UserId" => "AIDASIMULATED"]))
         }
         "AssumeRole" | "AssumeRoleWithWebIdentity" => assume(world, request),
         action => Err(Failure::unknown_action(action)),
@@ -24,31 +19,16 @@ pub(super) fn handle(world: &mut World, request: &Request) -> Outcome {
 
 fn assume(world: &mut World, request: &Request) -> Outcome {
     let role = request.required("RoleArn")?;
-    let ["arn", partition, "iam", "", account, path] = role.split(':').collect::<Vec<_>>()[..]
-    else {
-        return Err(Failure::new(
-            "ValidationError",
-            format!("{role} is not a role's ARN"),
-        ));
+    let ["arn", partition, "iam", "", account, path] = role.split(':').collect::<Vec<_>>()[..] else {
+        return Err(Failure::new("ValidationError", format!("{role} is not a role's ARN")));
     };
     let asked = Duration::from_secs(request.size("DurationSeconds", 3600, 43200)? as u64);
     let length = world.gate.faults.session_length.unwrap_or(asked);
     let key = format!("ASIA{account}{:04}", world.gate.sessions.len());
-    world
-        .gate
-        .sessions
-        .insert(key.clone(), (account.into(), world.clock + length));
-    let credentials =
-        xml!["AccessKeyId" => key, "SecretAccessKey" => "secret", "SessionToken" => "token"]
-            .text("Expiration", world.now() + length);
-    let user = format!(
-        "arn:{partition}:sts::{account}:assumed-{path}/{}",
-        request.required("RoleSessionName")?
-    );
+    world.gate.sessions.insert(key.clone(), (account.into(), world.clock + length));
+    let credentials = xml!["AccessKeyId" => key, "SecretAccessKey" => "secret", "SessionToken" => "token"]
+        .text("Expiration", world.now() + length);
+    let user = format!("arn:{partition}:sts::{account}:assumed-{path}/{}", request.required("RoleSessionName")?);
     let user = xml!["Arn" => user, "AssumedRoleId" => "AROASIMULATED:session"];
-    Ok(Reply::Xml(
-        xml![]
-            .node("Credentials", credentials)
-            .node("AssumedRoleUser", user),
-    ))
+    Ok(Reply::Xml(xml![].node("Credentials", credentials).node("AssumedRoleUser", user)))
 }

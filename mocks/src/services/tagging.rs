@@ -12,69 +12,37 @@ pub(super) fn handle(world: &mut World, request: &Request) -> Outcome {
     }
     let input = request.json();
     let filters: Vec<(&str, Vec<&str>)> = (input["TagFilters"].as_array().into_iter().flatten())
-        .map(|filter| {
-            (
-                filter["Key"].as_str().unwrap_or_default(),
-                strings(&filter["Values"]),
-            )
-        })
+        .map(|filter| (filter["Key"].as_str().unwrap_or_default(), strings(&filter["Values"])))
         .collect();
     let size = input["ResourcesPerPage"].as_u64().unwrap_or(50) as usize;
-    if !(1..=100).contains(&size)
-        || filters
-            .iter()
-            .any(|(key, values)| key.is_empty() || values.len() > 20)
-    {
-        return Err(Failure::violation(
-            "InvalidParameterException",
-            "A page size or a tag filter is out of bounds",
-        ));
+    if !(1..=100).contains(&size) || filters.iter().any(|(key, values)| key.is_empty() || values.len() > 20) {
+        return Err(Failure::violation("InvalidParameterException", "A page size or a tag filter is out of bounds"));
     }
-    let (types, arns) = (
-        strings(&input["ResourceTypeFilters"]),
-        strings(&input["ResourceARNList"]),
-    );
-    let start = parse_token(
-        input["PaginationToken"]
-            .as_str()
-            .filter(|token| !token.is_empty()),
-    )?;
+    let (types, arns) = (strings(&input["ResourceTypeFilters"]), strings(&input["ResourceARNList"]));
+    let start = parse_token(input["PaginationToken"].as_str().filter(|token| !token.is_empty()))?;
     let size = world.page_size(size);
     let has = |tags: &Tags, (key, values): &(&str, Vec<&str>)| {
-        tags.get(*key)
-            .is_some_and(|value| values.is_empty() || values.contains(&value.as_str()))
+        tags.get(*key).is_some_and(|value| values.is_empty() || values.contains(&value.as_str()))
     };
     let found = (world.members(request.place, start))
         .filter_map(|key| Some((key, indexed_tags(world, key)?)))
         .filter(|(_, tags)| filters.iter().all(|filter| has(tags, filter)))
         .map(|(key, tags)| (key, world.arn(key), tags))
-        .filter(|(_, arn, _)| {
-            types.is_empty() || types.iter().any(|wanted| is_of_type(arn, wanted))
-        })
+        .filter(|(_, arn, _)| types.is_empty() || types.iter().any(|wanted| is_of_type(arn, wanted)))
         .filter(|(_, arn, _)| arns.is_empty() || arns.contains(&arn.as_str()));
     let (found, next) = page(found, size);
-    let mappings: Vec<Value> = found
-        .iter()
-        .map(|(_, arn, tags)| json!({ "ResourceARN": arn, "Tags": tag_list(tags) }))
-        .collect();
+    let mappings: Vec<Value> =
+        found.iter().map(|(_, arn, tags)| json!({ "ResourceARN": arn, "Tags": tag_list(tags) })).collect();
     let token = next.map(|next| next.0.to_string()).unwrap_or_default();
-    Ok(Reply::Json(
-        json!({ "PaginationToken": token, "ResourceTagMappingList": Value::Array(mappings) }),
-    ))
+    Ok(Reply::Json(json!({ "PaginationToken": token, "ResourceTagMappingList": Value::Array(mappings) })))
 }
 
 pub(super) fn tag_list(tags: &Tags) -> Value {
-    tags.iter()
-        .map(|(key, value)| json!({ "Key": key, "Value": value }))
-        .collect()
+    tags.iter().map(|(key, value)| json!({ "Key": key, "Value": value })).collect()
 }
 
 fn strings(list: &Value) -> Vec<&str> {
-    list.as_array()
-        .into_iter()
-        .flatten()
-        .filter_map(Value::as_str)
-        .collect()
+    list.as_array().into_iter().flatten().filter_map(Value::as_str).collect()
 }
 
 /// Whether an ARN matches `service` or `service:type`.
@@ -83,11 +51,7 @@ fn is_of_type(arn: &str, wanted: &str) -> bool {
     let ["arn", _, service, _, _, resource] = parts[..] else {
         return false;
     };
-    let resource_type = if service == "s3" {
-        Some("bucket")
-    } else {
-        resource.split(['/', ':']).next()
-    };
+    let resource_type = if service == "s3" { Some("bucket") } else { resource.split(['/', ':']).next() };
     wanted == service || wanted.split_once(':') == resource_type.map(|name| (service, name))
 }
 
@@ -98,24 +62,16 @@ fn indexed_tags(world: &World, key: Key) -> Option<&Tags> {
         Some((until, stale)) if world.clock < *until => stale,
         _ => &resource.tags,
     };
-    if tags.is_empty()
-        || matches!(
-            resource.kind,
-            Kind::Role | Kind::User | Kind::AutoScalingGroup
-        )
-    {
+    if tags.is_empty() || matches!(resource.kind, Kind::Role | Kind::User | Kind::AutoScalingGroup) {
         return None;
     }
     if resource.kind == Kind::Other {
         return resource.exists().then_some(tags);
     }
     let ghost_time = world.scaled(world.config.waits.dead_listed);
-    let is_forgotten =
-        matches!(resource.is.state, State::Dead(since) if world.clock >= since + ghost_time);
-    let is_new = !faults.index_lag.is_zero()
-        && resource.created + world.scaled(faults.index_lag) > world.now();
+    let is_forgotten = matches!(resource.is.state, State::Dead(since) if world.clock >= since + ghost_time);
+    let is_new = !faults.index_lag.is_zero() && resource.created + world.scaled(faults.index_lag) > world.now();
     let is_missed = faults.index_misses > 0.0
-        && fastrand::Rng::with_seed(faults.seed.rotate_left(32) ^ key as u64).f64()
-            < faults.index_misses;
+        && fastrand::Rng::with_seed(faults.seed.rotate_left(32) ^ key as u64).f64() < faults.index_misses;
     (!is_forgotten && !is_new && !is_missed).then_some(tags)
 }

@@ -33,26 +33,15 @@ pub(crate) struct Failure {
 
 impl Failure {
     pub fn new(code: &'static str, message: impl Into<String>) -> Self {
-        Self {
-            status: 400,
-            code,
-            message: message.into(),
-            violation: false,
-        }
+        Self { status: 400, code, message: message.into(), violation: false }
     }
 
     pub fn violation(code: &'static str, message: impl Into<String>) -> Self {
-        Self {
-            violation: true,
-            ..Self::new(code, message)
-        }
+        Self { violation: true, ..Self::new(code, message) }
     }
 
     pub fn unknown_action(action: &str) -> Self {
-        Self::violation(
-            "InvalidAction",
-            format!("The action {action} is not valid for this web service."),
-        )
+        Self::violation("InvalidAction", format!("The action {action} is not valid for this web service."))
     }
 
     pub fn status(self, status: u16) -> Self {
@@ -61,20 +50,14 @@ impl Failure {
 }
 
 pub(crate) fn encode(request: &Request, outcome: Outcome) -> Response<String> {
-    let Request {
-        service, action, ..
-    } = request;
+    let Request { service, action, .. } = request;
     let mut response = Response::builder().header("x-amzn-requestid", REQUEST_ID);
     let (status, body) = match outcome {
         Ok(Reply::Json(value)) => (200, value.to_string()),
         Ok(Reply::Xml(inner)) => (200, envelope(*service, action, inner).0),
-        Ok(Reply::Empty) if action == "UntagResource" || action == "TagResource" => {
-            (200, String::new())
-        }
+        Ok(Reply::Empty) if action == "UntagResource" || action == "TagResource" => (200, String::new()),
         Ok(Reply::Empty) if matches!(service, Service::S3 | Service::Efs) => (204, String::new()),
-        Ok(Reply::Empty) if *service == Service::Ec2 => {
-            (200, envelope(*service, action, xml!["return" => true]).0)
-        }
+        Ok(Reply::Empty) if *service == Service::Ec2 => (200, envelope(*service, action, xml!["return" => true]).0),
         Ok(Reply::Empty) => (200, envelope(*service, action, xml![]).0),
         Err(failure) => {
             response = response.header("x-amzn-errortype", failure.code);
@@ -86,20 +69,14 @@ pub(crate) fn encode(request: &Request, outcome: Outcome) -> Response<String> {
         Service::Tagging => "application/x-amz-json-1.1",
         _ => "text/xml",
     };
-    response
-        .status(status)
-        .header("content-type", content_type)
-        .body(body)
-        .expect("the head is made of constants")
+    response.status(status).header("content-type", content_type).body(body).expect("the head is made of constants")
 }
 
 fn envelope(service: Service, action: &str, inner: Xml) -> Xml {
     let inner = match service {
         Service::S3 | Service::Route53 => return inner,
         Service::Ec2 => inner.text("requestId", REQUEST_ID),
-        _ => xml![]
-            .node(&format!("{action}Result"), inner)
-            .node("ResponseMetadata", xml!["RequestId" => REQUEST_ID]),
+        _ => xml![].node(&format!("{action}Result"), inner).node("ResponseMetadata", xml!["RequestId" => REQUEST_ID]),
     };
     xml![].node(&format!("{action}Response"), inner)
 }
@@ -110,11 +87,7 @@ fn error_body(service: Service, Failure { code, message, .. }: &Failure) -> Stri
         Service::Efs => json!({ "ErrorCode": code, "Message": message }).to_string(),
         Service::Tagging => json!({ "__type": code, "Message": message }).to_string(),
         Service::S3 => xml![].node("Error", error).0,
-        Service::Ec2 => {
-            xml![]
-                .node("Response", xml![].list("Errors", "Error", [error]))
-                .0
-        }
+        Service::Ec2 => xml![].node("Response", xml![].list("Errors", "Error", [error])).0,
         _ => xml![].node("ErrorResponse", xml![].node("Error", error)).0,
     }
 }

@@ -9,12 +9,7 @@ use super::Service;
 type Params = BTreeMap<String, String>;
 
 /// Finds the action, and adds the labels of the path to `params` as `Id` and `Key`.
-pub(super) fn action(
-    service: Service,
-    method: &str,
-    path: &str,
-    params: &mut Params,
-) -> Option<&'static str> {
+pub(super) fn action(service: Service, method: &str, path: &str, params: &mut Params) -> Option<&'static str> {
     let path = path.strip_prefix('/')?;
     let segments: Vec<&str> = path.trim_end_matches('/').split('/').skip(1).collect();
     let (action, id) = match service {
@@ -36,16 +31,10 @@ fn decode(label: &str) -> String {
 }
 
 fn s3(method: &str, bucket: &str, key: &str, params: &Params) -> Option<&'static str> {
-    let subresources = [
-        "location", "tagging", "versions", "uploads", "delete", "uploadId",
-    ];
-    let subresource = subresources
-        .into_iter()
-        .find(|name| params.contains_key(*name));
+    let subresources = ["location", "tagging", "versions", "uploads", "delete", "uploadId"];
+    let subresource = subresources.into_iter().find(|name| params.contains_key(*name));
     // Without this, deleting a setting that is not simulated would delete the bucket.
-    let is_plain = params
-        .keys()
-        .all(|name| ["Key", "ExpectedOwner", "versionId", "x-id"].contains(&name.as_str()));
+    let is_plain = params.keys().all(|name| ["Key", "ExpectedOwner", "versionId", "x-id"].contains(&name.as_str()));
     Some(match (method, key, subresource) {
         ("GET", "", None) if bucket.is_empty() => "ListBuckets",
         ("GET", "", Some("location")) => "GetBucketLocation",
@@ -81,9 +70,7 @@ fn efs<'a>(method: &str, segments: &[&'a str]) -> Option<(&'static str, &'a str)
         ("GET", ["file-systems"]) => ("DescribeFileSystems", ""),
         ("GET", ["mount-targets"]) => ("DescribeMountTargets", ""),
         ("GET", ["access-points"]) => ("DescribeAccessPoints", ""),
-        ("GET", ["mount-targets", id, "security-groups"]) => {
-            ("DescribeMountTargetSecurityGroups", id)
-        }
+        ("GET", ["mount-targets", id, "security-groups"]) => ("DescribeMountTargetSecurityGroups", id),
         ("DELETE", ["file-systems", id]) => ("DeleteFileSystem", id),
         ("DELETE", ["mount-targets", id]) => ("DeleteMountTarget", id),
         ("DELETE", ["access-points", id]) => ("DeleteAccessPoint", id),

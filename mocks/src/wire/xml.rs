@@ -39,9 +39,7 @@ impl Xml {
     }
 
     pub fn repeat(self, name: &str, items: impl IntoIterator<Item = Xml>) -> Self {
-        items
-            .into_iter()
-            .fold(self, |xml, item| xml.node(name, item))
+        items.into_iter().fold(self, |xml, item| xml.node(name, item))
     }
 
     pub fn list(self, name: &str, item: &str, items: impl IntoIterator<Item = Xml>) -> Self {
@@ -59,26 +57,16 @@ impl Xml {
     }
 
     pub fn tags(self, name: &str, item: &str, tags: &Tags) -> Self {
-        self.list(
-            name,
-            item,
-            tags.iter()
-                .map(|(key, value)| xml!["Key" => key, "Value" => value]),
-        )
+        self.list(name, item, tags.iter().map(|(key, value)| xml!["Key" => key, "Value" => value]))
     }
 
     pub fn fields(self, fields: &[(&str, String)]) -> Self {
-        fields
-            .iter()
-            .fold(self, |xml, (name, value)| xml.text(name, value))
+        fields.iter().fold(self, |xml, (name, value)| xml.text(name, value))
     }
 
     pub fn escaped(value: impl Display) -> Self {
         let text = value.to_string();
-        if !text
-            .bytes()
-            .any(|byte| matches!(byte, b'<' | b'>' | b'&' | ..b' '))
-        {
+        if !text.bytes().any(|byte| matches!(byte, b'<' | b'>' | b'&' | ..b' ')) {
             return Self(text);
         }
         let mut escaped = String::new();
@@ -96,18 +84,11 @@ impl Xml {
 }
 
 /// Every element of that name at or below `node`.
-pub(crate) fn elements<'a, 'x>(
-    node: Node<'a, 'x>,
-    name: &'a str,
-) -> impl Iterator<Item = Node<'a, 'x>> {
-    node.descendants()
-        .filter(move |node| node.tag_name().name() == name)
+pub(crate) fn elements<'a, 'x>(node: Node<'a, 'x>, name: &'a str) -> impl Iterator<Item = Node<'a, 'x>> {
+    node.descendants().filter(move |node| node.tag_name().name() == name)
 }
 
 /// The text of the first element of that name, or the empty string.
 pub(crate) fn text_of<'a>(node: Node<'a, '_>, name: &'a str) -> &'a str {
-    elements(node, name)
-        .next()
-        .and_then(|node| node.text())
-        .unwrap_or_default()
+    elements(node, name).next().and_then(|node| node.text()).unwrap_or_default()
 }

@@ -26,11 +26,7 @@ pub(crate) type RecordOrder = (String, String, String);
 
 pub(crate) fn record_order(name: &str, record_type: &str, set: &str) -> RecordOrder {
     let name = name.to_lowercase().replace("\\052", "*");
-    let reversed = name
-        .trim_end_matches('.')
-        .rsplit('.')
-        .flat_map(|label| [label, "."])
-        .collect();
+    let reversed = name.trim_end_matches('.').rsplit('.').flat_map(|label| [label, "."]).collect();
     (reversed, record_type.into(), set.into())
 }
 
@@ -46,8 +42,6 @@ impl World {
     }
 
     pub(crate) fn records_from(&self, zone: Key, start: RecordOrder) -> impl Iterator<Item = Key> {
-        self.records
-            .range((zone, start)..(zone + 1, RecordOrder::default()))
-            .map(|(_, &record)| record)
+        self.records.range((zone, start)..(zone + 1, RecordOrder::default())).map(|(_, &record)| record)
     }
 }

@@ -5,8 +5,7 @@ use crate::{Cluster, Kind};
 
 impl World {
     pub(crate) fn key(&self, id: &str) -> Key {
-        self.lookup(id)
-            .unwrap_or_else(|| panic!("the simulator has never had a resource {id}"))
+        self.lookup(id).unwrap_or_else(|| panic!("the simulator has never had a resource {id}"))
     }
 
     /// Whether it exists and no delete of it has been accepted.
@@ -20,18 +19,13 @@ impl World {
 
     /// The ids of a cluster's living resources of one kind, oldest first.
     pub fn owned(&self, cluster: &Cluster, kind: Kind) -> Vec<String> {
-        let owned = self
-            .all
-            .iter()
-            .filter(|it| it.kind == kind && it.owner == Some(cluster.owner) && it.is_alive());
+        let owned = self.all.iter().filter(|it| it.kind == kind && it.owner == Some(cluster.owner) && it.is_alive());
         owned.map(|resource| resource.id.clone()).collect()
     }
 
     /// The ids of the existing resources of one kind that `id` uses, such as an instance's volumes.
     pub fn used_by(&self, id: &str, kind: Kind) -> Vec<String> {
-        self.used_ids(self.key(id), kind)
-            .map(String::from)
-            .collect()
+        self.used_ids(self.key(id), kind).map(String::from).collect()
     }
 
     /// Makes one resource use another: attaches a volume, a group or a policy, for example.
@@ -56,12 +50,7 @@ impl World {
         while let Some(key) = pending.pop() {
             self[key].owner = cluster.map(|cluster| cluster.owner);
             pending.extend(&self[key].children);
-            pending.extend(
-                self[key]
-                    .links
-                    .iter()
-                    .filter(|&&to| self[to].is.goes_with_holder),
-            );
+            pending.extend(self[key].links.iter().filter(|&&to| self[to].is.goes_with_holder));
         }
     }
 
@@ -76,9 +65,7 @@ impl World {
         let key = self.key(id);
         self[key].is.protections.push(protection);
         if self[key].kind == Kind::Bucket {
-            self.contents(key)
-                .versions
-                .insert(("audit/locked.log".into(), 1), Version::Locked);
+            self.contents(key).versions.insert(("audit/locked.log".into(), 1), Version::Locked);
         }
     }
 

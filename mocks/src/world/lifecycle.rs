@@ -34,9 +34,7 @@ impl World {
             Kind::Instance | Kind::AutoScalingGroup => waits.instance,
             Kind::Volume => waits.volume,
             Kind::NatGateway => waits.nat_gateway,
-            Kind::Endpoint if self[key].field("vpcEndpointType") != "Gateway" => {
-                waits.interface_endpoint
-            }
+            Kind::Endpoint if self[key].field("vpcEndpointType") != "Gateway" => waits.interface_endpoint,
             Kind::TransitAttachment => waits.transit_attachment,
             Kind::MountTarget => waits.mount_target,
             Kind::FileSystem => waits.file_system,
@@ -48,9 +46,7 @@ impl World {
     pub(crate) fn linger(&self, holder: Key, dependant: Key) -> Duration {
         match (self[holder].kind, self[dependant].kind) {
             (_, Kind::Listener) => self.config.waits.listeners,
-            (Kind::LoadBalancer | Kind::ClassicLoadBalancer, _) => {
-                self.config.waits.balancer_interfaces
-            }
+            (Kind::LoadBalancer | Kind::ClassicLoadBalancer, _) => self.config.waits.balancer_interfaces,
             _ => Duration::ZERO,
         }
     }
@@ -72,9 +68,7 @@ impl World {
         let kind = self[key].kind;
         self[key].is.state = State::Dead(self.clock);
         if kind.is_listed_when_dead() {
-            self.after(self.config.waits.dead_listed, move |world| {
-                world.unlist(key)
-            });
+            self.after(self.config.waits.dead_listed, move |world| world.unlist(key));
         } else {
             self.unlist(key);
         }
@@ -88,8 +82,7 @@ impl World {
         }
         for dependant in dependants {
             if self[dependant].is_alive() {
-                self.journal
-                    .extend(by_call.then_some((dependant, Change::Vanished)));
+                self.journal.extend(by_call.then_some((dependant, Change::Vanished)));
                 self.end_after(dependant, self.linger(key, dependant), by_call);
             }
         }
@@ -113,24 +106,14 @@ impl World {
         }
         let (now, lag) = (self.clock, self.scaled(self.gate.faults.index_lag));
         let resource = &mut self[key];
-        if resource
-            .stale_tags
-            .as_ref()
-            .is_none_or(|stale| stale.0 <= now)
-        {
+        if resource.stale_tags.as_ref().is_none_or(|stale| stale.0 <= now) {
             resource.stale_tags = Some((now + lag, resource.tags.clone()));
         }
         let before = match value {
             Some(value) => resource.tags.insert(tag.into(), value.into()),
             None => resource.tags.remove(tag),
         };
-        self.journal.push((
-            key,
-            Change::Tagged {
-                key: tag.into(),
-                before,
-            },
-        ));
+        self.journal.push((key, Change::Tagged { key: tag.into(), before }));
     }
 
     pub(crate) fn write_protection(&mut self, key: Key, protection: Protection, on: bool) {

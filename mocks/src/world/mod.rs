@@ -104,10 +104,7 @@ impl World {
 
     /// Changes the world after `delay`, which is scaled like every other wait.
     pub fn after(&mut self, delay: Duration, change: impl FnOnce(&mut World) + Send + 'static) {
-        self.timers
-            .entry(self.clock + self.scaled(delay))
-            .or_default()
-            .push(Box::new(change));
+        self.timers.entry(self.clock + self.scaled(delay)).or_default().push(Box::new(change));
     }
 
     pub(crate) fn scaled(&self, duration: Duration) -> Duration {
@@ -125,19 +122,11 @@ impl World {
     }
 
     pub(crate) fn place(&mut self, account: &str, region: &str) -> Place {
-        self.places
-            .iter()
-            .position(|place| place.account == account && place.region == region)
-            .unwrap_or_else(|| {
-                let partition = Partition::of(region);
-                self.places.push(Location {
-                    account: account.into(),
-                    region: region.into(),
-                    partition,
-                    members: vec![],
-                });
-                self.places.len() - 1
-            })
+        self.places.iter().position(|place| place.account == account && place.region == region).unwrap_or_else(|| {
+            let partition = Partition::of(region);
+            self.places.push(Location { account: account.into(), region: region.into(), partition, members: vec![] });
+            self.places.len() - 1
+        })
     }
 
     pub(crate) fn location(&self, key: Key) -> &Location {
@@ -146,25 +135,18 @@ impl World {
 
     pub(crate) fn insert(&mut self, resource: Resource) -> Key {
         let key = self.all.len();
-        self.listed
-            .entry((resource.place, resource.kind))
-            .or_default()
-            .insert(key);
+        self.listed.entry((resource.place, resource.kind)).or_default().insert(key);
         self.places[resource.place].members.push(key);
         self.by_id.insert(resource.id.clone(), key);
         if resource.kind.has_unique_name() {
-            self.by_name
-                .insert((resource.place, resource.kind, resource.name.clone()), key);
+            self.by_name.insert((resource.place, resource.kind, resource.name.clone()), key);
         }
         self.all.push(resource);
         key
     }
 
     fn unlist(&mut self, key: Key) {
-        self.listed
-            .entry((self[key].place, self[key].kind))
-            .or_default()
-            .remove(&key);
+        self.listed.entry((self[key].place, self[key].kind)).or_default().remove(&key);
     }
 
     pub(crate) fn link(&mut self, from: Key, to: Key) {
@@ -188,36 +170,23 @@ impl World {
     pub(crate) fn find(&self, place: Place, kind: Kind, id: &str) -> Option<Key> {
         let key = self.lookup(id).filter(|&key| self[key].kind == kind);
         let key = key.or_else(|| self.by_name.get(&(place, kind, id.into())).copied())?;
-        self.listed
-            .get(&(place, kind))?
-            .contains(&key)
-            .then_some(key)
+        self.listed.get(&(place, kind))?.contains(&key).then_some(key)
     }
 
     /// What its service still lists, from the key `start` on.
     pub(crate) fn list(&self, place: Place, kind: Kind, start: Key) -> impl Iterator<Item = Key> {
-        self.listed
-            .get(&(place, kind))
-            .into_iter()
-            .flat_map(move |keys| keys.range(start..))
-            .copied()
+        self.listed.get(&(place, kind)).into_iter().flat_map(move |keys| keys.range(start..)).copied()
     }
 
     /// Everything that was ever in a place, from the key `start` on.
     pub(crate) fn members(&self, place: Place, start: Key) -> impl Iterator<Item = Key> {
         let members = &self.places[place].members;
-        members[members.partition_point(|&key| key < start)..]
-            .iter()
-            .copied()
+        members[members.partition_point(|&key| key < start)..].iter().copied()
     }
 
     /// The existing resources of a kind that `key` uses.
     pub(crate) fn used(&self, key: Key, kind: Kind) -> impl Iterator<Item = Key> {
-        self[key]
-            .links
-            .iter()
-            .copied()
-            .filter(move |&to| self[to].kind == kind && self[to].exists())
+        self[key].links.iter().copied().filter(move |&to| self[to].kind == kind && self[to].exists())
     }
 
     pub(crate) fn used_ids(&self, key: Key, kind: Kind) -> impl Iterator<Item = &str> {
@@ -225,27 +194,16 @@ impl World {
     }
 
     pub(crate) fn users(&self, key: Key, kind: Kind) -> impl Iterator<Item = Key> {
-        self[key]
-            .users
-            .range((kind, 0)..=(kind, Key::MAX))
-            .map(|user| user.1)
+        self[key].users.range((kind, 0)..=(kind, Key::MAX)).map(|user| user.1)
     }
 
     pub(crate) fn children(&self, key: Key, kind: Kind) -> impl Iterator<Item = Key> {
-        self[key]
-            .children
-            .iter()
-            .copied()
-            .filter(move |&child| self[child].kind == kind && self[child].exists())
+        self[key].children.iter().copied().filter(move |&child| self[child].kind == kind && self[child].exists())
     }
 
     /// What keeps `key` from being deleted. Its own parts, such as a rule that cites its own group, do not.
     pub(crate) fn blockers(&self, key: Key) -> impl Iterator<Item = Key> {
-        let users = self[key]
-            .kind
-            .blocked_by()
-            .iter()
-            .flat_map(move |&kind| self.users(key, kind));
+        let users = self[key].kind.blocked_by().iter().flat_map(move |&kind| self.users(key, kind));
         users.filter(move |&user| self[user].parent != Some(key))
     }
 
@@ -255,19 +213,13 @@ impl World {
 
     /// The interfaces in a VPC that have a public address, and so hold its internet gateway.
     pub(crate) fn public_interfaces(&self, vpc: Key) -> impl Iterator<Item = Key> {
-        self.users(vpc, Kind::Interface).filter(|&interface| {
-            self[interface].is.public || self.used(interface, Kind::Address).next().is_some()
-        })
+        self.users(vpc, Kind::Interface)
+            .filter(|&interface| self[interface].is.public || self.used(interface, Kind::Address).next().is_some())
     }
 
     pub(crate) fn arn(&self, key: Key) -> String {
         let Resource { kind, id, .. } = &self[key];
-        let Location {
-            account,
-            region,
-            partition,
-            ..
-        } = self.location(key);
+        let Location { account, region, partition, .. } = self.location(key);
         let tail = match (kind, kind.ec2_names()) {
             (Kind::Image | Kind::Snapshot, Some((_, name))) => format!("ec2:{region}::{name}/{id}"),
             (_, Some((_, name))) => format!("ec2:{region}:{account}:{name}/{id}"),

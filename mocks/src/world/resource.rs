@@ -91,10 +91,7 @@ impl Resource {
 
     /// The field's value, or the empty string.
     pub fn field(&self, name: &str) -> &str {
-        self.fields
-            .iter()
-            .find(|field| field.0 == name)
-            .map_or("", |field| &field.1)
+        self.fields.iter().find(|field| field.0 == name).map_or("", |field| &field.1)
     }
 
     pub fn set(&mut self, name: &'static str, value: impl ToString) -> &mut Self {
@@ -110,9 +107,6 @@ impl Resource {
 
     /// The id of an association or attachment that this resource identifies.
     pub fn derived_id(&self, prefix: &str) -> String {
-        format!(
-            "{prefix}-{}",
-            self.id.rsplit('-').next().unwrap_or_default()
-        )
+        format!("{prefix}-{}", self.id.rsplit('-').next().unwrap_or_default())
     }
 }

@@ -15,11 +15,7 @@ struct Filter<'a> {
 
 impl Filter<'_> {
     fn accepts(&self, value: &str) -> bool {
-        self.exact.contains(value)
-            || self
-                .patterns
-                .iter()
-                .any(|pattern| glob(pattern.as_bytes(), value.as_bytes()))
+        self.exact.contains(value) || self.patterns.iter().any(|pattern| glob(pattern.as_bytes(), value.as_bytes()))
     }
 }
 
@@ -29,9 +25,7 @@ fn glob(pattern: &[u8], text: &[u8]) -> bool {
         ([b'*'], _) => true,
         ([b'*', rest @ ..], _) => (0..=text.len()).any(|skipped| glob(rest, &text[skipped..])),
         ([b'?', rest @ ..], [_, tail @ ..]) => glob(rest, tail),
-        ([b'\\', wanted, rest @ ..] | [wanted, rest @ ..], [first, tail @ ..]) => {
-            wanted == first && glob(rest, tail)
-        }
+        ([b'\\', wanted, rest @ ..] | [wanted, rest @ ..], [first, tail @ ..]) => wanted == first && glob(rest, tail),
         _ => false,
     }
 }
@@ -40,46 +34,25 @@ fn filters(request: &Request, is_known: impl Fn(&str) -> bool) -> Outcome<Vec<Fi
     let parse = |item: String| {
         let name = request.member(&item, "Name").unwrap_or_default();
         let values = request.list(&format!("{item}.Value"));
-        let invalid = |why| {
-            Err(Failure::violation(
-                "InvalidParameterValue",
-                format!("The filter '{name}' {why}"),
-            ))
-        };
+        let invalid = |why| Err(Failure::violation("InvalidParameterValue", format!("The filter '{name}' {why}")));
         match values.len() {
             _ if !is_known(name) => invalid("is invalid"),
             0 => invalid("has no values"),
-            201.. => Err(Failure::violation(
-                "FilterLimitExceeded",
-                "A filter can have at most 200 values",
-            )),
+            201.. => Err(Failure::violation("FilterLimitExceeded", "A filter can have at most 200 values")),
             _ => {
-                let (patterns, exact): (Vec<_>, _) = values
-                    .into_iter()
-                    .partition(|it| it.contains(['*', '?', '\\']));
-                Ok(Filter {
-                    name,
-                    exact: exact.into_iter().collect(),
-                    patterns,
-                })
+                let (patterns, exact): (Vec<_>, _) = values.into_iter().partition(|it| it.contains(['*', '?', '\\']));
+                Ok(Filter { name, exact: exact.into_iter().collect(), patterns })
             }
         }
     };
-    request
-        .structures("Filter")
-        .into_iter()
-        .map(parse)
-        .collect()
+    request.structures("Filter").into_iter().map(parse).collect()
 }
 
 /// The kind of linked resource whose id a filter compares.
 fn linked_kind(kind: Kind, filter: &str) -> Option<Kind> {
     use Kind::*;
     match (filter, kind) {
-        (
-            "vpc-id",
-            Instance | Interface | NatGateway | RouteTable | Subnet | NetworkAcl | SecurityGroup,
-        )
+        ("vpc-id", Instance | Interface | NatGateway | RouteTable | Subnet | NetworkAcl | SecurityGroup)
         | ("vpc-id", Endpoint | CarrierGateway | TransitAttachment)
         | ("attachment.vpc-id", InternetGateway | VpnGateway)
         | ("resource-id", FlowLog) => Some(Vpc),
@@ -98,19 +71,10 @@ fn is_known(row: &Row, name: &str) -> bool {
 
 fn passes(world: &World, key: Key, filter: &Filter) -> bool {
     let it = &world[key];
-    match (
-        filter.name,
-        filter.name.strip_prefix("tag:"),
-        linked_kind(it.kind, filter.name),
-    ) {
+    match (filter.name, filter.name.strip_prefix("tag:"), linked_kind(it.kind, filter.name)) {
         (_, Some(tag), _) => it.tags.get(tag).is_some_and(|value| filter.accepts(value)),
-        (_, _, Some(Kind::Vpc | Kind::Subnet)) if it.kind == Kind::Instance && !it.exists() => {
-            false
-        }
-        (_, _, Some(kind)) => it
-            .links
-            .iter()
-            .any(|&to| world[to].kind == kind && filter.accepts(&world[to].id)),
+        (_, _, Some(Kind::Vpc | Kind::Subnet)) if it.kind == Kind::Instance && !it.exists() => false,
+        (_, _, Some(kind)) => it.links.iter().any(|&to| world[to].kind == kind && filter.accepts(&world[to].id)),
         ("tag-key", ..) => it.tags.keys().any(|tag| filter.accepts(tag)),
         ("instance-state-name", ..) => filter.accepts(render::instance_state(it).1),
         _ => filter.accepts(&it.id),
@@ -131,85 +95,39 @@ pub(super) fn handle(world: &mut World, request: &Request, row: &Row) -> Outcome
         Kind::TransitAttachment => request.list("TransitGatewayAttachmentIds"),
         _ => request.list(row.delete_parameter),
     };
-    if !ids.is_empty()
-        && request.get("MaxResults").is_some()
-        && matches!(row.kind, Kind::Instance | Kind::Interface)
-    {
-        return Err(Failure::violation(
-            "InvalidParameterCombination",
-            "Ids cannot be used with MaxResults",
-        ));
+    if !ids.is_empty() && request.get("MaxResults").is_some() && matches!(row.kind, Kind::Instance | Kind::Interface) {
+        return Err(Failure::violation("InvalidParameterCombination", "Ids cannot be used with MaxResults"));
     }
-    let (size, start) = (
-        page_size(world, request, row.page_limit)?,
-        request.start("NextToken")?,
-    );
+    let (size, start) = (page_size(world, request, row.page_limit)?, request.start("NextToken")?);
     let world = &*world;
-    let by_id = filters
-        .iter()
-        .find(|filter| filter.name == row.id_filter && filter.patterns.is_empty());
+    let by_id = filters.iter().find(|filter| filter.name == row.id_filter && filter.patterns.is_empty());
     let named: Option<BTreeSet<Key>> = match by_id {
-        _ if !ids.is_empty() => Some(
-            find_all(world, request, row.kind, &ids)?
-                .into_iter()
-                .collect(),
-        ),
-        Some(by_id) => Some(
-            by_id
-                .exact
-                .iter()
-                .filter_map(|id| world.find(request.place, row.kind, id))
-                .collect(),
-        ),
+        _ if !ids.is_empty() => Some(find_all(world, request, row.kind, &ids)?.into_iter().collect()),
+        Some(by_id) => Some(by_id.exact.iter().filter_map(|id| world.find(request.place, row.kind, id)).collect()),
         None => None,
     };
     let candidates: Box<dyn Iterator<Item = Key>> = match &named {
         Some(keys) => Box::new(keys.range(start..).copied()),
         None => Box::new(world.list(request.place, row.kind, start)),
     };
-    let (keys, next) = page(
-        candidates.filter(|&key| filters.iter().all(|it| passes(world, key, it))),
-        size,
-    );
+    let (keys, next) = page(candidates.filter(|&key| filters.iter().all(|it| passes(world, key, it))), size);
     let items = keys.into_iter().map(|key| render::item(world, key, row));
-    Ok(Reply::Xml(
-        xml![]
-            .items(row.list_element, items)
-            .maybe("nextToken", next),
-    ))
+    Ok(Reply::Xml(xml![].items(row.list_element, items).maybe("nextToken", next)))
 }
 
 pub(super) fn connections(world: &mut World, request: &Request) -> Outcome {
     let filters = filters(request, |name| name == "service-id")?;
-    let (size, start) = (
-        page_size(world, request, 1000)?,
-        request.start("NextToken")?,
-    );
+    let (size, start) = (page_size(world, request, 1000)?, request.start("NextToken")?);
     let connections: BTreeSet<(Key, Key)> = (world.list(request.place, Kind::EndpointService, 0))
-        .filter(|&service| {
-            filters
-                .iter()
-                .all(|filter| filter.accepts(&world[service].id))
-        })
-        .flat_map(|service| {
-            world
-                .users(service, Kind::Endpoint)
-                .map(move |endpoint| (endpoint, service))
-        })
+        .filter(|&service| filters.iter().all(|filter| filter.accepts(&world[service].id)))
+        .flat_map(|service| world.users(service, Kind::Endpoint).map(move |endpoint| (endpoint, service)))
         .collect();
     let (connections, next) = page(connections.range((start, 0)..), size);
     let items = connections.into_iter().map(|&(endpoint, service)| {
         xml!["serviceId" => world[service].id, "vpcEndpointId" => world[endpoint].id]
             .text("vpcEndpointOwner", &world.location(endpoint).account)
-            .text(
-                "vpcEndpointState",
-                world[endpoint].phase("available", "deleting", "deleted"),
-            )
+            .text("vpcEndpointState", world[endpoint].phase("available", "deleting", "deleted"))
             .text("creationTimestamp", world[endpoint].created)
     });
-    Ok(Reply::Xml(
-        xml![]
-            .items("vpcEndpointConnectionSet", items)
-            .maybe("nextToken", next.map(|next| next.0)),
-    ))
+    Ok(Reply::Xml(xml![].items("vpcEndpointConnectionSet", items).maybe("nextToken", next.map(|next| next.0))))
 }

@@ -20,13 +20,8 @@ pub(super) fn handle(world: &mut World, request: &Request) -> Outcome {
     }
     match request.action.as_str() {
         "DescribeRegions" => {
-            let regions = world
-                .config
-                .regions
-                .iter()
-                .filter(|it| Partition::of(it) == Partition::of(&request.region));
-            let regions = regions
-                .map(|name| xml!["regionName" => name, "optInStatus" => "opt-in-not-required"]);
+            let regions = world.config.regions.iter().filter(|it| Partition::of(it) == Partition::of(&request.region));
+            let regions = regions.map(|name| xml!["regionName" => name, "optInStatus" => "opt-in-not-required"]);
             Ok(Reply::Xml(xml![].items("regionInfo", regions)))
         }
         "DescribeVpcEndpointConnections" => describe::connections(world, request),
@@ -42,13 +37,14 @@ pub(super) fn handle(world: &mut World, request: &Request) -> Outcome {
         "DisassociateRouteTable" => modify::disassociate_table(world, request),
         "DeleteRoute" => modify::delete_route(world, request),
         "DetachInternetGateway" => modify::detach_gateway(world, request),
-        action => match ROWS.iter().find(|it| {
-            action == it.delete_action || action.strip_prefix("Describe") == Some(it.noun)
-        }) {
-            Some(row) if request.is_write() => delete::handle(world, request, row),
-            Some(row) => describe::handle(world, request, row),
-            None => Err(Failure::unknown_action(action)),
-        },
+        action => {
+            match ROWS.iter().find(|it| action == it.delete_action || action.strip_prefix("Describe") == Some(it.noun))
+            {
+                Some(row) if request.is_write() => delete::handle(world, request, row),
+                Some(row) => describe::handle(world, request, row),
+                None => Err(Failure::unknown_action(action)),
+            }
+        }
     }
 }
 
@@ -58,15 +54,11 @@ pub(crate) fn delete_action(kind: Kind) -> Option<&'static str> {
 }
 
 fn find(world: &World, request: &Request, kind: Kind, id: &str) -> Outcome<Key> {
-    world
-        .find(request.place, kind, id)
-        .ok_or_else(|| not_found(kind, id))
+    world.find(request.place, kind, id).ok_or_else(|| not_found(kind, id))
 }
 
 fn find_all(world: &World, request: &Request, kind: Kind, ids: &[&str]) -> Outcome<Vec<Key>> {
-    ids.iter()
-        .map(|id| find(world, request, kind, id))
-        .collect()
+    ids.iter().map(|id| find(world, request, kind, id)).collect()
 }
 
 /// The resource that one of the request's parameters names.

@@ -15,24 +15,12 @@ pub(super) fn instance_state(instance: &Resource) -> (u8, &'static str) {
 }
 
 pub(super) fn item(world: &World, key: Key, row: &Row) -> Xml {
-    let view = View {
-        world,
-        key,
-        it: &world[key],
-    };
-    let tags = view
-        .it
-        .tags
-        .iter()
-        .map(|(key, value)| xml!["key" => key, "value" => value]);
-    let common = xml![row.id_element => view.it.id]
-        .fields(&view.it.fields)
-        .items("tagSet", tags);
+    let view = View { world, key, it: &world[key] };
+    let tags = view.it.tags.iter().map(|(key, value)| xml!["key" => key, "value" => value]);
+    let common = xml![row.id_element => view.it.id].fields(&view.it.fields).items("tagSet", tags);
     match row.kind {
-        Kind::Instance => {
-            xml!["reservationId" => view.it.derived_id("r"), "ownerId" => view.account()]
-                .items("instancesSet", [view.instance(common)])
-        }
+        Kind::Instance => xml!["reservationId" => view.it.derived_id("r"), "ownerId" => view.account()]
+            .items("instancesSet", [view.instance(common)]),
         Kind::Interface => view.interface(common),
         kind if kind <= Kind::Snapshot => view.compute(common),
         _ => view.network(common.text("ownerId", view.account())),
@@ -48,11 +36,7 @@ struct View<'w> {
 
 impl<'w> View<'w> {
     fn at(self, key: Key) -> Self {
-        Self {
-            key,
-            it: &self.world[key],
-            ..self
-        }
+        Self { key, it: &self.world[key], ..self }
     }
 
     fn account(self) -> &'w str {
@@ -64,18 +48,12 @@ impl<'w> View<'w> {
     }
 
     fn users(self, kind: Kind) -> impl Iterator<Item = Self> {
-        self.world
-            .users(self.key, kind)
-            .map(move |key| self.at(key))
+        self.world.users(self.key, kind).map(move |key| self.at(key))
     }
 
     /// The first linked resource of a kind. AWS goes on naming it after its end.
     fn linked(self, kind: Kind) -> Option<&'w Resource> {
-        self.it
-            .links
-            .iter()
-            .map(|&to| &self.world[to])
-            .find(|to| to.kind == kind)
+        self.it.links.iter().map(|&to| &self.world[to]).find(|to| to.kind == kind)
     }
 
     fn id(self, kind: Kind) -> Option<&'w str> {
@@ -87,36 +65,25 @@ impl<'w> View<'w> {
     }
 
     fn placed(self, xml: Xml) -> Xml {
-        xml.maybe("vpcId", self.id(Kind::Vpc))
-            .maybe("subnetId", self.id(Kind::Subnet))
+        xml.maybe("vpcId", self.id(Kind::Vpc)).maybe("subnetId", self.id(Kind::Subnet))
     }
 
     fn groups(self, xml: Xml) -> Xml {
         let groups = self.used(Kind::SecurityGroup);
-        xml.items(
-            "groupSet",
-            groups.map(|group| xml!["groupId" => group.it.id, "groupName" => group.it.name]),
-        )
+        xml.items("groupSet", groups.map(|group| xml!["groupId" => group.it.id, "groupName" => group.it.name]))
     }
 
     fn attached(self, xml: Xml) -> Xml {
         xml.text("status", "attached")
             .text("attachTime", self.it.created)
-            .text(
-                "deleteOnTermination",
-                self.it.is.goes_with_holder && !self.it.is.managed,
-            )
+            .text("deleteOnTermination", self.it.is.goes_with_holder && !self.it.is.managed)
     }
 
     fn instance(self, common: Xml) -> Xml {
         let (code, name) = instance_state(self.it);
         let group = self.linked(Kind::PlacementGroup);
         let placement = xml![]
-            .maybe(
-                "availabilityZone",
-                self.linked(Kind::Subnet)
-                    .map(|subnet| subnet.field("availabilityZone")),
-            )
+            .maybe("availabilityZone", self.linked(Kind::Subnet).map(|subnet| subnet.field("availabilityZone")))
             .text("groupName", group.map_or("", |group| &group.name))
             .maybe("groupId", group.map(|group| &group.id))
             .maybe("hostId", self.id(Kind::Host));
@@ -132,15 +99,10 @@ impl<'w> View<'w> {
                 .node("ebs", volume.attached(xml!["volumeId" => volume.it.id]))
         });
         let interfaces = (self.used(Kind::Interface)).map(|interface| {
-            interface.interface(
-                xml!["networkInterfaceId" => interface.it.id].fields(&interface.it.fields),
-            )
+            interface.interface(xml!["networkInterfaceId" => interface.it.id].fields(&interface.it.fields))
         });
         self.groups(self.placed(common))
-            .maybe_node(
-                "iamInstanceProfile",
-                self.id(Kind::InstanceProfile).map(|arn| xml!["arn" => arn]),
-            )
+            .maybe_node("iamInstanceProfile", self.id(Kind::InstanceProfile).map(|arn| xml!["arn" => arn]))
             .items("blockDeviceMapping", devices)
             .items("networkInterfaceSet", interfaces)
     }
@@ -149,41 +111,23 @@ impl<'w> View<'w> {
         let instance = self.users(Kind::Instance).next();
         let attachment = match instance {
             Some(instance) => {
-                let index = instance
-                    .used(Kind::Interface)
-                    .position(|other| other.key == self.key);
+                let index = instance.used(Kind::Interface).position(|other| other.key == self.key);
                 Some(
                     xml!["instanceId" => instance.it.id, "instanceOwnerId" => self.account()]
                         .maybe("deviceIndex", index),
                 )
             }
-            None => self
-                .it
-                .is
-                .managed
-                .then(|| xml!["instanceOwnerId" => "amazon-aws", "deviceIndex" => 1]),
+            None => self.it.is.managed.then(|| xml!["instanceOwnerId" => "amazon-aws", "deviceIndex" => 1]),
         };
-        let attachment = attachment
-            .map(|it| self.attached(it.text("attachmentId", self.it.derived_id("eni-attach"))));
+        let attachment = attachment.map(|it| self.attached(it.text("attachmentId", self.it.derived_id("eni-attach"))));
         let association = match self.used(Kind::Address).next() {
             Some(address) => Some(address.association().text("ipOwnerId", self.account())),
-            None => self
-                .it
-                .is
-                .public
-                .then(|| xml!["publicIp" => "198.51.100.7", "ipOwnerId" => "amazon"]),
+            None => self.it.is.public.then(|| xml!["publicIp" => "198.51.100.7", "ipOwnerId" => "amazon"]),
         };
         self.groups(self.placed(common))
             .text("ownerId", self.account())
             .text("requesterManaged", self.it.is.managed)
-            .text(
-                "status",
-                if attachment.is_some() {
-                    "in-use"
-                } else {
-                    "available"
-                },
-            )
+            .text("status", if attachment.is_some() { "in-use" } else { "available" })
             .maybe_node("attachment", attachment)
             .maybe_node("association", association)
     }
@@ -199,86 +143,50 @@ impl<'w> View<'w> {
         match it.kind {
             Kind::SpotRequest => (common.text("createTime", it.created))
                 .text("state", it.phase("active", "cancelled", "cancelled"))
-                .maybe(
-                    "instanceId",
-                    instances().last().map(|instance| &instance.it.id),
-                ),
-            Kind::LaunchTemplate => common
-                .text("launchTemplateName", &it.name)
-                .text("createTime", it.created),
-            Kind::KeyPair => common
-                .text("keyName", &it.name)
-                .text("createTime", it.created),
-            Kind::PlacementGroup => common
-                .text("groupName", &it.name)
-                .text("state", "available"),
+                .maybe("instanceId", instances().last().map(|instance| &instance.it.id)),
+            Kind::LaunchTemplate => common.text("launchTemplateName", &it.name).text("createTime", it.created),
+            Kind::KeyPair => common.text("keyName", &it.name).text("createTime", it.created),
+            Kind::PlacementGroup => common.text("groupName", &it.name).text("state", "available"),
             Kind::Host => (common.text("allocationTime", it.created))
                 .text("state", it.phase("available", "released", "released"))
-                .items(
-                    "instances",
-                    instances().map(|instance| xml!["instanceId" => instance.it.id]),
-                ),
+                .items("instances", instances().map(|instance| xml!["instanceId" => instance.it.id])),
             Kind::Volume => {
                 let attachments = instances().map(|instance| {
                     let device = self.world.device_name(instance.key, self.key);
                     self.attached(xml!["volumeId" => it.id, "instanceId" => instance.it.id, "device" => device])
                 });
-                let alive = if instances().next().is_some() {
-                    "in-use"
-                } else {
-                    "available"
-                };
+                let alive = if instances().next().is_some() { "in-use" } else { "available" };
                 (common.text("createTime", it.created).text("size", 120))
                     .text("status", it.phase(alive, "deleting", "deleted"))
                     .items("attachmentSet", attachments)
             }
             Kind::Image => {
                 let devices = (self.used(Kind::Snapshot)).map(|snapshot| {
-                    xml!["deviceName" => "/dev/xvda"]
-                        .node("ebs", xml!["snapshotId" => snapshot.it.id])
+                    xml!["deviceName" => "/dev/xvda"].node("ebs", xml!["snapshotId" => snapshot.it.id])
                 });
-                (common
-                    .text("name", &it.name)
-                    .text("creationDate", format!("{:.3}", it.created)))
-                .text("imageState", "available")
-                .text("imageOwnerId", self.account())
-                .text(
-                    "deregistrationProtection",
-                    if it.is_protected() {
-                        "enabled-without-cooldown"
-                    } else {
-                        "disabled"
-                    },
-                )
-                .items("blockDeviceMapping", devices)
+                (common.text("name", &it.name).text("creationDate", format!("{:.3}", it.created)))
+                    .text("imageState", "available")
+                    .text("imageOwnerId", self.account())
+                    .text(
+                        "deregistrationProtection",
+                        if it.is_protected() { "enabled-without-cooldown" } else { "disabled" },
+                    )
+                    .items("blockDeviceMapping", devices)
             }
-            _ => common
-                .text("status", "completed")
-                .text("startTime", it.created)
-                .text("ownerId", self.account()),
+            _ => common.text("status", "completed").text("startTime", it.created).text("ownerId", self.account()),
         }
     }
 
     fn network(self, common: Xml) -> Xml {
         let it = self.it;
         let state = it.phase("available", "deleting", "deleted");
-        let attachments = |state: &'static str| {
-            self.used(Kind::Vpc)
-                .map(move |vpc| xml!["vpcId" => vpc.it.id, "state" => state])
-        };
+        let attachments =
+            |state: &'static str| self.used(Kind::Vpc).map(move |vpc| xml!["vpcId" => vpc.it.id, "state" => state]);
         match it.kind {
             Kind::EndpointService => {
-                let is_gateway = self
-                    .used(Kind::LoadBalancer)
-                    .any(|balancer| balancer.it.field("Type") == "gateway");
-                let element = if is_gateway {
-                    "gatewayLoadBalancerArnSet"
-                } else {
-                    "networkLoadBalancerArnSet"
-                };
-                common
-                    .text("serviceState", "Available")
-                    .items(element, self.ids(Kind::LoadBalancer))
+                let is_gateway = self.used(Kind::LoadBalancer).any(|balancer| balancer.it.field("Type") == "gateway");
+                let element = if is_gateway { "gatewayLoadBalancerArnSet" } else { "networkLoadBalancerArnSet" };
+                common.text("serviceState", "Available").items(element, self.ids(Kind::LoadBalancer))
             }
             Kind::Endpoint => (self.groups(common).maybe("vpcId", self.id(Kind::Vpc)))
                 .text("state", state)
@@ -289,11 +197,7 @@ impl<'w> View<'w> {
             Kind::NatGateway => {
                 let addresses = it.links.iter().flat_map(|&to| {
                     let addresses = self.at(to).used(Kind::Address);
-                    addresses.map(move |address| {
-                        address
-                            .association()
-                            .text("networkInterfaceId", &self.world[to].id)
-                    })
+                    addresses.map(move |address| address.association().text("networkInterfaceId", &self.world[to].id))
                 });
                 self.placed(common)
                     .text("state", state)
@@ -302,73 +206,40 @@ impl<'w> View<'w> {
             }
             Kind::Address => {
                 let interface = self.users(Kind::Interface).next();
-                let instance =
-                    interface.and_then(|interface| interface.users(Kind::Instance).next());
-                (common
-                    .text("domain", "vpc")
-                    .text("networkBorderGroup", &self.world.location(self.key).region))
-                .maybe(
-                    "associationId",
-                    interface.map(|_| it.derived_id("eipassoc")),
-                )
-                .maybe(
-                    "networkInterfaceId",
-                    interface.map(|interface| &interface.it.id),
-                )
-                .maybe("instanceId", instance.map(|instance| &instance.it.id))
+                let instance = interface.and_then(|interface| interface.users(Kind::Instance).next());
+                (common.text("domain", "vpc").text("networkBorderGroup", &self.world.location(self.key).region))
+                    .maybe("associationId", interface.map(|_| it.derived_id("eipassoc")))
+                    .maybe("networkInterfaceId", interface.map(|interface| &interface.it.id))
+                    .maybe("instanceId", instance.map(|instance| &instance.it.id))
             }
             Kind::SecurityGroup => (self.placed(common).text("groupName", &it.name))
-                .items(
-                    "ipPermissions",
-                    rules::permissions(self.world, self.key, "ingress"),
-                )
-                .items(
-                    "ipPermissionsEgress",
-                    rules::permissions(self.world, self.key, "egress"),
-                ),
+                .items("ipPermissions", rules::permissions(self.world, self.key, "ingress"))
+                .items("ipPermissionsEgress", rules::permissions(self.world, self.key, "egress")),
             Kind::RouteTable => self.route_table(self.placed(common)),
             Kind::NetworkAcl => {
                 let associations = self.users(Kind::Subnet).map(|subnet| {
                     xml!["networkAclId" => it.id, "subnetId" => subnet.it.id]
                         .text("networkAclAssociationId", subnet.it.derived_id("aclassoc"))
                 });
-                self.placed(common)
-                    .text("default", it.parent.is_some())
-                    .items("associationSet", associations)
+                self.placed(common).text("default", it.parent.is_some()).items("associationSet", associations)
             }
             Kind::InternetGateway => common.items("attachmentSet", attachments("available")),
             Kind::EgressOnlyGateway => common.items("attachmentSet", attachments("attached")),
-            Kind::VpnGateway => common
-                .text("state", state)
-                .items("attachments", attachments("attached")),
+            Kind::VpnGateway => common.text("state", state).items("attachments", attachments("attached")),
             Kind::Peering => {
-                let sides = ["requesterVpcInfo", "accepterVpcInfo"]
-                    .into_iter()
-                    .zip(&it.links);
+                let sides = ["requesterVpcInfo", "accepterVpcInfo"].into_iter().zip(&it.links);
                 let common = sides.fold(common, |xml, (side, &vpc)| {
-                    xml.node(
-                        side,
-                        xml!["vpcId" => self.world[vpc].id, "ownerId" => self.at(vpc).account()],
-                    )
+                    xml.node(side, xml!["vpcId" => self.world[vpc].id, "ownerId" => self.at(vpc).account()])
                 });
-                common.node(
-                    "status",
-                    xml!["code" => it.phase("active", "deleting", "deleted")],
-                )
+                common.node("status", xml!["code" => it.phase("active", "deleting", "deleted")])
             }
-            Kind::TransitAttachment => (common
-                .maybe("vpcId", self.id(Kind::Vpc))
-                .text("state", state))
-            .text("vpcOwnerId", self.account())
-            .text("creationTime", it.created)
-            .items("subnetIds", self.ids(Kind::Subnet)),
-            Kind::FlowLog => common
-                .maybe("resourceId", self.id(Kind::Vpc))
-                .text("creationTime", it.created),
-            Kind::Vpc => (common.text("state", state).text("isDefault", false)).text(
-                "dhcpOptionsId",
-                self.id(Kind::DhcpOptions).unwrap_or("default"),
-            ),
+            Kind::TransitAttachment => (common.maybe("vpcId", self.id(Kind::Vpc)).text("state", state))
+                .text("vpcOwnerId", self.account())
+                .text("creationTime", it.created)
+                .items("subnetIds", self.ids(Kind::Subnet)),
+            Kind::FlowLog => common.maybe("resourceId", self.id(Kind::Vpc)).text("creationTime", it.created),
+            Kind::Vpc => (common.text("state", state).text("isDefault", false))
+                .text("dhcpOptionsId", self.id(Kind::DhcpOptions).unwrap_or("default")),
             Kind::DhcpOptions => common,
             _ => self.placed(common).text("state", state),
         }
@@ -385,11 +256,8 @@ impl<'w> View<'w> {
                 Kind::Peering => "vpcPeeringConnectionId",
                 _ => "gatewayId",
             };
-            let destination = if route.name.contains(':') {
-                "destinationIpv6CidrBlock"
-            } else {
-                "destinationCidrBlock"
-            };
+            let destination =
+                if route.name.contains(':') { "destinationIpv6CidrBlock" } else { "destinationCidrBlock" };
             xml![destination => route.name, target_element => target.id, "origin" => "CreateRoute"]
                 .text("state", target.phase("active", "active", "blackhole"))
         });
@@ -400,19 +268,10 @@ impl<'w> View<'w> {
                 .maybe("subnetId", (!main).then_some(&by.id))
                 .node("associationState", xml!["state" => "associated"])
         };
-        let main = self
-            .it
-            .parent
-            .map(|vpc| association(&self.world[vpc], true));
-        let associations = self
-            .users(Kind::Subnet)
-            .map(|subnet| association(subnet.it, false))
-            .chain(main);
+        let main = self.it.parent.map(|vpc| association(&self.world[vpc], true));
+        let associations = self.users(Kind::Subnet).map(|subnet| association(subnet.it, false)).chain(main);
         common
-            .items(
-                "routeSet",
-                [local].into_iter().chain(routes).chain(to_endpoints),
-            )
+            .items("routeSet", [local].into_iter().chain(routes).chain(to_endpoints))
             .items("associationSet", associations)
     }
 }

@@ -8,9 +8,7 @@ use crate::world::Key;
 use crate::{Kind, World};
 
 fn rules(world: &World, group: Key, direction: &str) -> impl Iterator<Item = Key> {
-    world
-        .children(group, Kind::Rule)
-        .filter(move |&rule| world[rule].field("direction") == direction)
+    world.children(group, Kind::Rule).filter(move |&rule| world[rule].field("direction") == direction)
 }
 
 /// A rule without a port allows all protocols.
@@ -23,29 +21,17 @@ pub(super) fn permissions(world: &World, group: Key, direction: &str) -> Vec<Xml
     for key in rules(world, group, direction) {
         let rule = &world[key];
         let (groups, ranges) = by_port.entry(rule.field("port")).or_default();
-        let described = xml![].maybe(
-            "description",
-            Some(&rule.name).filter(|text| !text.is_empty()),
-        );
+        let described = xml![].maybe("description", Some(&rule.name).filter(|text| !text.is_empty()));
         match rule.links.first() {
-            Some(&cited) => groups.push(
-                described
-                    .text("groupId", &world[cited].id)
-                    .text("userId", &world.location(cited).account),
-            ),
+            Some(&cited) => {
+                groups.push(described.text("groupId", &world[cited].id).text("userId", &world.location(cited).account))
+            }
             None => ranges.push(described.text("cidrIp", rule.field("source"))),
         }
     }
     let permission = |(port, (groups, ranges)): (&str, (Vec<Xml>, Vec<Xml>))| {
-        let ports = if port.is_empty() {
-            xml![]
-        } else {
-            xml!["fromPort" => port, "toPort" => port]
-        };
-        ports
-            .text("ipProtocol", protocol(port))
-            .items("groups", groups)
-            .items("ipRanges", ranges)
+        let ports = if port.is_empty() { xml![] } else { xml!["fromPort" => port, "toPort" => port] };
+        ports.text("ipProtocol", protocol(port)).items("groups", groups).items("ipRanges", ranges)
     };
     by_port.into_iter().map(permission).collect()
 }
@@ -55,34 +41,20 @@ pub(super) fn revoke(world: &mut World, request: &Request, direction: &str) -> O
     let group = named(world, request, Kind::SecurityGroup, "GroupId")?;
     let mut doomed = Vec::new();
     for permission in request.structures("IpPermissions") {
-        let given = |name| {
-            request
-                .member(&permission, name)
-                .filter(|value| *value != "-1")
-                .unwrap_or_default()
-        };
+        let given = |name| request.member(&permission, name).filter(|value| *value != "-1").unwrap_or_default();
         let port = given("FromPort");
-        let is_exact = given("ToPort") == port
-            && request.member(&permission, "IpProtocol") == Some(protocol(port));
-        for (list, name) in [
-            ("Groups", "GroupId"),
-            ("IpRanges", "CidrIp"),
-            ("Ipv6Ranges", "CidrIpv6"),
-        ] {
+        let is_exact = given("ToPort") == port && request.member(&permission, "IpProtocol") == Some(protocol(port));
+        for (list, name) in [("Groups", "GroupId"), ("IpRanges", "CidrIp"), ("Ipv6Ranges", "CidrIpv6")] {
             for item in request.structures(&format!("{permission}.{list}")) {
                 let source = request.member(&item, name);
                 let rule = rules(world, group, direction).find(|&rule| {
-                    is_exact
-                        && world[rule].field("port") == port
-                        && Some(world[rule].field("source")) == source
+                    is_exact && world[rule].field("port") == port && Some(world[rule].field("source")) == source
                 });
                 let message = "The specified rule does not exist in this security group.";
                 doomed.push(rule.ok_or(Failure::new("InvalidPermission.NotFound", message))?);
             }
         }
     }
-    checked_batch(doomed, "IpPermissions", 1000)?
-        .into_iter()
-        .for_each(|rule| world.delete(rule));
+    checked_batch(doomed, "IpPermissions", 1000)?.into_iter().for_each(|rule| world.delete(rule));
     Ok(Reply::Empty)
 }

@@ -23,31 +23,15 @@ const TEXT: [(Kind, &str, &str); 27] = [
         "LaunchTemplates launchTemplates launchTemplateId - 200",
         "DeleteLaunchTemplate LaunchTemplateId InvalidLaunchTemplateId.NotFound",
     ),
-    (
-        KeyPair,
-        "KeyPairs keySet keyPairId key-pair-id 0",
-        "DeleteKeyPair KeyPairId InvalidKeyPair.NotFound",
-    ),
+    (KeyPair, "KeyPairs keySet keyPairId key-pair-id 0", "DeleteKeyPair KeyPairId InvalidKeyPair.NotFound"),
     (
         PlacementGroup,
         "PlacementGroups placementGroupSet groupId - 0",
         "DeletePlacementGroup GroupName InvalidPlacementGroup.Unknown",
     ),
-    (
-        Host,
-        "Hosts hostSet hostId - 500",
-        "ReleaseHosts HostId Client.InvalidHostID.NotFound",
-    ),
-    (
-        Volume,
-        "Volumes volumeSet volumeId volume-id 1000",
-        "DeleteVolume VolumeId InvalidVolume.NotFound",
-    ),
-    (
-        Image,
-        "Images imagesSet imageId image-id 1000",
-        "DeregisterImage ImageId InvalidAMIID.NotFound",
-    ),
+    (Host, "Hosts hostSet hostId - 500", "ReleaseHosts HostId Client.InvalidHostID.NotFound"),
+    (Volume, "Volumes volumeSet volumeId volume-id 1000", "DeleteVolume VolumeId InvalidVolume.NotFound"),
+    (Image, "Images imagesSet imageId image-id 1000", "DeregisterImage ImageId InvalidAMIID.NotFound"),
     (
         Snapshot,
         "Snapshots snapshotSet snapshotId snapshot-id 1000",
@@ -83,11 +67,7 @@ const TEXT: [(Kind, &str, &str); 27] = [
         "SecurityGroups securityGroupInfo groupId group-id 1000",
         "DeleteSecurityGroup GroupId InvalidGroup.NotFound",
     ),
-    (
-        Subnet,
-        "Subnets subnetSet subnetId subnet-id 1000",
-        "DeleteSubnet SubnetId InvalidSubnetID.NotFound",
-    ),
+    (Subnet, "Subnets subnetSet subnetId subnet-id 1000", "DeleteSubnet SubnetId InvalidSubnetID.NotFound"),
     (
         RouteTable,
         "RouteTables routeTableSet routeTableId route-table-id 100",
@@ -113,11 +93,7 @@ const TEXT: [(Kind, &str, &str); 27] = [
         "CarrierGateways carrierGatewaySet carrierGatewayId carrier-gateway-id 1000",
         "DeleteCarrierGateway CarrierGatewayId InvalidCarrierGatewayID.NotFound",
     ),
-    (
-        VpnGateway,
-        "VpnGateways vpnGatewaySet vpnGatewayId vpn-gateway-id 0",
-        "- - InvalidVpnGatewayID.NotFound",
-    ),
+    (VpnGateway, "VpnGateways vpnGatewaySet vpnGatewayId vpn-gateway-id 0", "- - InvalidVpnGatewayID.NotFound"),
     (
         Peering,
         "VpcPeeringConnections vpcPeeringConnectionSet vpcPeeringConnectionId vpc-peering-connection-id 1000",
@@ -129,16 +105,8 @@ const TEXT: [(Kind, &str, &str); 27] = [
          transit-gateway-attachment-id 1000",
         "DeleteTransitGatewayVpcAttachment TransitGatewayAttachmentId InvalidTransitGatewayAttachmentID.NotFound",
     ),
-    (
-        FlowLog,
-        "FlowLogs flowLogSet flowLogId flow-log-id 1000",
-        "DeleteFlowLogs FlowLogId InvalidFlowLogId.NotFound",
-    ),
-    (
-        Vpc,
-        "Vpcs vpcSet vpcId vpc-id 1000",
-        "DeleteVpc VpcId InvalidVpcID.NotFound",
-    ),
+    (FlowLog, "FlowLogs flowLogSet flowLogId flow-log-id 1000", "DeleteFlowLogs FlowLogId InvalidFlowLogId.NotFound"),
+    (Vpc, "Vpcs vpcSet vpcId vpc-id 1000", "DeleteVpc VpcId InvalidVpcID.NotFound"),
     (
         DhcpOptions,
         "DhcpOptions dhcpOptionsSet dhcpOptionsId dhcp-options-id 1000",
@@ -183,8 +151,5 @@ impl Row {
 }
 
 pub(super) fn not_found(kind: Kind, id: &str) -> Failure {
-    Failure::new(
-        Row::of(kind).map_or("InvalidID", |row| row.not_found),
-        format!("The ID '{id}' does not exist"),
-    )
+    Failure::new(Row::of(kind).map_or("InvalidID", |row| row.not_found), format!("The ID '{id}' does not exist"))
 }

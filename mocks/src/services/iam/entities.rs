@@ -14,13 +14,8 @@ fn summary(world: &World, key: Key) -> Xml {
         .text(&format!("{noun}Id"), format!("AIDA{key:017}"))
         .fields(&it.fields);
     match it.kind {
-        Kind::InstanceProfile => common.members(
-            "Roles",
-            world.used(key, Kind::Role).map(|it| summary(world, it)),
-        ),
-        Kind::Policy => common
-            .text("DefaultVersionId", "v1")
-            .text("AttachmentCount", it.users.len()),
+        Kind::InstanceProfile => common.members("Roles", world.used(key, Kind::Role).map(|it| summary(world, it))),
+        Kind::Policy => common.text("DefaultVersionId", "v1").text("AttachmentCount", it.users.len()),
         _ => common,
     }
 }
@@ -32,9 +27,7 @@ fn attachment(world: &World, policy: Key) -> Xml {
 pub(super) fn get(world: &World, key: Key, noun: &str) -> Xml {
     let it = &world[key];
     match it.kind {
-        Kind::OidcProvider => {
-            xml!["Url" => it.name, "CreateDate" => it.created].tags("Tags", "member", &it.tags)
-        }
+        Kind::OidcProvider => xml!["Url" => it.name, "CreateDate" => it.created].tags("Tags", "member", &it.tags),
         _ => xml![].node(noun, summary(world, key).tags("Tags", "member", &it.tags)),
     }
 }
@@ -42,51 +35,25 @@ pub(super) fn get(world: &World, key: Key, noun: &str) -> Xml {
 pub(super) fn list(world: &mut World, request: &Request, kind: Kind, element: &str) -> Outcome {
     let prefix = request.get("PathPrefix").unwrap_or("/");
     let (world, keys, head) = paged(world, request, |world, start| {
-        world
-            .list(request.place, kind, start)
-            .filter(|&key| world[key].field("Path").starts_with(prefix))
+        world.list(request.place, kind, start).filter(|&key| world[key].field("Path").starts_with(prefix))
     })?;
-    Ok(Reply::Xml(head.members(
-        element,
-        keys.into_iter().map(|key| summary(world, key)),
-    )))
+    Ok(Reply::Xml(head.members(element, keys.into_iter().map(|key| summary(world, key)))))
 }
 
 /// Lists the entities of kind `other` that are attached to the named one.
-pub(super) fn related(
-    world: &mut World,
-    request: &Request,
-    kind: Kind,
-    other: Kind,
-    element: &str,
-) -> Outcome {
+pub(super) fn related(world: &mut World, request: &Request, kind: Kind, other: Kind, element: &str) -> Outcome {
     let key = named(world, request, kind)?;
-    let mut keys: Vec<Key> = world
-        .used(key, other)
-        .chain(world.users(key, other))
-        .collect();
+    let mut keys: Vec<Key> = world.used(key, other).chain(world.users(key, other)).collect();
     keys.sort_unstable();
     let (world, keys, head) = paged(world, request, |_, _| keys.into_iter())?;
-    let render = if other == Kind::Policy {
-        attachment
-    } else {
-        summary
-    };
-    Ok(Reply::Xml(head.members(
-        element,
-        keys.into_iter().map(|key| render(world, key)),
-    )))
+    let render = if other == Kind::Policy { attachment } else { summary };
+    Ok(Reply::Xml(head.members(element, keys.into_iter().map(|key| render(world, key)))))
 }
 
 pub(super) fn holders_of_policy(world: &mut World, request: &Request) -> Outcome {
     let policy = named(world, request, Kind::Policy)?;
     let wants_boundaries = request.get("PolicyUsageFilter") == Some("PermissionsBoundary");
-    let mut holders: Vec<Key> = world[policy]
-        .users
-        .iter()
-        .map(|user| user.1)
-        .filter(|_| !wants_boundaries)
-        .collect();
+    let mut holders: Vec<Key> = world[policy].users.iter().map(|user| user.1).filter(|_| !wants_boundaries).collect();
     holders.sort_unstable();
     let (world, keys, mut reply) = paged(world, request, |_, _| holders.into_iter())?;
     for kind in [Kind::Role, Kind::User, Kind::Group] {
@@ -107,9 +74,8 @@ pub(super) fn authorization_details(world: &mut World, request: &Request) -> Out
     ];
     sections.retain(|section| filter.is_empty() || filter.contains(&section.1));
     let (world, keys, mut reply) = paged(world, request, |world, start| {
-        (world.members(request.place, start)).filter(|&key| {
-            world[key].exists() && sections.iter().any(|section| section.0 == world[key].kind)
-        })
+        (world.members(request.place, start))
+            .filter(|&key| world[key].exists() && sections.iter().any(|section| section.0 == world[key].kind))
     })?;
     for &(kind, _, element) in &sections {
         let keys = keys.iter().filter(|&&key| world[key].kind == kind);
@@ -123,32 +89,16 @@ fn details(world: &World, key: Key) -> Xml {
     if it.kind == Kind::Policy {
         return summary(world, key);
     }
-    let inline = world
-        .children(key, Kind::IamPart)
-        .filter(|&part| world[part].field("part") == "PolicyName");
-    let inline =
-        inline.map(|part| xml!["PolicyName" => world[part].name, "PolicyDocument" => "%7B%7D"]);
+    let inline = world.children(key, Kind::IamPart).filter(|&part| world[part].field("part") == "PolicyName");
+    let inline = inline.map(|part| xml!["PolicyName" => world[part].name, "PolicyDocument" => "%7B%7D"]);
     let common = summary(world, key)
         .members(&format!("{:?}PolicyList", it.kind), inline)
-        .members(
-            "AttachedManagedPolicies",
-            world
-                .used(key, Kind::Policy)
-                .map(|policy| attachment(world, policy)),
-        )
+        .members("AttachedManagedPolicies", world.used(key, Kind::Policy).map(|policy| attachment(world, policy)))
         .tags("Tags", "member", &it.tags);
     match it.kind {
-        Kind::Role => common.members(
-            "InstanceProfileList",
-            world
-                .users(key, Kind::InstanceProfile)
-                .map(|it| summary(world, it)),
-        ),
-        _ => common.members(
-            "GroupList",
-            world
-                .used(key, Kind::Group)
-                .map(|group| Xml::escaped(&world[group].name)),
-        ),
+        Kind::Role => {
+            common.members("InstanceProfileList", world.users(key, Kind::InstanceProfile).map(|it| summary(world, it)))
+        }
+        _ => common.members("GroupList", world.used(key, Kind::Group).map(|group| Xml::escaped(&world[group].name))),
     }
 }

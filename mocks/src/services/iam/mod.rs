@@ -13,17 +13,9 @@ const ENTITIES: [(Kind, &str, &str); 6] = [
     (Kind::Role, "Role", "RoleName"),
     (Kind::User, "User", "UserName"),
     (Kind::Group, "Group", "GroupName"),
-    (
-        Kind::InstanceProfile,
-        "InstanceProfile",
-        "InstanceProfileName",
-    ),
+    (Kind::InstanceProfile, "InstanceProfile", "InstanceProfileName"),
     (Kind::Policy, "Policy", "PolicyArn"),
-    (
-        Kind::OidcProvider,
-        "OpenIDConnectProvider",
-        "OpenIDConnectProviderArn",
-    ),
+    (Kind::OidcProvider, "OpenIDConnectProvider", "OpenIDConnectProviderArn"),
 ];
 
 pub(super) fn handle(world: &mut World, request: &Request) -> Outcome {
@@ -31,30 +23,18 @@ pub(super) fn handle(world: &mut World, request: &Request) -> Outcome {
     match request.action.as_str() {
         "ListRoles" => entities::list(world, request, Role, "Roles"),
         "ListUsers" => entities::list(world, request, User, "Users"),
-        "ListInstanceProfiles" => {
-            entities::list(world, request, InstanceProfile, "InstanceProfiles")
-        }
+        "ListInstanceProfiles" => entities::list(world, request, InstanceProfile, "InstanceProfiles"),
         "ListPolicies" => entities::list(world, request, Policy, "Policies"),
         "ListOpenIDConnectProviders" => {
-            let providers = world
-                .list(request.place, OidcProvider, 0)
-                .map(|key| xml!["Arn" => world[key].id]);
-            Ok(Reply::Xml(
-                xml![].members("OpenIDConnectProviderList", providers),
-            ))
+            let providers = world.list(request.place, OidcProvider, 0).map(|key| xml!["Arn" => world[key].id]);
+            Ok(Reply::Xml(xml![].members("OpenIDConnectProviderList", providers)))
         }
         "GetAccountAuthorizationDetails" => entities::authorization_details(world, request),
         "ListEntitiesForPolicy" => entities::holders_of_policy(world, request),
-        "ListAttachedRolePolicies" => {
-            entities::related(world, request, Role, Policy, "AttachedPolicies")
-        }
-        "ListAttachedUserPolicies" => {
-            entities::related(world, request, User, Policy, "AttachedPolicies")
-        }
+        "ListAttachedRolePolicies" => entities::related(world, request, Role, Policy, "AttachedPolicies"),
+        "ListAttachedUserPolicies" => entities::related(world, request, User, Policy, "AttachedPolicies"),
         "ListGroupsForUser" => entities::related(world, request, User, Group, "Groups"),
-        "ListInstanceProfilesForRole" => {
-            entities::related(world, request, Role, InstanceProfile, "InstanceProfiles")
-        }
+        "ListInstanceProfilesForRole" => entities::related(world, request, Role, InstanceProfile, "InstanceProfiles"),
         "DetachRolePolicy" => detach(world, request, Role, Policy),
         "DetachUserPolicy" => detach(world, request, User, Policy),
         "DetachGroupPolicy" => detach(world, request, Group, Policy),
@@ -70,19 +50,12 @@ pub(super) fn handle(world: &mut World, request: &Request) -> Outcome {
 fn about_one_entity(world: &mut World, request: &Request) -> Option<Outcome> {
     let (kind, noun, verb) = ENTITIES.iter().find_map(|&(kind, noun, _)| {
         let (verb, rest) = request.action.split_once(noun)?;
-        let is_known = matches!(
-            (verb, rest),
-            ("Get" | "Delete" | "Tag" | "Untag", "") | ("List", "Tags")
-        );
+        let is_known = matches!((verb, rest), ("Get" | "Delete" | "Tag" | "Untag", "") | ("List", "Tags"));
         is_known.then_some((kind, noun, verb))
     })?;
     Some(named(world, request, kind).and_then(|key| match verb {
         "Get" => Ok(Reply::Xml(entities::get(world, key, noun))),
-        "List" => Ok(Reply::Xml(xml!["IsTruncated" => false].tags(
-            "Tags",
-            "member",
-            &world[key].tags,
-        ))),
+        "List" => Ok(Reply::Xml(xml!["IsTruncated" => false].tags("Tags", "member", &world[key].tags))),
         "Tag" => add_tags(world, &[key], &request.tags("Tags.member")?),
         "Untag" => remove_tags(world, &[key], &request.batch("TagKeys.member", 50)?),
         _ => delete(world, key),
@@ -95,20 +68,12 @@ fn no_such_entity(what: &str) -> Failure {
 
 /// The entity of this kind that the request names.
 fn named(world: &World, request: &Request, kind: Kind) -> Outcome<Key> {
-    let parameter = ENTITIES
-        .iter()
-        .find(|entity| entity.0 == kind)
-        .map_or("", |entity| entity.2);
+    let parameter = ENTITIES.iter().find(|entity| entity.0 == kind).map_or("", |entity| entity.2);
     let name = request.required(parameter)?;
     if parameter.ends_with("Name") && name.contains(['/', ':']) {
-        return Err(Failure::violation(
-            "ValidationError",
-            format!("{name} is not a valid {parameter}"),
-        ));
+        return Err(Failure::violation("ValidationError", format!("{name} is not a valid {parameter}")));
     }
-    world
-        .find(request.place, kind, name)
-        .ok_or_else(|| no_such_entity(&format!("The entity with name {name}")))
+    world.find(request.place, kind, name).ok_or_else(|| no_such_entity(&format!("The entity with name {name}")))
 }
 
 /// Pages what `keys` gives from the request's marker on, and starts the reply.
@@ -120,28 +85,16 @@ fn paged<'w, I: Iterator<Item = Key>>(
     let size = world.page_size(request.size("MaxItems", 100, 1000)?);
     let start = request.start("Marker")?;
     let (keys, next) = page(keys(world, start).filter(|&key| key >= start), size);
-    Ok((
-        world,
-        keys,
-        xml!["IsTruncated" => next.is_some()].maybe("Marker", next),
-    ))
+    Ok((world, keys, xml!["IsTruncated" => next.is_some()].maybe("Marker", next)))
 }
 
 fn detach(world: &mut World, request: &Request, from: Kind, to: Kind) -> Outcome {
     let (from, to) = (named(world, request, from)?, named(world, request, to)?);
-    if world.unlink(from, to) {
-        Ok(Reply::Empty)
-    } else {
-        Err(no_such_entity("The attachment"))
-    }
+    if world.unlink(from, to) { Ok(Reply::Empty) } else { Err(no_such_entity("The attachment")) }
 }
 
 fn delete(world: &mut World, key: Key) -> Outcome {
-    let holds_something = world[key]
-        .links
-        .iter()
-        .chain(&world[key].children)
-        .any(|&other| world[other].exists());
+    let holds_something = world[key].links.iter().chain(&world[key].children).any(|&other| world[other].exists());
     if holds_something || world.is_blocked(key) {
         let message = "Cannot delete entity, must detach or delete all that belongs to it first.";
         return Err(Failure::new("DeleteConflict", message).status(409));

@@ -11,48 +11,12 @@ use crate::world::Key;
 type Part = (Kind, &'static str, &'static str, &'static str, &'static str);
 
 const PARTS: [Part; 9] = [
-    (
-        Role,
-        "ListRolePolicies",
-        "PolicyNames",
-        "DeleteRolePolicy",
-        "PolicyName",
-    ),
-    (
-        User,
-        "ListUserPolicies",
-        "PolicyNames",
-        "DeleteUserPolicy",
-        "PolicyName",
-    ),
-    (
-        User,
-        "ListAccessKeys",
-        "AccessKeyMetadata",
-        "DeleteAccessKey",
-        "AccessKeyId",
-    ),
-    (
-        User,
-        "ListMFADevices",
-        "MFADevices",
-        "DeactivateMFADevice",
-        "SerialNumber",
-    ),
-    (
-        User,
-        "ListSSHPublicKeys",
-        "SSHPublicKeys",
-        "DeleteSSHPublicKey",
-        "SSHPublicKeyId",
-    ),
-    (
-        User,
-        "ListSigningCertificates",
-        "Certificates",
-        "DeleteSigningCertificate",
-        "CertificateId",
-    ),
+    (Role, "ListRolePolicies", "PolicyNames", "DeleteRolePolicy", "PolicyName"),
+    (User, "ListUserPolicies", "PolicyNames", "DeleteUserPolicy", "PolicyName"),
+    (User, "ListAccessKeys", "AccessKeyMetadata", "DeleteAccessKey", "AccessKeyId"),
+    (User, "ListMFADevices", "MFADevices", "DeactivateMFADevice", "SerialNumber"),
+    (User, "ListSSHPublicKeys", "SSHPublicKeys", "DeleteSSHPublicKey", "SSHPublicKeyId"),
+    (User, "ListSigningCertificates", "Certificates", "DeleteSigningCertificate", "CertificateId"),
     (
         User,
         "ListServiceSpecificCredentials",
@@ -60,30 +24,15 @@ const PARTS: [Part; 9] = [
         "DeleteServiceSpecificCredential",
         "ServiceSpecificCredentialId",
     ),
-    (
-        User,
-        "GetLoginProfile",
-        "LoginProfile",
-        "DeleteLoginProfile",
-        "UserName",
-    ),
-    (
-        Policy,
-        "ListPolicyVersions",
-        "Versions",
-        "DeletePolicyVersion",
-        "VersionId",
-    ),
+    (User, "GetLoginProfile", "LoginProfile", "DeleteLoginProfile", "UserName"),
+    (Policy, "ListPolicyVersions", "Versions", "DeletePolicyVersion", "VersionId"),
 ];
 
 pub(super) fn handle(world: &mut World, request: &Request) -> Option<Outcome> {
-    let &(kind, list_action, element, _, parameter) = PARTS
-        .iter()
-        .find(|part| part.1 == request.action || part.3 == request.action)?;
+    let &(kind, list_action, element, _, parameter) =
+        PARTS.iter().find(|part| part.1 == request.action || part.3 == request.action)?;
     Some(named(world, request, kind).and_then(|holder| {
-        let parts = world
-            .children(holder, Kind::IamPart)
-            .filter(|&part| world[part].field("part") == parameter);
+        let parts = world.children(holder, Kind::IamPart).filter(|&part| world[part].field("part") == parameter);
         let parts: Vec<Key> = parts.collect();
         if request.action == list_action {
             list(world, request, parts, element, parameter)
@@ -93,13 +42,7 @@ pub(super) fn handle(world: &mut World, request: &Request) -> Option<Outcome> {
     }))
 }
 
-fn list(
-    world: &mut World,
-    request: &Request,
-    parts: Vec<Key>,
-    element: &str,
-    parameter: &str,
-) -> Outcome {
+fn list(world: &mut World, request: &Request, parts: Vec<Key>, element: &str, parameter: &str) -> Outcome {
     let render = |world: &World, part: Key| match parameter {
         "PolicyName" => Xml::escaped(&world[part].name),
         "VersionId" => xml![parameter => world[part].name, "IsDefaultVersion" => false],
@@ -108,9 +51,7 @@ fn list(
         }
     };
     if element == "LoginProfile" {
-        let &profile = parts
-            .first()
-            .ok_or_else(|| no_such_entity("The login profile"))?;
+        let &profile = parts.first().ok_or_else(|| no_such_entity("The login profile"))?;
         return Ok(Reply::Xml(xml![].node(element, render(world, profile))));
     }
     // A policy's default version is not a part: it goes with the policy.
@@ -121,26 +62,14 @@ fn list(
         "ServiceSpecificCredentials" => (&*world, parts, xml![]),
         _ => paged(world, request, |_, _| parts.into_iter())?,
     };
-    Ok(Reply::Xml(
-        head.members(
-            element,
-            parts
-                .into_iter()
-                .map(|part| render(world, part))
-                .chain(default),
-        ),
-    ))
+    Ok(Reply::Xml(head.members(element, parts.into_iter().map(|part| render(world, part)).chain(default))))
 }
 
 fn delete(world: &mut World, parts: &[Key], name: &str) -> Outcome {
     match parts.iter().find(|&&part| world[part].name == name) {
         Some(&part) => world.delete(part),
         None if name == "v1" => {
-            return Err(Failure::new(
-                "DeleteConflict",
-                "Cannot delete the default version of a policy.",
-            )
-            .status(409));
+            return Err(Failure::new("DeleteConflict", "Cannot delete the default version of a policy.").status(409));
         }
         None => return Err(no_such_entity(name)),
     }
