@@ -11,4 +11,4 @@ mod resource;
 pub use kind::{Class, Kind};
 pub use outcome::{Cause, Outcome, Problem};
 pub use provider::{Access, Batch, Cloud, Endpoint, Gap, Listing, Operation, Provider, Scope, Search};
-pub use resource::{Detail, Host, Id, Link, Relation, Resource, State, Tags};
+pub use resource::{Detail, Host, Id, Link, Relation, Resource, State, Tags, is_under};

@@ -95,13 +95,21 @@ impl Deref for Batch {
 /// A change to make to each resource of a batch.
 #[derive(Clone, Debug)]
 pub enum Operation {
-    Delete { lift_protection: bool },
+    Delete {
+        lift_protection: bool,
+    },
     /// Remove the contents of a kind that is `remade`.
     Empty,
     /// Let a `separable` resource survive the one that it would go with.
     Separate,
-    Tag { key: String, value: String },
-    Untag { key: String, value: String },
+    Tag {
+        key: String,
+        value: String,
+    },
+    Untag {
+        key: String,
+        value: String,
+    },
 }
 
 /// One account of one cloud.

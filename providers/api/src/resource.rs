@@ -56,6 +56,11 @@ pub struct Host {
     pub balancer: Option<(String, String)>,
 }
 
+/// Whether a DNS name is `domain` itself or under it, at a label boundary.
+pub fn is_under(name: &str, domain: &str) -> bool {
+    name.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+}
+
 /// Facts that only some kinds have.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Detail {
@@ -73,6 +78,8 @@ pub enum Detail {
         record_type: String,
         targets: Vec<Host>,
     },
+    /// The firewall rule that the installer writes for its bootstrap node.
+    BootstrapAccess,
 }
 
 #[derive(Clone)]

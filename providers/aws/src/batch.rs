@@ -16,7 +16,8 @@ where
         match send(piece.clone()).await {
             Ok(failed) => faults.extend(failed),
             Err(fault) if piece.len() > 1 && fault.concerns_an_item() => {
-                let (named, rest): (Vec<_>, Vec<_>) = piece.iter().cloned().partition(|r| fault.message.contains(&*r.id));
+                let (named, rest): (Vec<_>, Vec<_>) =
+                    piece.iter().cloned().partition(|r| fault.message.contains(&*r.id));
                 if named.is_empty() {
                     pieces.extend(piece.split(piece.len().div_ceil(2)));
                 } else {

@@ -1,9 +1,13 @@
 //! Remembers tags that cost a call each, so that later looks read only what is new.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
-use tagsweep_api::{Id, Problem, Resource, Search, Tags};
+use tagsweep_api::{Batch, Id, Problem, Resource, Tags};
+
+use crate::fault::{self, Sort};
+use crate::handler::{Ask, each};
+use crate::session::Cx;
 
 type Read = Result<Tags, Problem>;
 
@@ -19,7 +23,7 @@ impl TagCache {
     }
 
     /// Fills in what is known. Returns the resources with their tags, and those still to be read.
-    pub fn recall(&self, resources: Vec<Resource>) -> (Vec<Resource>, Vec<Resource>) {
+    fn recall(&self, resources: Vec<Resource>) -> (Vec<Resource>, Vec<Resource>) {
         let entries = self.entries.lock().expect("no holder panics");
         let (mut known, mut unknown) = (Vec::new(), Vec::new());
         for resource in resources {
@@ -34,8 +38,9 @@ impl TagCache {
     }
 
     /// Stores what was read, unless it is an untagged resource with the cluster's name, which may be tagged any moment.
-    pub fn remember(&self, resource: Resource, read: Read, search: &Search) -> Resource {
-        let unsettled = read.as_ref().is_ok_and(Tags::is_empty) && search.names.iter().any(|n| resource.name.contains(n));
+    pub fn remember(&self, resource: Resource, read: Read, ask: Ask<'_>) -> Resource {
+        let mut names = ask.search().into_iter().flat_map(|search| &search.names);
+        let unsettled = read.as_ref().is_ok_and(Tags::is_empty) && names.any(|name| resource.name.contains(name));
         if !unsettled {
             let entry = (Self::incarnation(&resource), read.clone());
             self.entries.lock().expect("no holder panics").insert(resource.id.clone(), entry);
@@ -53,4 +58,47 @@ fn with_tags(resource: Resource, read: Read) -> Resource {
         Ok(tags) => resource.tagged(tags),
         Err(problem) => resource.unreadable(problem),
     }
+}
+
+/// Gives each resource its tags, from memory or through `read`, which answers by id.
+/// One that has vanished is dropped, and one that may not be read is marked so.
+pub async fn read_in_batches<F>(
+    cx: &Cx,
+    ask: Ask<'_>,
+    listed: Vec<Resource>,
+    size: usize,
+    read: impl Fn(Batch) -> F,
+) -> fault::Result<Vec<Resource>>
+where
+    F: Future<Output = fault::Result<Vec<(String, Tags)>>>,
+{
+    let cache = &cx.session.tags;
+    let (mut known, unknown) = cache.recall(listed);
+    let mut batches = Batch::new(unknown.into_iter().map(Arc::new).collect()).map_or(Vec::new(), |all| all.split(size));
+    while !batches.is_empty() {
+        let replies = each(std::mem::take(&mut batches), |batch| {
+            let reply = read(batch.clone());
+            async move {
+                match reply.await {
+                    Err(fault) if !fault.concerns_an_item() => Err(fault),
+                    reply => Ok((batch, reply)),
+                }
+            }
+        });
+        for (batch, reply) in replies.await? {
+            let remember = |resource: &Resource, read| cache.remember(resource.clone(), read, ask);
+            match reply {
+                Ok(found) => {
+                    let mut found: HashMap<_, _> = found.into_iter().collect();
+                    known.extend(batch.iter().map(|r| remember(r, Ok(found.remove(&*r.id).unwrap_or_default()))));
+                }
+                // One member that is gone or forbidden fails them all.
+                Err(_) if batch.len() > 1 => batches.extend(batch.split(1)),
+                Err(fault) if fault.is_not_found() => {}
+                Err(fault) if fault.sort == Sort::Denied => known.push(remember(batch.head(), Err(fault.problem()))),
+                Err(fault) => known.push(with_tags(Resource::clone(batch.head()), Err(fault.problem()))),
+            }
+        }
+    }
+    Ok(known)
 }

@@ -142,13 +142,22 @@ fn sort_of(code: &str, message: &str) -> Sort {
     match code {
         "RequestLimitExceeded" | "SlowDown" | "TooManyRequestsException" | "PriorRequestNotComplete" => Sort::Throttled,
         _ if code.contains("Throttl") => Sort::Throttled,
-        "InternalError" | "InternalFailure" | "ServiceUnavailable" | "Unavailable" | "RequestTimeout"
-        | "ConcurrentModification" | "ResourceContention" | "OperationAborted" | "DependencyTimeout" => Sort::Transient,
+        "InternalError"
+        | "InternalFailure"
+        | "ServiceUnavailable"
+        | "Unavailable"
+        | "RequestTimeout"
+        | "ConcurrentModification"
+        | "ResourceContention"
+        | "OperationAborted"
+        | "DependencyTimeout" => Sort::Transient,
         "UnauthorizedOperation" | "AccessDenied" | "AccessDeniedException" | "OptInRequired" | "AllAccessDisabled" => {
             Sort::Denied
         }
         "ExpiredToken" | "ExpiredTokenException" | "RequestExpired" => Sort::Expired,
-        "InvalidClientTokenId" | "InvalidAccessKeyId" | "UnrecognizedClientException" | "InvalidToken" => Sort::Rejected,
+        "InvalidClientTokenId" | "InvalidAccessKeyId" | "UnrecognizedClientException" | "InvalidToken" => {
+            Sort::Rejected
+        }
         _ if code.contains("Signature") => Sort::Rejected,
         // EC2 also says AuthFailure about a resource that another service holds.
         "AuthFailure" if message.contains("credentials") => Sort::Rejected,
@@ -158,7 +167,8 @@ fn sort_of(code: &str, message: &str) -> Sort {
 
 /// An error's causes on one line. Its own text is left out, since the SDK's outermost one says nothing.
 pub fn causes(error: &dyn Error) -> String {
-    let mut texts: Vec<String> = std::iter::successors(error.source(), |&e| e.source()).map(|e| e.to_string()).collect();
+    let mut texts: Vec<String> =
+        std::iter::successors(error.source(), |&e| e.source()).map(|e| e.to_string()).collect();
     texts.dedup();
     if texts.is_empty() { error.to_string() } else { texts.join(": ") }
 }

@@ -1,10 +1,13 @@
 //! What each kind implements, and the few helpers that they share.
 
+use std::any::Any;
+use std::collections::HashMap;
+
 use async_trait::async_trait;
 use aws_smithy_types::DateTime;
 use futures::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
-use tagsweep_api::{Batch, Kind, Outcome, Resource, Search, State, Tags};
+use tagsweep_api::{Batch, Id, Kind, Outcome, Relation, Resource, Search, State, Tags};
 
 use crate::fault::{Fault, Result, Sort};
 use crate::session::Cx;
@@ -15,7 +18,7 @@ pub mod prelude {
     pub use tagsweep_api::Relation::*;
     pub use tagsweep_api::{Batch, Cause, Class, Kind, Outcome, Resource, Search, Tags};
 
-    pub use super::{Ask, Deleter, Handler, Spec, each, text, time};
+    pub use super::{Ask, Deleter, Handler, Listed, Spec, done, each, pending, text, time};
     pub use crate::fault::{Fault, Result, or_missing};
     pub use crate::session::Cx;
 }
@@ -51,6 +54,20 @@ pub enum Ask<'a> {
     /// Only what carries a key of the search.
     Marked(&'a Search),
     These(&'a Batch),
+}
+
+impl<'a> Ask<'a> {
+    pub fn search(self) -> Option<&'a Search> {
+        match self {
+            Ask::All(search) | Ask::Marked(search) => Some(search),
+            Ask::These(_) => None,
+        }
+    }
+
+    /// Whether a listed resource is worth the further calls that find its parts.
+    pub fn wants(self, resource: &Resource) -> bool {
+        self.search().zip(resource.tags.as_ref()).is_some_and(|(search, tags)| search.wants(tags))
+    }
 }
 
 /// A region's clients, and what the user allows a delete to do.
@@ -113,6 +130,40 @@ impl Listed {
     pub fn of_mut<'a>(&'a mut self, spec: &'static Spec) -> impl Iterator<Item = &'a mut Resource> {
         self.resources.iter_mut().filter(|resource| *resource.kind == spec.kind)
     }
+
+    /// For each id, the resources of these kinds that link to it in this way.
+    pub fn users(&self, specs: &[&'static Spec], relation: Relation) -> HashMap<Id, Vec<Id>> {
+        let mut users: HashMap<Id, Vec<Id>> = HashMap::new();
+        for resource in specs.iter().flat_map(|spec| self.of(spec)) {
+            resource.linked(relation).for_each(|id| users.entry(id.clone()).or_default().push(resource.id.clone()));
+        }
+        users
+    }
+
+    /// Adds a link from the first of each pair to the second.
+    pub fn add_links(&mut self, relation: Relation, pairs: Vec<(String, Id)>) {
+        let mut targets: HashMap<String, Vec<Id>> = HashMap::new();
+        pairs.into_iter().for_each(|(from, to)| targets.entry(from).or_default().push(to));
+        for resource in &mut self.resources {
+            targets.get(&*resource.id).into_iter().flatten().for_each(|to| resource.add_link(relation, to));
+        }
+    }
+
+    /// Links to each resource of a kind from those that its handle names: AWS often tells a use only at the used end.
+    pub fn link_back<H: Any>(&mut self, spec: &'static Spec, relation: Relation, users: impl Fn(&H) -> Vec<String>) {
+        let pairs = self
+            .of(spec)
+            .flat_map(|used| used.handle().map(&users).into_iter().flatten().map(|user| (user, used.id.clone())));
+        self.add_links(relation, pairs.collect());
+    }
+}
+
+pub fn done<T>(_reply: T) -> Outcome {
+    Outcome::Done
+}
+
+pub fn pending<T>(_reply: T) -> Outcome {
+    Outcome::Pending
 }
 
 /// Runs a call for each item, some at a time, and stops at the first failure.

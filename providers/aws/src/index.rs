@@ -51,7 +51,11 @@ fn parse(arn: &str) -> Option<Arn<'_>> {
 /// The tagged resources of the region, or the global ones, by ARN.
 pub async fn hints(cx: &Cx, search: &Search, global: bool) -> Result<BTreeMap<String, Tags>> {
     if cx.lacks_fips_index() {
-        return Err(Fault::without_reply(Sort::Refused, "tag:GetResources", "it has no FIPS endpoint, so it was not asked"));
+        return Err(Fault::without_reply(
+            Sort::Refused,
+            "tag:GetResources",
+            "it has no FIPS endpoint, so it was not asked",
+        ));
     }
     // Filters are ANDed, so each mark takes a query of its own.
     let mut queries: Vec<_> = search.marks.iter().map(|mark| Some(vec![filter(mark)])).collect();

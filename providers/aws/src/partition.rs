@@ -4,24 +4,30 @@ pub struct Partition {
     /// As it stands in an ARN.
     pub name: &'static str,
     prefix: &'static str,
+    pub dns_suffix: &'static str,
     /// Where IAM signs, and where the tag index lists its entities.
     pub iam_region: &'static str,
     pub route53_region: &'static str,
 }
 
-const fn partition(name: &'static str, prefix: &'static str, home: &'static str) -> Partition {
-    Partition { name, prefix, iam_region: home, route53_region: home }
+const fn partition(
+    name: &'static str,
+    prefix: &'static str,
+    dns_suffix: &'static str,
+    home: &'static str,
+) -> Partition {
+    Partition { name, prefix, dns_suffix, iam_region: home, route53_region: home }
 }
 
-static COMMERCIAL: Partition = partition("aws", "", "us-east-1");
+static COMMERCIAL: Partition = partition("aws", "", "amazonaws.com", "us-east-1");
 static OTHERS: [Partition; 7] = [
-    Partition { route53_region: "cn-northwest-1", ..partition("aws-cn", "cn-", "cn-north-1") },
-    partition("aws-us-gov", "us-gov-", "us-gov-west-1"),
-    partition("aws-eusc", "eusc-", "eusc-de-east-1"),
-    partition("aws-iso", "us-iso-", "us-iso-east-1"),
-    partition("aws-iso-b", "us-isob-", "us-isob-east-1"),
-    partition("aws-iso-e", "eu-isoe-", "eu-isoe-west-1"),
-    partition("aws-iso-f", "us-isof-", "us-isof-south-1"),
+    Partition { route53_region: "cn-northwest-1", ..partition("aws-cn", "cn-", "amazonaws.com.cn", "cn-north-1") },
+    partition("aws-us-gov", "us-gov-", "amazonaws.com", "us-gov-west-1"),
+    partition("aws-eusc", "eusc-", "amazonaws.eu", "eusc-de-east-1"),
+    partition("aws-iso", "us-iso-", "c2s.ic.gov", "us-iso-east-1"),
+    partition("aws-iso-b", "us-isob-", "sc2s.sgov.gov", "us-isob-east-1"),
+    partition("aws-iso-e", "eu-isoe-", "cloud.adc-e.uk", "eu-isoe-west-1"),
+    partition("aws-iso-f", "us-isof-", "csp.hci.ic.gov", "us-isof-south-1"),
 ];
 
 impl Partition {

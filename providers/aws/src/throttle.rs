@@ -25,7 +25,11 @@ fn limits(call: Call<'_>) -> Vec<(&'static str, f64, f64)> {
         ) => own(10.0, 1.0),
         (
             Service::Ec2,
-            "terminate_instances" | "delete_volume" | "delete_snapshot" | "delete_network_interface" | "deregister_image",
+            "terminate_instances"
+            | "delete_volume"
+            | "delete_snapshot"
+            | "delete_network_interface"
+            | "deregister_image",
         ) => own(100.0, 5.0),
         (Service::Ec2, "create_tags" | "delete_tags") => own(100.0, 10.0),
         (Service::Ec2, _) if call.reads() => own(100.0, 20.0),

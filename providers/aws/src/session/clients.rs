@@ -50,7 +50,8 @@ impl Cx {
 
     /// The tagging API has no FIPS endpoint, though the SDK would make up a name for one.
     pub fn lacks_fips_index(&self) -> bool {
-        self.session.config.use_fips() == Some(true) && self.session.endpoints.url(Service::Tagging, &self.region).is_none()
+        self.session.config.use_fips() == Some(true)
+            && self.session.endpoints.url(Service::Tagging, &self.region).is_none()
     }
 }
 

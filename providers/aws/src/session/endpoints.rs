@@ -49,7 +49,9 @@ impl Endpoints {
     pub fn line(&self, service: Service, region: &Arc<str>, url: Option<String>) -> Line {
         let place = match url {
             // The origin leaves out any password.
-            Some(url) => url::Url::parse(&url).map_or("the configured endpoint".into(), |u| u.origin().ascii_serialization()),
+            Some(url) => {
+                url::Url::parse(&url).map_or("the configured endpoint".into(), |u| u.origin().ascii_serialization())
+            }
             None => format!("{} in {region}", service.id()),
         };
         let answered = self.answered.lock().expect("no holder panics").entry(place.clone()).or_default().clone();

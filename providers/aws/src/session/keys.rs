@@ -78,7 +78,8 @@ impl Keys {
                 Some((at, fault)) if at.elapsed() < REST => return Err(fault.clone()),
                 _ => {}
             }
-            let credentials = self.load().await.inspect_err(|fault| *failure = Some((Instant::now(), fault.clone())))?;
+            let credentials =
+                self.load().await.inspect_err(|fault| *failure = Some((Instant::now(), fault.clone())))?;
             let held = Held { credentials, loaded: Instant::now(), refused: false };
             *self.current.lock().expect("no holder panics") = Some(held);
             Ok(())
@@ -95,9 +96,11 @@ impl Keys {
                 Err(_) => Err(none("loading AWS credentials took too long".into())),
             },
             Source::Role { from, arn, external_id } => {
-                let reply =
-                    send!(from, sts.assume_role().role_arn(arn).role_session_name("tagsweep").set_external_id(external_id.clone()))
-                        .map_err(|fault| none(format!("the role could not be assumed: {}", fault.problem())))?;
+                let reply = send!(
+                    from,
+                    sts.assume_role().role_arn(arn).role_session_name("tagsweep").set_external_id(external_id.clone())
+                )
+                .map_err(|fault| none(format!("the role could not be assumed: {}", fault.problem())))?;
                 let got = reply.credentials.ok_or_else(|| none("sts:AssumeRole gave no credentials".into()))?;
                 let expiry = SystemTime::try_from(got.expiration).ok();
                 Ok(Credentials::new(got.access_key_id, got.secret_access_key, Some(got.session_token), expiry, "role"))

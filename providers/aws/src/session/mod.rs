@@ -57,7 +57,14 @@ impl Aws {
         let connector = transport::connector(setting(&["AWS_CA_BUNDLE"], "ca_bundle").as_deref())?;
         let (http, connector) = (transport::client(connector.clone()), Some(connector));
         let region = setting(&["AWS_REGION", "AWS_DEFAULT_REGION"], "region");
-        Ok(Aws { profile, region, http, connector, base: OnceCell::new(), slots: Arc::new(Semaphore::new(CONCURRENT_CALLS)) })
+        Ok(Aws {
+            profile,
+            region,
+            http,
+            connector,
+            base: OnceCell::new(),
+            slots: Arc::new(Semaphore::new(CONCURRENT_CALLS)),
+        })
     }
 
     /// Sends every request to `url` through `http`, signed with a dummy key. Reads nothing from the environment.
@@ -70,7 +77,14 @@ impl Aws {
             .build();
         let dummy = SharedCredentialsProvider::new(Credentials::new("test", "test", None, None, "simulated"));
         let base = OnceCell::new_with(Some((config, Keys::from_chain(dummy, "the dummy key".into()))));
-        Aws { profile: None, region: None, http, connector: None, base, slots: Arc::new(Semaphore::new(CONCURRENT_CALLS)) }
+        Aws {
+            profile: None,
+            region: None,
+            http,
+            connector: None,
+            base,
+            slots: Arc::new(Semaphore::new(CONCURRENT_CALLS)),
+        }
     }
 
     /// Posts JSON through the same proxy and trust as the calls to AWS. The error never holds the URL.
@@ -80,7 +94,8 @@ impl Aws {
 
     async fn load(&self, region: &str) -> (SdkConfig, Arc<Keys>) {
         let region = Region::new(region.to_owned());
-        let mut loader = aws_config::defaults(BehaviorVersion::latest()).http_client(self.http.clone()).region(region.clone());
+        let mut loader =
+            aws_config::defaults(BehaviorVersion::latest()).http_client(self.http.clone()).region(region.clone());
         if let Some(name) = &self.profile {
             // The SDK's chain would prefer keys in the environment to a profile that was asked for by name.
             let config = ProviderConfig::without_region()
@@ -98,7 +113,8 @@ impl Aws {
 
 async fn read_profiles(name: Option<String>) -> Result<ProfileSet, Problem> {
     let name = name.or_else(|| std::env::var("AWS_PROFILE").ok().filter(|name| !name.is_empty()));
-    let loaded = aws_config::profile::load(&Fs::real(), &Env::real(), &Default::default(), name.clone().map(Into::into)).await;
+    let loaded =
+        aws_config::profile::load(&Fs::real(), &Env::real(), &Default::default(), name.clone().map(Into::into)).await;
     let profiles = loaded.map_err(|error| {
         let why = crate::fault::causes(&error);
         Problem::new(Cause::Credentials, format!("the AWS configuration cannot be read: {why}"))
@@ -157,7 +173,13 @@ pub struct Session {
 }
 
 impl Session {
-    fn new(config: SdkConfig, keys: Arc<Keys>, endpoints: Arc<Endpoints>, slots: Arc<Semaphore>, access: &Access) -> Arc<Session> {
+    fn new(
+        config: SdkConfig,
+        keys: Arc<Keys>,
+        endpoints: Arc<Endpoints>,
+        slots: Arc<Semaphore>,
+        access: &Access,
+    ) -> Arc<Session> {
         Arc::new(Session {
             config,
             endpoints,

@@ -57,7 +57,8 @@ fn read_bundle(path: &str) -> Result<Vec<u8>, Problem> {
         return Err(unusable("it holds no certificate".into()));
     }
     for (n, certificate) in certificates.iter().enumerate() {
-        webpki::anchor_from_trusted_cert(certificate).map_err(|_| unusable(format!("certificate {} is damaged", n + 1)))?;
+        webpki::anchor_from_trusted_cert(certificate)
+            .map_err(|_| unusable(format!("certificate {} is damaged", n + 1)))?;
     }
     Ok(pem.to_vec())
 }

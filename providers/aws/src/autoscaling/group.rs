@@ -1,0 +1,88 @@
+//! Auto Scaling groups.
+
+use aws_sdk_autoscaling::types::{AutoScalingGroup, DeletionProtection};
+use tagsweep_api::Problem;
+
+use super::SERVICE;
+use crate::ec2::instance;
+use crate::handler::prelude::*;
+use crate::handler::tag_map;
+
+pub struct Group;
+
+static SPEC: Spec = Spec::rare(
+    Kind::new("auto-scaling-group", SERVICE, Class::Other).taking_seconds(30),
+    "autoscaling:autoScalingGroup",
+)
+.in_use(&["ResourceInUse", "ScalingActivityInProgress"]);
+
+struct Members {
+    instances: Vec<String>,
+    protected: bool,
+}
+
+#[async_trait]
+impl Handler for Group {
+    fn spec(&self) -> &'static Spec {
+        &SPEC
+    }
+
+    async fn list(&self, cx: &Cx, _: Ask<'_>) -> Result<Vec<Resource>> {
+        let groups = pages!(
+            cx,
+            autoscaling.describe_auto_scaling_groups().max_records(100).include_managed_resources(true),
+            |page| page.auto_scaling_groups
+        )?;
+        Ok(groups.into_iter().map(make).collect())
+    }
+
+    fn relate(&self, scope: &mut Listed) {
+        scope.link_back(&SPEC, PartOf, |members: &Members| members.instances.clone());
+    }
+
+    async fn delete(&self, cx: &Deleter<'_>, group: &Resource) -> Result<Outcome> {
+        let protected = |why: String| Ok(Outcome::Final(Problem::new(Cause::Protected, why)));
+        let members: &Members = group.handle().expect("`make` made the group");
+        if !cx.lift_protection {
+            if members.protected {
+                return protected("it has deletion protection".into());
+            }
+            // Auto Scaling pays no heed to an instance's own protection.
+            let checks = each(members.instances.clone(), |id| async move {
+                Ok(instance::is_protected(cx, &id).await?.then_some(id))
+            });
+            if let Some(id) = checks.await?.into_iter().flatten().min() {
+                return protected(format!("deleting it would terminate {id}, which is protected"));
+            }
+        } else if members.protected {
+            let off = DeletionProtection::None;
+            send!(
+                cx,
+                autoscaling.update_auto_scaling_group().auto_scaling_group_name(&group.name).deletion_protection(off)
+            )?;
+        }
+        match send!(cx, autoscaling.delete_auto_scaling_group().auto_scaling_group_name(&group.name).force_delete(true))
+        {
+            Err(fault) if fault.is(&["ValidationError"]) && fault.message.contains("not found") => Ok(Outcome::Done),
+            result => result.map(pending),
+        }
+    }
+}
+
+fn make(group: AutoScalingGroup) -> Resource {
+    let instances: Vec<_> = group.instances().iter().filter_map(|instance| instance.instance_id.clone()).collect();
+    let mixed =
+        group.mixed_instances_policy().and_then(|policy| policy.launch_template()?.launch_template_specification());
+    let templates =
+        group.launch_template().into_iter().chain(mixed).filter_map(|template| template.launch_template_id());
+    let protected = group.deletion_protection().is_some_and(|protection| *protection != DeletionProtection::None);
+    Resource::new(&SPEC.kind, group.auto_scaling_group_arn().unwrap_or_default())
+        .named(group.auto_scaling_group_name().unwrap_or_default())
+        .tagged(tag_map(group.tags().iter().map(|tag| (tag.key.clone(), tag.value.clone()))))
+        .created(time(group.created_time))
+        .going_if(group.status().is_some_and(|status| status.starts_with("Delet")))
+        .link(Controls, &instances)
+        .link(Uses, templates)
+        .link(Needs, group.target_group_arns())
+        .with_handle(Members { instances, protected })
+}

@@ -1,0 +1,115 @@
+//! EC2's kinds, and the filters and tags that they share.
+
+/// Lists a kind, a page of the given size at a time, and makes a resource of each item that `$make` accepts.
+macro_rules! describe {
+    ($cx:expr, $operation:ident() $(.$setter:ident($value:expr))*, $field:ident, $make:expr) => {
+        pages!($cx, ec2.$operation() $(.$setter($value))*, |page| page.$field)
+            .map(|items| items.into_iter().flat_map($make).collect::<Vec<Resource>>())
+    };
+}
+
+pub mod address;
+pub mod carrier_gateway;
+pub mod dhcp_options;
+pub mod egress_gateway;
+pub mod endpoint;
+pub mod endpoint_connection;
+pub mod endpoint_service;
+pub mod flow_log;
+pub mod host;
+pub mod image;
+pub mod instance;
+pub mod interface;
+pub mod internet_gateway;
+pub mod key_pair;
+pub mod launch_template;
+pub mod nat_gateway;
+pub mod network_acl;
+pub mod peering;
+pub mod placement_group;
+pub mod route;
+pub mod route_table;
+pub mod rule;
+pub mod security_group;
+pub mod snapshot;
+pub mod spot_request;
+pub mod subnet;
+pub mod transit_attachment;
+pub mod volume;
+pub mod vpc;
+pub mod vpn_gateway;
+
+use aws_sdk_ec2::types::{Filter, Tag, UnsuccessfulItem};
+
+use crate::handler::prelude::*;
+use crate::handler::{Retag, tag_map};
+
+pub const SERVICE: &str = "EC2";
+pub const NETWORK: &str = "VPC";
+
+fn resource(spec: &'static Spec, id: Option<String>, tags: Option<Vec<Tag>>) -> Resource {
+    Resource::new(&spec.kind, text(id)).tagged(tag_map(tags.into_iter().flatten().map(|tag| (tag.key, tag.value))))
+}
+
+/// `None` when there is no value: EC2 reads such a filter as "everything".
+fn filter(name: &str, values: Vec<String>) -> Option<Filter> {
+    (!values.is_empty()).then(|| Filter::builder().name(name).set_values(Some(values)).build())
+}
+
+/// The filters for a listing. A filter of ids, unlike a list of them, does not fail when one is gone.
+fn narrow(ask: Ask<'_>, id_filter: &str) -> Option<Vec<Filter>> {
+    let filter = match ask {
+        Ask::All(_) => None,
+        Ask::These(batch) => filter(id_filter, batch.ids()),
+        Ask::Marked(search) if search.marks.is_empty() => any_cluster(search),
+        Ask::Marked(search) => filter("tag-key", keys(search).collect()),
+    };
+    filter.map(|filter| vec![filter])
+}
+
+/// Passes what has a key of the search, or of any other cluster.
+fn any_cluster(search: &Search) -> Option<Filter> {
+    let prefixes = search.key_prefixes.iter().map(|prefix| literal(prefix) + "*");
+    filter("tag-key", keys(search).chain(prefixes).collect())
+}
+
+fn keys(search: &Search) -> impl Iterator<Item = String> {
+    search.marks.iter().map(|(key, _)| literal(key))
+}
+
+fn literal(text: &str) -> String {
+    text.replace('\\', "\\\\").replace('*', "\\*").replace('?', "\\?")
+}
+
+/// Whether a state is one of these. Some come in another letter case than the API's model has.
+fn is<S: AsRef<str>>(state: Option<&S>, names: &[&str]) -> bool {
+    state.is_some_and(|state| names.iter().any(|name| state.as_ref().eq_ignore_ascii_case(name)))
+}
+
+/// The failures that a 200 lists, by id.
+fn failures(action: &str, items: Option<Vec<UnsuccessfulItem>>) -> Vec<(String, Fault)> {
+    let failure = |item: UnsuccessfulItem| {
+        let (code, message) = item.error.map_or((None, None), |error| (error.code, error.message));
+        (text(item.resource_id), Fault::reported(action, &text(code), &text(message)))
+    };
+    items.into_iter().flatten().map(failure).collect()
+}
+
+/// The outcome of a call that names one resource and reports its failure inside a 200.
+fn sole(action: &str, items: Option<Vec<UnsuccessfulItem>>, success: Outcome) -> Result<Outcome> {
+    failures(action, items).pop().map_or(Ok(success), |(_, fault)| Err(fault))
+}
+
+/// AWS Backup marks its recovery points, onto which it also copies the source's tags.
+fn with_custodian(resource: Resource) -> Resource {
+    Resource { custodian: resource.tag("aws:backup:source-resource").map(|_| "AWS Backup"), ..resource }
+}
+
+pub async fn retag(cx: &Cx, resource: &Resource, change: Retag<'_>) -> Result {
+    let tag = Tag::builder().key(change.key).value(change.value).build();
+    if change.add {
+        send!(cx, ec2.create_tags().resources(&*resource.id).tags(tag)).map(drop)
+    } else {
+        send!(cx, ec2.delete_tags().resources(&*resource.id).tags(tag)).map(drop)
+    }
+}

@@ -1,0 +1,92 @@
+//! Route tables. One goes after its subnets, so no live subnet ever falls back to the main table.
+
+use std::collections::{HashMap, HashSet};
+
+use aws_sdk_ec2::types::{self, RouteTableAssociation};
+
+use super::{NETWORK, filter, is, resource, route, subnet};
+use crate::handler::prelude::*;
+
+pub struct RouteTable;
+
+static SPEC: Spec = Spec::common(Kind::new("route-table", NETWORK, Class::Plumbing), "ec2:route-table");
+
+struct Associations(Vec<RouteTableAssociation>);
+
+#[async_trait]
+impl Handler for RouteTable {
+    fn spec(&self) -> &'static Spec {
+        &SPEC
+    }
+
+    async fn list(&self, cx: &Cx, _: Ask<'_>) -> Result<Vec<Resource>> {
+        describe!(cx, describe_route_tables().max_results(100), route_tables, make)
+    }
+
+    fn relate(&self, scope: &mut Listed) {
+        scope.link_back(&SPEC, Uses, |Associations(all)| all.iter().filter_map(|a| a.subnet_id.clone()).collect());
+        scope.link_back(&SPEC, Needs, |Associations(all)| all.iter().filter_map(|a| a.gateway_id.clone()).collect());
+        let tables: HashSet<_> = scope.of(&SPEC).map(|table| table.id.clone()).collect();
+        let main: HashMap<_, _> = scope
+            .of(&SPEC)
+            .filter_map(|table| Some((table.linked(BuiltInto).next()?.clone(), table.id.clone())))
+            .collect();
+        for subnet in scope.of_mut(&subnet::SPEC).filter(|subnet| !subnet.linked(Uses).any(|id| tables.contains(id))) {
+            let table = subnet.linked(In).find_map(|vpc| main.get(vpc));
+            table.into_iter().for_each(|table| subnet.add_link(Uses, table));
+        }
+    }
+
+    async fn delete(&self, cx: &Deleter<'_>, table: &Resource) -> Result<Outcome> {
+        let associations = table.handle().map_or(&[][..], |Associations(all)| all);
+        for association in associations.iter().filter(|association| association.gateway_id.is_some()) {
+            disassociate(cx, association).await?;
+        }
+        match send!(cx, ec2.delete_route_table().route_table_id(&*table.id)) {
+            Err(fault) if fault.is(SPEC.in_use) && drop_dead_associations(cx, associations).await? => {
+                send!(cx, ec2.delete_route_table().route_table_id(&*table.id)).map(done)
+            }
+            result => result.map(done),
+        }
+    }
+}
+
+async fn disassociate(cx: &Cx, association: &RouteTableAssociation) -> Result<bool> {
+    let Some(id) = association.route_table_association_id() else { return Ok(false) };
+    Ok(or_missing(send!(cx, ec2.disassociate_route_table().association_id(id)))?.is_some())
+}
+
+/// An association can outlast its subnet. Returns whether any was removed.
+async fn drop_dead_associations(cx: &Cx, associations: &[RouteTableAssociation]) -> Result<bool> {
+    let Some(named) = filter("subnet-id", associations.iter().filter_map(|a| a.subnet_id.clone()).collect()) else {
+        return Ok(false);
+    };
+    let alive = pages!(cx, ec2.describe_subnets().filters(named.clone()), |page| page.subnets)?;
+    let mut dropped = false;
+    for association in associations.iter().filter(|association| association.subnet_id.is_some()) {
+        if !alive.iter().any(|subnet| subnet.subnet_id == association.subnet_id) {
+            dropped |= disassociate(cx, association).await?;
+        }
+    }
+    Ok(dropped)
+}
+
+fn make(table: types::RouteTable) -> Vec<Resource> {
+    let mut found = route::of(&table);
+    let mut associations = table.associations.unwrap_or_default();
+    associations.retain(|a| !is(a.association_state().and_then(|state| state.state()), &["disassociated", "failed"]));
+    let main = associations.iter().any(|association| association.main == Some(true));
+    // Routes to instances are left out: a cluster writes those into other people's tables, for its own pods.
+    let targets = table.routes.into_iter().flatten().flat_map(|route| {
+        let gateways = [route.gateway_id, route.nat_gateway_id, route.egress_only_internet_gateway_id];
+        gateways.into_iter().chain([route.carrier_gateway_id, route.vpc_peering_connection_id]).flatten().chain(
+            route.transit_gateway_id.map(|gateway| super::transit_attachment::key(&gateway, table.vpc_id.as_deref())),
+        )
+    });
+    let made = resource(&SPEC, table.route_table_id, table.tags)
+        .link(In, table.vpc_id.as_ref())
+        .link(BuiltInto, table.vpc_id.as_ref().filter(|_| main))
+        .link(Needs, targets.filter(|target| target != "local"));
+    found.push(made.with_handle(Associations(associations)));
+    found
+}

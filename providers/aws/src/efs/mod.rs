@@ -1,0 +1,29 @@
+//! EFS's kinds, and their tags.
+
+pub mod access_point;
+pub mod file_system;
+pub mod mount_target;
+
+use aws_sdk_efs::types::{LifeCycleState, Tag};
+
+use crate::handler::prelude::*;
+use crate::handler::{Retag, built, tag_map};
+
+pub const SERVICE: &str = "EFS";
+
+fn tags(tags: impl IntoIterator<Item = Tag>) -> Tags {
+    tag_map(tags.into_iter().map(|tag| (tag.key, tag.value)))
+}
+
+fn in_state(resource: Resource, state: Option<&LifeCycleState>) -> Option<Resource> {
+    (state != Some(&LifeCycleState::Deleted)).then(|| resource.going_if(state == Some(&LifeCycleState::Deleting)))
+}
+
+pub async fn retag(cx: &Cx, resource: &Resource, change: Retag<'_>) -> Result {
+    if change.add {
+        let tag = built(Tag::builder().key(change.key).value(change.value).build());
+        send!(cx, efs.tag_resource().resource_id(&*resource.id).tags(tag)).map(drop)
+    } else {
+        send!(cx, efs.untag_resource().resource_id(&*resource.id).tag_keys(change.key)).map(drop)
+    }
+}

@@ -1,0 +1,52 @@
+//! Network, application and gateway load balancers. Their listeners and rules go with them.
+
+use aws_sdk_elasticloadbalancingv2::types::{LoadBalancer, LoadBalancerAttribute};
+
+use super::{SERVICE, answering_at, with_v2_tags};
+use crate::handler::prelude::*;
+
+pub struct Balancer;
+
+pub static SPEC: Spec =
+    Spec::common(Kind::new("load-balancer", SERVICE, Class::Plumbing), "elasticloadbalancing:loadbalancer")
+        .in_use(&["ResourceInUse"]);
+
+#[async_trait]
+impl Handler for Balancer {
+    fn spec(&self) -> &'static Spec {
+        &SPEC
+    }
+
+    async fn list(&self, cx: &Cx, ask: Ask<'_>) -> Result<Vec<Resource>> {
+        let listed = pages!(cx, elbv2.describe_load_balancers().page_size(400), set_marker(next_marker), |page| page
+            .load_balancers)?;
+        with_v2_tags(cx, ask, listed.into_iter().map(make).collect()).await
+    }
+
+    async fn delete(&self, cx: &Deleter<'_>, balancer: &Resource) -> Result<Outcome> {
+        let arn = &*balancer.id;
+        match send!(cx, elbv2.delete_load_balancer().load_balancer_arn(arn)) {
+            Err(fault) if fault.is(&["OperationNotPermitted"]) && fault.message.contains("protection") => {
+                if !cx.lift_protection {
+                    return Ok(Outcome::Final(fault.problem_of(Cause::Protected)));
+                }
+                let off = LoadBalancerAttribute::builder().key("deletion_protection.enabled").value("false").build();
+                send!(cx, elbv2.modify_load_balancer_attributes().load_balancer_arn(arn).attributes(off))?;
+                send!(cx, elbv2.delete_load_balancer().load_balancer_arn(arn)).map(done)
+            }
+            result => result.map(done),
+        }
+    }
+}
+
+fn make(balancer: LoadBalancer) -> Resource {
+    let zones = balancer.availability_zones.unwrap_or_default();
+    let made = Resource::new(&SPEC.kind, text(balancer.load_balancer_arn))
+        .named(text(balancer.load_balancer_name))
+        .created(time(balancer.created_time))
+        .link(In, balancer.vpc_id)
+        .link(Uses, zones.iter().filter_map(|zone| zone.subnet_id()))
+        .link(Uses, zones.iter().flat_map(|zone| zone.load_balancer_addresses()).filter_map(|a| a.allocation_id()))
+        .link(Uses, balancer.security_groups.into_iter().flatten());
+    answering_at(made, balancer.dns_name)
+}

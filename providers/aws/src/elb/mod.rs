@@ -1,0 +1,82 @@
+//! Load balancing's kinds, whose tags take calls of their own.
+
+pub mod balancer;
+pub mod classic;
+pub mod target_group;
+
+use aws_sdk_elasticloadbalancingv2::types::Tag;
+use tagsweep_api::{Detail, Host};
+
+use crate::cache::read_in_batches;
+use crate::handler::prelude::*;
+use crate::handler::{Retag, tag_map};
+use crate::partition::Partition;
+
+pub const SERVICE: &str = "Load balancing";
+/// The most resources that one `DescribeTags` takes.
+const TAG_BATCH: usize = 20;
+
+/// `path` is a classic balancer's name, or `net/NAME/ID` and the like.
+pub fn arn(cx: &Cx, path: &str) -> String {
+    let (partition, account) = (cx.session.partition.name, cx.session.account());
+    format!("arn:{partition}:elasticloadbalancing:{}:{account}:loadbalancer/{path}", cx.region)
+}
+
+/// Reads a host name, and recognises `NAME-ID.REGION.elb.SUFFIX` and `NAME-ID.elb.REGION.SUFFIX`.
+pub fn host(name: &str) -> Host {
+    let lower = name.trim_end_matches('.').to_lowercase();
+    let name = ["dualstack.", "ipv6."].iter().find_map(|prefix| lower.strip_prefix(prefix)).unwrap_or(&lower);
+    let balancer = match name.splitn(4, '.').collect::<Vec<_>>()[..] {
+        [first, "elb", region, suffix] => Some((first, region, suffix)),
+        [first, region, "elb", suffix] => Some((first.strip_prefix("internal-").unwrap_or(first), region, suffix)),
+        _ => None,
+    };
+    let balancer = balancer.filter(|(_, region, suffix)| Partition::of(region).dns_suffix == *suffix);
+    let balancer = balancer
+        .map(|(first, region, _)| (first.rsplit_once('-').map_or(first, |(name, _)| name).into(), region.into()));
+    Host { name: name.to_owned(), balancer }
+}
+
+fn answering_at(balancer: Resource, dns_name: Option<String>) -> Resource {
+    Resource { detail: Detail::Balancer { host: host(&text(dns_name)).name }, ..balancer }
+}
+
+async fn with_v2_tags(cx: &Cx, ask: Ask<'_>, listed: Vec<Resource>) -> Result<Vec<Resource>> {
+    let read = |batch: Batch| async move {
+        let reply = send!(cx, elbv2.describe_tags().set_resource_arns(Some(batch.ids())))?;
+        let described = reply.tag_descriptions.into_iter().flatten();
+        Ok(described
+            .map(|d| (text(d.resource_arn), tag_map(d.tags.into_iter().flatten().map(|t| (t.key, t.value)))))
+            .collect())
+    };
+    read_in_batches(cx, ask, listed, TAG_BATCH, read).await
+}
+
+pub async fn retag(cx: &Cx, resource: &Resource, change: Retag<'_>) -> Result {
+    if *resource.kind == classic::SPEC.kind {
+        classic::retag(cx, resource, change).await
+    } else if change.add {
+        let tag = Tag::builder().key(change.key).value(change.value).build();
+        send!(cx, elbv2.add_tags().resource_arns(&*resource.id).tags(tag)).map(drop)
+    } else {
+        send!(cx, elbv2.remove_tags().resource_arns(&*resource.id).tag_keys(change.key)).map(drop)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::host;
+
+    #[test]
+    fn a_balancer_is_told_from_its_host_name() {
+        for (name, balancer) in [
+            ("demo-569wj-ext-0a1b2c.elb.us-east-1.amazonaws.com.", Some(("demo-569wj-ext", "us-east-1"))),
+            ("internal-569wj-int-0a1b.elb.cn-north-1.amazonaws.com.cn", Some(("internal-569wj-int", "cn-north-1"))),
+            ("dualstack.internal-A1B2-123.eu-west-1.elb.amazonaws.com.", Some(("a1b2", "eu-west-1"))),
+            ("demo-569wj-ext-1.elb.us-east-1.example.com", None),
+            ("192.0.2.1", None),
+        ] {
+            assert_eq!(host(name).balancer, balancer.map(|(name, region)| (name.into(), region.into())), "{name}");
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! IAM's kinds, whose listings have no tags, and the scan that reads them.
+
+/// `pages!` for IAM, whose token is a marker.
+macro_rules! marked {
+    ($cx:expr, $operation:ident() $(.$setter:ident($value:expr))*, $field:ident) => {
+        pages!($cx, iam.$operation() $(.$setter($value))*, set_marker(marker), |page| page.$field)
+    };
+}
+
+pub mod oidc_provider;
+pub mod policy;
+pub mod profile;
+pub mod role;
+pub mod user;
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Mutex;
+
+use aws_sdk_iam::types::{EntityType, Tag};
+use tagsweep_api::Problem;
+
+use crate::cache::read_in_batches;
+use crate::handler::prelude::*;
+use crate::handler::{Retag, built, tag_map};
+
+pub const SERVICE: &str = "IAM";
+const IN_USE: &[&str] = &["DeleteConflict"];
+/// A page of the bulk call takes about as long as this many single reads.
+const WORTH_BULK: usize = 20;
+
+/// The kinds that were read in bulk. Later looks read only what is new.
+#[derive(Default)]
+pub struct Scans(Mutex<HashSet<EntityType>>);
+
+fn tags(tags: Option<Vec<Tag>>) -> Tags {
+    tag_map(tags.into_iter().flatten().map(|tag| (tag.key, tag.value)))
+}
+
+/// Reads the tags of each entity that is not known yet.
+async fn with_tags<F>(cx: &Cx, ask: Ask<'_>, listed: Vec<Resource>, read: impl Fn(Batch) -> F) -> Result<Vec<Resource>>
+where
+    F: Future<Output = Result<Option<Vec<Tag>>>>,
+{
+    let read_one = |entity: Batch| {
+        let (id, reply) = (entity.head().id.to_string(), read(entity));
+        async move { Ok(vec![(id, tags(reply.await?))]) }
+    };
+    read_in_batches(cx, ask, listed, 1, read_one).await
+}
+
+/// On the first look at a large account, learns the tags of all roles or users. If that fails they are read singly.
+async fn scan(cx: &Cx, ask: Ask<'_>, kind: EntityType, listed: &[Resource]) {
+    let first = cx.session.scans.0.lock().expect("no holder panics").insert(kind.clone());
+    if !first || listed.len() <= WORTH_BULK {
+        return;
+    }
+    let details = pages!(
+        cx,
+        iam.get_account_authorization_details().filter(kind.clone()).max_items(1000),
+        set_marker(marker),
+        |page| {
+            let roles = page.role_detail_list.into_iter().flatten().map(|role| (text(role.role_id), tags(role.tags)));
+            let users = page.user_detail_list.into_iter().flatten().map(|user| (text(user.user_id), tags(user.tags)));
+            roles.chain(users).collect::<Vec<_>>()
+        }
+    );
+    let mut by_id: HashMap<_, _> = details.unwrap_or_default().into_iter().collect();
+    for entity in listed {
+        if let Some(tags) = entity.handle::<String>().and_then(|id| by_id.remove(id)) {
+            cx.session.tags.remember(entity.clone(), Ok(tags), ask);
+        }
+    }
+}
+
+/// Deleting the caller would end the run halfway, with nobody left to finish it.
+fn unless_caller(entity: Resource, is_caller: bool) -> Resource {
+    let problem = Problem::new(Cause::InUse, "this run's own credentials belong to it")
+        .with_remedy("Run this command again with other credentials.");
+    if is_caller { Resource { obstacle: Some(problem), ..entity } } else { entity }
+}
+
+pub async fn retag(cx: &Cx, entity: &Resource, change: Retag<'_>) -> Result {
+    macro_rules! by {
+        ($tag:ident, $untag:ident, $setter:ident($value:expr)) => {
+            if change.add {
+                let tag = built(Tag::builder().key(change.key).value(change.value).build());
+                send!(cx, iam.$tag().$setter($value).tags(tag)).map(drop)
+            } else {
+                send!(cx, iam.$untag().$setter($value).tag_keys(change.key)).map(drop)
+            }
+        };
+    }
+    let (name, arn) = (entity.name.as_str(), &*entity.id);
+    match entity.kind {
+        kind if *kind == role::SPEC.kind => by!(tag_role, untag_role, role_name(name)),
+        kind if *kind == user::SPEC.kind => by!(tag_user, untag_user, user_name(name)),
+        kind if *kind == policy::SPEC.kind => by!(tag_policy, untag_policy, policy_arn(arn)),
+        kind if *kind == profile::SPEC.kind => {
+            by!(tag_instance_profile, untag_instance_profile, instance_profile_name(name))
+        }
+        _ => by!(tag_open_id_connect_provider, untag_open_id_connect_provider, open_id_connect_provider_arn(arn)),
+    }
+}

@@ -1,0 +1,41 @@
+//! Instance profiles. A role in one is taken out, and otherwise left to its own verdict.
+
+use super::{IN_USE, SERVICE, with_tags};
+use crate::handler::prelude::*;
+
+pub struct Profile;
+
+pub static SPEC: Spec =
+    Spec::common(Kind::new("instance-profile", SERVICE, Class::Profile), "iam:instance-profile").in_use(IN_USE);
+
+#[async_trait]
+impl Handler for Profile {
+    fn spec(&self) -> &'static Spec {
+        &SPEC
+    }
+
+    async fn list(&self, cx: &Cx, ask: Ask<'_>) -> Result<Vec<Resource>> {
+        let listed =
+            marked!(cx, list_instance_profiles().max_items(1000), instance_profiles)?.into_iter().map(|profile| {
+                Resource::new(&SPEC.kind, profile.arn)
+                    .named(profile.instance_profile_name)
+                    .created(time(profile.create_date))
+                    .link(Uses, profile.roles.iter().map(|role| &role.arn))
+                    .with_handle(profile.instance_profile_id)
+            });
+        let read = |one: Batch| async move {
+            let reply = send!(cx, iam.get_instance_profile().instance_profile_name(&one.head().name))?;
+            Ok(reply.instance_profile.and_then(|profile| profile.tags))
+        };
+        with_tags(cx, ask, listed.collect(), read).await
+    }
+
+    async fn delete(&self, cx: &Deleter<'_>, profile: &Resource) -> Result<Outcome> {
+        let name = profile.name.as_str();
+        for arn in profile.linked(Uses) {
+            let role = arn.rsplit('/').next().unwrap_or_default();
+            or_missing(send!(cx, iam.remove_role_from_instance_profile().instance_profile_name(name).role_name(role)))?;
+        }
+        send!(cx, iam.delete_instance_profile().instance_profile_name(name)).map(done)
+    }
+}

@@ -1,0 +1,161 @@
+//! DNS records: read by seeking to a name, and deleted in atomic batches.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use aws_sdk_route53::types::{Change, ChangeAction, ChangeBatch, ResourceRecordSet, RrType};
+use tagsweep_api::{Detail, Id, Problem, is_under};
+
+use super::{Place, SERVICE, is_in_other_account, plain};
+use crate::handler::built;
+use crate::handler::prelude::*;
+use crate::{call, elb};
+
+pub struct Record;
+
+static SPEC: Spec = Spec::common(Kind::new("record", SERVICE, Class::Dns).in_batches_of(500).untaggable(), "");
+
+/// Route 53's limits on one request.
+const MOST_VALUES: usize = 1000;
+const MOST_CHARACTERS: usize = 32_000;
+
+#[async_trait]
+impl Handler for Record {
+    fn spec(&self) -> &'static Spec {
+        &SPEC
+    }
+
+    async fn delete_batch(&self, cx: &Deleter<'_>, batch: &Batch) -> Vec<Outcome> {
+        let zone = batch.head().batch_key.clone().expect("`make` made the record");
+        let mut outcomes = HashMap::new();
+        let mut pieces = within_limits(batch);
+        while let Some(piece) = pieces.pop() {
+            let settled = match remove(cx, &zone, &piece).await {
+                Err(fault) if fault.is(&["InvalidChangeBatch"]) => match sort_out(cx, &zone, &piece).await {
+                    Ok(settled) if settled.is_empty() && piece.len() == 1 => Err(fault),
+                    other => other,
+                },
+                result => result.map(|()| piece.iter().map(|record| (record.id.clone(), Outcome::Done)).collect()),
+            };
+            match settled {
+                Ok(settled) if settled.is_empty() => pieces.extend(piece.split(piece.len().div_ceil(2))),
+                Ok(settled) => {
+                    pieces.extend(Batch::new(piece.iter().filter(|r| !settled.contains_key(&r.id)).cloned().collect()));
+                    outcomes.extend(settled);
+                }
+                Err(fault) => outcomes.extend(piece.iter().map(|record| (record.id.clone(), fault.outcome(&[])))),
+            }
+        }
+        batch.iter().map(|record| outcomes.remove(&record.id).expect("every piece was settled")).collect()
+    }
+}
+
+fn set(record: &Resource) -> &ResourceRecordSet {
+    record.handle::<Place>().and_then(|place| place.set.as_ref()).expect("`make` made the record")
+}
+
+fn within_limits(batch: &Batch) -> Vec<Batch> {
+    let (mut pieces, mut piece, mut values, mut characters) = (Vec::new(), Vec::<Arc<Resource>>::new(), 0, 0);
+    for record in batch.iter() {
+        let own = set(record).resource_records();
+        let (count, length) = (own.len().max(1), own.iter().map(|value| value.value.len()).sum::<usize>());
+        if values + count > MOST_VALUES || characters + length > MOST_CHARACTERS {
+            pieces.extend(Batch::new(std::mem::take(&mut piece)));
+            (values, characters) = (0, 0);
+        }
+        piece.push(record.clone());
+        (values, characters) = (values + count, characters + length);
+    }
+    pieces.into_iter().chain(Batch::new(piece)).collect()
+}
+
+async fn remove(cx: &Cx, zone: &str, records: &Batch) -> Result {
+    let change = |record: &Arc<Resource>| {
+        Change::builder().action(ChangeAction::Delete).resource_record_set(set(record).clone())
+    };
+    let changes = ChangeBatch::builder().set_changes(Some(records.iter().map(|r| built(change(r).build())).collect()));
+    send!(cx, route53.change_resource_record_sets().hosted_zone_id(zone).change_batch(built(changes.build()))).map(drop)
+}
+
+/// One missing or changed record fails a whole batch. This lists again, and settles those.
+async fn sort_out(cx: &Cx, zone: &str, records: &Batch) -> Result<HashMap<Id, Outcome>> {
+    let mut common = records.head().name.as_str();
+    while !records.iter().all(|record| is_under(&record.name, common)) && !common.is_empty() {
+        common = common.split_once('.').map_or("", |(_, parent)| parent);
+    }
+    let now = read(cx, zone, Some(common).filter(|name| !name.is_empty())).await?;
+    let now: HashMap<_, _> = now.into_iter().map(|set| (id(zone, &set), set)).collect();
+    let settled = records.iter().filter_map(|record| match now.get(&record.id) {
+        None => Some((record.id.clone(), Outcome::Done)),
+        // Somebody has rewritten it, so it must be judged anew.
+        Some(current) if current != set(record) => {
+            Some((record.id.clone(), Outcome::InUse(Problem::new(Cause::InUse, "it was changed during the run"))))
+        }
+        Some(_) => None,
+    });
+    Ok(settled.collect())
+}
+
+/// Route 53 sorts by this.
+fn reversed(name: &str) -> String {
+    name.rsplit('.').flat_map(|label| [label, "."]).collect()
+}
+
+async fn read(cx: &Cx, zone: &str, under: Option<&str>) -> Result<Vec<ResourceRecordSet>> {
+    let mut start = (under.map(|name| name.replace('*', "\\052")), None::<RrType>, None::<String>);
+    let mut sets = Vec::new();
+    loop {
+        let (name, kind, identifier) = start.clone();
+        let reply = send!(
+            cx,
+            route53
+                .list_resource_record_sets()
+                .hosted_zone_id(zone)
+                .max_items(if under.is_some() { 100 } else { 300 })
+                .set_start_record_name(name)
+                .set_start_record_type(kind)
+                .set_start_record_identifier(identifier)
+        );
+        let Some(page) = or_missing(reply)? else { return Ok(Vec::new()) };
+        let is_wanted = |name: &str| under.is_none_or(|under| is_under(&plain(name), under));
+        sets.extend(page.resource_record_sets.into_iter().filter(|set| is_wanted(&set.name)));
+        let is_past =
+            |name: &str| !is_wanted(name) && under.is_some_and(|under| reversed(&plain(name)) > reversed(under));
+        if !page.is_truncated || page.next_record_name.as_deref().is_some_and(is_past) {
+            return Ok(sets);
+        }
+        let next = (page.next_record_name, page.next_record_type, page.next_record_identifier);
+        if next == start || next.0.is_none() {
+            return Err(call::endless("list_resource_record_sets"));
+        }
+        start = next;
+    }
+}
+
+pub async fn list(cx: &Cx, zone: &Resource, under: Option<&str>) -> Result<Vec<Resource>> {
+    let is_the_zones_own =
+        |set: &ResourceRecordSet| matches!(set.r#type, RrType::Soa | RrType::Ns) && plain(&set.name) == zone.name;
+    Ok(read(cx, &zone.id, under)
+        .await?
+        .into_iter()
+        .filter(|set| !is_the_zones_own(set))
+        .map(|set| make(zone, set))
+        .collect())
+}
+
+fn id(zone: &str, set: &ResourceRecordSet) -> Id {
+    let identifier = set.set_identifier().map(|identifier| format!("/{identifier}")).unwrap_or_default();
+    format!("{zone}/{}/{}{identifier}", plain(&set.name), set.r#type).into()
+}
+
+fn make(zone: &Resource, set: ResourceRecordSet) -> Resource {
+    let values = set.resource_records().iter().map(|value| value.value());
+    let targets = set.alias_target().map(|alias| alias.dns_name()).into_iter().chain(values).map(elb::host).collect();
+    let detail = Detail::Record { record_type: set.r#type.to_string(), targets };
+    let made = Resource::new(&SPEC.kind, id(&zone.id, &set))
+        .named(plain(&set.name))
+        .link(PartOf, [&zone.id])
+        .link(Uses, [&zone.id]);
+    let made = made.with_handle(Place { other_account: is_in_other_account(zone), set: Some(set) });
+    Resource { detail, batch_key: Some(zone.id.clone()), ..made }
+}

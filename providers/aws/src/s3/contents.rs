@@ -1,0 +1,173 @@
+//! Empties a bucket as a stream, so that its size does not set the memory.
+
+use std::time::Duration;
+
+use aws_sdk_s3::types::{Delete, EncodingType, ObjectIdentifier};
+use futures::channel::mpsc;
+use futures::future::join;
+use futures::{SinkExt, StreamExt};
+use tokio::time::{Instant, sleep_until};
+
+use crate::call;
+use crate::fault::Sort;
+use crate::handler::built;
+use crate::handler::prelude::*;
+
+/// S3 takes 3,500 deletes a second under one prefix, and each key of a batch counts.
+const KEYS_A_SECOND: f64 = 3400.0;
+const IN_FLIGHT: usize = 6;
+/// How often the bucket is gone through while some keys fail for a passing reason.
+const PASSES: usize = 5;
+
+/// Keys with their version ids.
+type Page = Vec<(String, Option<String>)>;
+
+pub async fn empty(cx: &Cx, bucket: &str) -> Result {
+    match abort_uploads(cx, bucket).await {
+        // Open uploads seldom block a bucket's delete, and `openshift-install` has no permission for them.
+        Err(fault) if fault.sort != Sort::Denied => return Err(fault),
+        _ => {}
+    }
+    let mut result = Ok(());
+    for _ in 0..PASSES {
+        result = pass(cx, bucket).await;
+        if !result.as_ref().is_err_and(|fault| matches!(fault.sort, Sort::Throttled | Sort::Transient)) {
+            break;
+        }
+    }
+    result
+}
+
+/// Lists and deletes at once. A key that cannot be deleted does not stop the others, but a refused call does.
+async fn pass(cx: &Cx, bucket: &str) -> Result {
+    let (sender, pages) = mpsc::channel(0);
+    let deleting = async {
+        let mut turn = Instant::now();
+        let mut results = pages
+            .map(|page: Page| {
+                let start = turn.max(Instant::now());
+                turn = start + Duration::from_secs_f64(page.len() as f64 / KEYS_A_SECOND);
+                async move {
+                    sleep_until(start).await;
+                    remove(cx, bucket, page).await
+                }
+            })
+            .buffer_unordered(IN_FLIGHT);
+        let mut failure = None;
+        while let Some(result) = results.next().await {
+            failure = failure.or(result?);
+        }
+        failure.map_or(Ok(()), Err)
+    };
+    let (listed, deleted) = join(list(cx, bucket, sender), deleting).await;
+    listed.and(deleted)
+}
+
+async fn list(cx: &Cx, bucket: &str, mut pages: mpsc::Sender<Page>) -> Result {
+    let (mut marker, mut held_back) = ((None, None), Page::new());
+    loop {
+        let (key, version) = marker.clone();
+        let reply = send!(
+            cx,
+            s3.list_object_versions()
+                .bucket(bucket)
+                .expected_bucket_owner(cx.session.account())
+                .encoding_type(EncodingType::Url)
+                .set_key_marker(key)
+                .set_version_id_marker(version)
+        )?;
+        let encoded = reply.encoding_type.is_some();
+        let versions = reply.versions.into_iter().flatten().map(|version| (version.key, version.version_id));
+        let markers = reply.delete_markers.into_iter().flatten().map(|marker| (marker.key, marker.version_id));
+        let page = versions.chain(markers).map(|(key, version)| (decode(text(key), encoded), version)).collect();
+        // A page is deleted only once the next has been read, since its last version is the marker for that.
+        if pages.send(std::mem::replace(&mut held_back, page)).await.is_err() {
+            return Ok(());
+        }
+        if reply.is_truncated != Some(true) {
+            return pages.send(held_back).await.or(Ok(()));
+        }
+        let next = (
+            reply.next_key_marker.map(|key| decode(key, encoded)),
+            reply.next_version_id_marker.filter(|v| !v.is_empty()),
+        );
+        if next == marker {
+            return Err(call::endless("list_object_versions"));
+        }
+        marker = next;
+    }
+}
+
+fn decode(key: String, encoded: bool) -> String {
+    if encoded {
+        percent_encoding::percent_decode_str(&key.replace('+', " ")).decode_utf8_lossy().into_owned()
+    } else {
+        key
+    }
+}
+
+/// Returns the first failure of a single key.
+async fn remove(cx: &Cx, bucket: &str, page: Page) -> Result<Option<Fault>> {
+    let owner = cx.session.account();
+    // XML cannot carry these characters, so such keys go one by one, in the URL.
+    let is_odd = |key: &str| key.chars().any(|c| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'));
+    let (odd, ordinary): (Page, Page) = page.into_iter().partition(|(key, _)| is_odd(key));
+    let mut failure = None;
+    for (key, version) in odd {
+        match send!(cx, s3.delete_object().bucket(bucket).expected_bucket_owner(owner).key(key).set_version_id(version))
+        {
+            Err(fault) if fault.concerns_an_item() => {
+                failure = failure.or(Some(fault).filter(|fault| !fault.is_not_found()))
+            }
+            result => drop(result?),
+        }
+    }
+    for keys in ordinary.chunks(1000) {
+        let objects = keys
+            .iter()
+            .map(|(key, version)| built(ObjectIdentifier::builder().key(key).set_version_id(version.clone()).build()));
+        let delete = built(Delete::builder().set_objects(Some(objects.collect())).quiet(true).build());
+        let reply = send!(cx, s3.delete_objects().bucket(bucket).expected_bucket_owner(owner).delete(delete))?;
+        let faults = reply.errors.into_iter().flatten().map(|error| {
+            let message = format!("{} (the object {})", text(error.message), text(error.key));
+            Fault::reported("s3:DeleteObjectVersion", &text(error.code), &message)
+        });
+        failure = failure.or(faults.into_iter().find(|fault| !fault.is_not_found()));
+    }
+    Ok(failure)
+}
+
+async fn abort_uploads(cx: &Cx, bucket: &str) -> Result {
+    let owner = cx.session.account();
+    let mut marker = (None, None);
+    loop {
+        let (key, upload) = marker.clone();
+        let reply = send!(
+            cx,
+            s3.list_multipart_uploads()
+                .bucket(bucket)
+                .expected_bucket_owner(owner)
+                .encoding_type(EncodingType::Url)
+                .set_key_marker(key)
+                .set_upload_id_marker(upload)
+        )?;
+        let encoded = reply.encoding_type.is_some();
+        let aborts = each(reply.uploads.unwrap_or_default(), |upload| async move {
+            let key = decode(text(upload.key), encoded);
+            or_missing(send!(
+                cx,
+                s3.abort_multipart_upload()
+                    .bucket(bucket)
+                    .expected_bucket_owner(owner)
+                    .key(key)
+                    .set_upload_id(upload.upload_id)
+            ))
+        });
+        aborts.await?;
+        let next = (reply.next_key_marker.map(|key| decode(key, encoded)), reply.next_upload_id_marker);
+        if reply.is_truncated != Some(true) || next == marker {
+            return Ok(());
+        }
+        marker = next;
+    }
+}

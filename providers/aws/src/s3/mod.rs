@@ -1,0 +1,35 @@
+//! S3's one kind, its contents, and its tags, which can only be written all together.
+
+pub mod bucket;
+pub mod contents;
+
+use aws_sdk_s3::types::{Tag, Tagging};
+
+use crate::handler::prelude::*;
+use crate::handler::{Retag, built, tag_map};
+
+pub const SERVICE: &str = "S3";
+
+async fn read_tags(cx: &Cx, bucket: &str) -> Result<Tags> {
+    match send!(cx, s3.get_bucket_tagging().bucket(bucket).expected_bucket_owner(cx.session.account())) {
+        Ok(reply) => Ok(tag_map(reply.tag_set.into_iter().map(|tag| (tag.key, tag.value)))),
+        Err(fault) if fault.is(&["NoSuchTagSet", "NoSuchTagSetError"]) => Ok(Tags::new()),
+        Err(fault) => Err(fault),
+    }
+}
+
+pub async fn retag(cx: &Cx, bucket: &Resource, change: Retag<'_>) -> Result {
+    let (name, owner) = (&*bucket.id, cx.session.account());
+    let mut tags = read_tags(cx, name).await?;
+    if change.add {
+        tags.insert(change.key.into(), change.value.into());
+    } else if tags.remove(change.key).is_none_or(|value| value != change.value) {
+        return Ok(());
+    }
+    if tags.is_empty() {
+        return send!(cx, s3.delete_bucket_tagging().bucket(name).expected_bucket_owner(owner)).map(drop);
+    }
+    let set = tags.into_iter().map(|(key, value)| built(Tag::builder().key(key).value(value).build()));
+    let tagging = built(Tagging::builder().set_tag_set(Some(set.collect())).build());
+    send!(cx, s3.put_bucket_tagging().bucket(name).expected_bucket_owner(owner).tagging(tagging)).map(drop)
+}
