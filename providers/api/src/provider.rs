@@ -179,4 +179,9 @@ impl Gap {
     pub fn of(kind: &Kind, essential: bool, problem: Problem) -> Gap {
         Gap { what: kind.name, essential, problem }
     }
+
+    /// What could not be listed, as it stands in a sentence.
+    pub fn noun(&self) -> String {
+        if self.what.contains(' ') { self.what.to_owned() } else { format!("the kind {}", self.what) }
+    }
 }

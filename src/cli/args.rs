@@ -1,0 +1,316 @@
+//! The command line as it is typed.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use crate::identity::maker::Maker;
+use crate::identity::marks::TagPattern;
+use crate::input::{self, config};
+use crate::terminal::Level;
+
+/// Destroys a Kubernetes or OpenShift cluster's AWS resources by their tags, and nothing else
+#[derive(Debug, Parser)]
+#[command(
+    name = "tagsweep",
+    version,
+    max_term_width = 110,
+    after_help = "\
+Examples:
+  tagsweep destroy --metadata metadata.json --dry-run
+  tagsweep destroy cluster --dir my-install
+  tagsweep destroy --cluster demo-test
+  tagsweep reap --older-than 24h
+
+Exit codes:
+  0 done, or nothing found   1 could not look   2 bad input   3 incomplete   4 refused   130 interrupted"
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub(super) command: Command,
+    #[command(flatten)]
+    pub(super) common: Common,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Common options")]
+pub struct Common {
+    /// Take credentials and settings from this AWS profile
+    #[arg(long, global = true, value_name = "NAME")]
+    pub profile: Option<String>,
+    /// The form of the result; dot and mermaid draw the graph of a destroy
+    #[arg(long, short, global = true, value_enum, default_value = "text", value_name = "FORMAT")]
+    pub output: Format,
+    /// Stop after this long, finished or not
+    #[arg(long, global = true, default_value = "1h", value_name = "DURATION", value_parser = timeout)]
+    pub timeout: Duration,
+    /// How much to log
+    #[arg(
+        long,
+        global = true,
+        alias = "loglevel",
+        value_enum,
+        ignore_case = true,
+        default_value = "info",
+        value_name = "LEVEL"
+    )]
+    pub log_level: Level,
+    /// Log every call, as --log-level debug does
+    #[arg(long, short, global = true)]
+    pub verbose: bool,
+    /// The install directory, for `destroy cluster` and `destroy bootstrap` [default: .]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub dir: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+    Dot,
+    Mermaid,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Delete everything that a cluster owns
+    #[command(after_help = "\
+Examples:
+  tagsweep destroy --metadata metadata.json --dry-run
+  tagsweep destroy --metadata my-install --keep volume --keep bucket
+  tagsweep destroy --cluster demo-test --yes
+  tagsweep destroy --tag kubernetes.io/cluster/demo-test-569wj=owned --region us-east-1
+  tagsweep destroy cluster --dir my-install --log-level debug")]
+    Destroy(Box<DestroyArgs>),
+    /// Show every cluster that has a trace in the account
+    #[command(after_help = "Examples:\n  tagsweep list\n  tagsweep list --region us-east-1 --output json")]
+    List {
+        /// Look only here; may be repeated [default: every enabled region]
+        #[arg(long, value_delimiter = ',', value_parser = region)]
+        region: Vec<String>,
+    },
+    /// Rebuild a lost metadata.json from tags
+    #[command(after_help = "\
+Examples:
+  tagsweep recover demo-test --out metadata.json
+  tagsweep recover https://api.demo-test.example.com:6443")]
+    Recover(RecoverArgs),
+    /// Destroy the clusters that are too old or have expired; without --yes, only report
+    #[command(after_help = "\
+Examples:
+  tagsweep reap --older-than 24h
+  tagsweep reap --older-than 24h --account 123456789012 --yes
+  tagsweep reap --config reap.yaml --out plan.json
+  tagsweep reap --config reap.yaml --plan plan.json --yes --junit junit.xml")]
+    Reap(Box<ReapArgs>),
+    /// Print the IAM policy that tagsweep needs
+    IamPolicy {
+        /// Only what list, recover, a dry run and a reaper's report need
+        #[arg(long)]
+        read_only: bool,
+    },
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+    /// Write the man pages into a directory
+    Man { directory: PathBuf },
+}
+
+// Not global: of a global flag given both before and after a subcommand, clap would drop one.
+#[derive(Debug, Args)]
+pub struct Keeping {
+    /// Keep this kind, such as volume, snapshot or bucket; may be repeated
+    #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = kind)]
+    pub keep: Vec<&'static str>,
+    /// Keep what has this tag; may be repeated
+    #[arg(long, value_name = "KEY[=VALUE]", value_parser = tag)]
+    pub keep_tag: Vec<TagPattern>,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum InstallerCommand {
+    /// As `openshift-install destroy cluster`: never asks, and clears the install directory afterwards
+    Cluster(Keeping),
+    /// Remove only a leftover bootstrap node, its ignition bucket and its SSH rule
+    Bootstrap(Keeping),
+}
+
+#[derive(Debug, Args)]
+pub struct DestroyArgs {
+    #[command(subcommand)]
+    pub installer: Option<InstallerCommand>,
+    /// The installer's metadata.json, its directory, or - for standard input
+    #[arg(long, value_name = "FILE", group = "choice")]
+    pub metadata: Option<PathBuf>,
+    /// Find the cluster by its name, infra ID or domain
+    #[arg(long, value_name = "NAME", group = "choice", value_parser = name)]
+    pub cluster: Option<String>,
+    /// Delete what has any of these tags; needs --region
+    #[arg(long, value_name = "KEY=VALUE", num_args = 1.., group = "choice", requires = "region")]
+    pub tag: Vec<String>,
+    /// The region, for --tag; where to look, for --cluster
+    #[arg(long, value_parser = region)]
+    pub region: Option<String>,
+    /// The cluster's domain, if tagsweep cannot work it out
+    #[arg(long, global = true, value_name = "DOMAIN", value_parser = |text: &str| said(input::domain(text)))]
+    pub cluster_domain: Option<String>,
+    /// The role to assume for a private zone in another account
+    #[arg(long, global = true, value_name = "ARN", value_parser = |text: &str| said(input::role(text)))]
+    pub hosted_zone_role: Option<String>,
+    /// Show the plan and change nothing
+    #[arg(long, global = true)]
+    pub dry_run: bool,
+    /// Do not ask
+    #[arg(long, short, global = true)]
+    pub yes: bool,
+    /// Refuse unless the credentials are for this account
+    #[arg(long, global = true, value_name = "ID", value_parser = account)]
+    pub account: Option<String>,
+    #[command(flatten)]
+    pub keeping: Keeping,
+    /// Lift termination, stop and deletion protection
+    #[arg(long, global = true)]
+    pub disable_protection: bool,
+    /// Go on although ROSA, OSD or EKS manages the cluster
+    #[arg(long, global = true)]
+    pub allow_managed: bool,
+    /// Also write the result as a self-contained page
+    #[arg(long, global = true, value_name = "FILE.html")]
+    pub report: Option<PathBuf>,
+}
+
+#[derive(Debug, Args)]
+pub struct RecoverArgs {
+    /// An infra ID, a cluster's name, its domain or API URL, or a prefix
+    #[arg(value_parser = name)]
+    pub name: String,
+    /// Look only here; may be repeated [default: every enabled region]
+    #[arg(long, value_delimiter = ',', value_parser = region)]
+    pub region: Vec<String>,
+    /// Write the file here, and not to standard output
+    #[arg(long, value_name = "FILE")]
+    pub out: Option<PathBuf>,
+    /// Replace that file if it exists
+    #[arg(long, requires = "out")]
+    pub force: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct ReapArgs {
+    /// A cluster with no expiry tag is due at this age, such as 24h or 3d
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    pub older_than: Option<Duration>,
+    /// Wait this long past the date in an expiry tag
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    pub grace: Option<Duration>,
+    /// Read this tag as an expiry date, beside expirationDate; may be repeated
+    #[arg(long, value_name = "KEY", value_parser = |text: &str| said(config::key(text)))]
+    pub expiry_tag: Vec<String>,
+    /// Keep a cluster that has this tag on any of its resources; may be repeated
+    #[arg(long, value_name = "KEY[=VALUE]", value_parser = tag)]
+    pub keep_tag: Vec<TagPattern>,
+    /// Keep a cluster whose name matches, beside *preserve*; may be repeated
+    #[arg(long, value_name = "PATTERN", value_delimiter = ',', value_parser = pattern)]
+    pub keep_name: Vec<String>,
+    /// Reap only clusters and ccoctl sets whose name matches; may be repeated
+    #[arg(long, value_name = "PATTERN", value_delimiter = ',', value_parser = pattern)]
+    pub name: Vec<String>,
+    /// Also reap this maker's clusters; a managed one is kept all the same
+    #[arg(long, value_enum, value_name = "MAKER", value_delimiter = ',', ignore_case = true)]
+    pub made_by: Vec<Maker>,
+    /// Remove the shared tags of clusters that no longer exist
+    #[arg(long)]
+    pub stale_tags: bool,
+    /// Look only here; may be repeated [default: every enabled region]
+    #[arg(long, value_delimiter = ',', value_parser = region)]
+    pub region: Vec<String>,
+    /// The account to reap; with --config, only this one of its accounts
+    #[arg(long, value_name = "ID", value_parser = account)]
+    pub account: Option<String>,
+    /// A YAML file of accounts and rules; flags win over it
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Take only the I-th of N shares of the accounts, counting from 0
+    #[arg(long, value_name = "I/N", value_parser = shard, requires = "config")]
+    pub shard: Option<(usize, usize)>,
+    /// Destroy what is due
+    #[arg(long, short)]
+    pub yes: bool,
+    /// Refuse the run if more clusters than this are due
+    #[arg(long, value_name = "N")]
+    pub max_clusters: Option<usize>,
+    /// Remove only clusters that this saved report lists as due, and that still are
+    #[arg(long, value_name = "FILE")]
+    pub plan: Option<PathBuf>,
+    /// The fraction of AWS's rate limits to use [default: 0.5]
+    #[arg(long, value_name = "FRACTION", value_parser = |text: &str| said(input::rate_share(text)))]
+    pub rate_share: Option<f64>,
+    /// Save the report as JSON, for --plan
+    #[arg(long, value_name = "FILE")]
+    pub out: Option<PathBuf>,
+    /// Write a JUnit file with a case for each cluster
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    /// Write metrics in Prometheus' text format
+    #[arg(long, value_name = "FILE")]
+    pub metrics: Option<PathBuf>,
+    /// Write the result as a self-contained page
+    #[arg(long, value_name = "FILE.html")]
+    pub report: Option<PathBuf>,
+    /// Post a summary to this Slack-compatible URL; TAGSWEEP_WEBHOOK keeps it off the command line
+    #[arg(long, value_name = "URL")]
+    pub webhook: Option<String>,
+}
+
+/// The readers' errors are predicates, to follow the name of a field.
+fn said<T>(result: Result<T, String>) -> Result<T, String> {
+    result.map_err(|why| format!("it {why}"))
+}
+
+fn region(text: &str) -> Result<String, String> {
+    said(input::region(text))
+}
+
+fn account(text: &str) -> Result<String, String> {
+    said(input::account(text))
+}
+
+fn duration(text: &str) -> Result<Duration, String> {
+    said(input::time::duration(text))
+}
+
+fn timeout(text: &str) -> Result<Duration, String> {
+    duration(text).and_then(|limit| {
+        if limit.is_zero() { Err("there is always a deadline, so it cannot be zero".into()) } else { Ok(limit) }
+    })
+}
+
+fn tag(text: &str) -> Result<TagPattern, String> {
+    said(config::tag(text))
+}
+
+fn pattern(text: &str) -> Result<String, String> {
+    said(config::pattern(text))
+}
+
+fn name(text: &str) -> Result<String, String> {
+    said(config::key(text))
+}
+
+fn kind(text: &str) -> Result<&'static str, String> {
+    let names: Vec<_> = tagsweep_aws::kinds().into_iter().map(|kind| kind.name).collect();
+    let text = text.trim().to_lowercase();
+    let found = names.iter().find(|name| text == **name || text == crate::words::count(2, name)[2..]);
+    found.copied().ok_or_else(|| match crate::words::near(&text, names.iter().copied()).first() {
+        Some(close) => format!("there is no such kind; did you mean {close}?"),
+        None => format!("the kinds are {}", names.join(", ")),
+    })
+}
+
+fn shard(text: &str) -> Result<(usize, usize), String> {
+    let numbers =
+        text.split_once('/').and_then(|(index, count)| index.trim().parse().ok().zip(count.trim().parse().ok()));
+    numbers
+        .filter(|(index, count)| index < count)
+        .ok_or_else(|| "expected I/N with I from 0 to N-1, such as 0/3".into())
+}

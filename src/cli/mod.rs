@@ -1,0 +1,134 @@
+//! The commands: each checks its arguments into a resolved form once, runs, and shows its result.
+
+mod args;
+mod destroy;
+mod find;
+mod install_dir;
+mod reap;
+
+use std::sync::Arc;
+
+use clap::CommandFactory;
+use tagsweep_api::{Access, Cloud};
+use tagsweep_aws::Aws;
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+pub use args::Cli;
+use args::{Command, Common, Format};
+
+use crate::execute::Limits;
+use crate::failure::{Exit, Failure, Result};
+use crate::report::{self, VERSION};
+use crate::terminal::{Level, Terminal};
+
+/// What a command takes from its process.
+pub struct Surroundings {
+    pub terminal: Terminal,
+    pub cancel: CancellationToken,
+    /// Stands in for the AWS of the user's configuration.
+    pub simulated: Option<Arc<Aws>>,
+}
+
+struct Context<'a> {
+    common: Common,
+    terminal: &'a Terminal,
+    surroundings: &'a Surroundings,
+}
+
+pub async fn run(cli: Cli, surroundings: &Surroundings) -> Exit {
+    let (Cli { command, common }, terminal) = (cli, &surroundings.terminal);
+    terminal.set_level(if common.verbose { Level::Debug } else { common.log_level });
+    let context = Context { common, terminal, surroundings };
+    let exit = context.dispatch(command).await.unwrap_or_else(|failure| {
+        context.complain(&failure);
+        if context.common.output == Format::Json {
+            let outcome = match failure.exit {
+                Exit::Refused => "refused",
+                Exit::Interrupted => "interrupted",
+                _ => "error",
+            };
+            terminal
+                .print(&report::json(&serde_json::json!({"version": VERSION, "outcome": outcome, "error": failure})));
+        }
+        failure.exit
+    });
+    match terminal.lost_output() {
+        Some(why) => {
+            context.complain(&Failure::new(exit, format!("the result could not be written to standard output: {why}")));
+            if exit == Exit::Done { Exit::Incomplete } else { exit }
+        }
+        None => exit,
+    }
+}
+
+impl Context<'_> {
+    async fn dispatch(&self, command: Command) -> Result<Exit> {
+        if !matches!(command, Command::Destroy(_)) {
+            if matches!(self.common.output, Format::Dot | Format::Mermaid) {
+                return Err(Failure::bad_input("only destroy has a graph to draw; --output must be text or json"));
+            }
+            if self.common.dir.is_some() {
+                return Err(Failure::bad_input("--dir is only for `destroy cluster` and `destroy bootstrap`"));
+            }
+        }
+        match command {
+            Command::Destroy(args) => return destroy::run(self, &args).await,
+            Command::List { region } => return find::list(self, &region).await,
+            Command::Recover(args) => return find::recover(self, &args).await,
+            Command::Reap(args) => return reap::run(self, &args).await,
+            Command::IamPolicy { read_only } => self.terminal.print(&report::json(&tagsweep_aws::policy(read_only))),
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "tagsweep", &mut script);
+                self.terminal.print(&String::from_utf8_lossy(&script));
+            }
+            Command::Man { directory } => {
+                let written = std::fs::create_dir_all(&directory)
+                    .and_then(|()| clap_mangen::generate_to(Cli::command(), &directory));
+                written.map_err(|error| {
+                    Failure::bad_input(format!("{} cannot be written: {}", directory.display(), error.kind()))
+                })?;
+            }
+        }
+        Ok(Exit::Done)
+    }
+
+    async fn cloud(&self) -> Result<Arc<Aws>> {
+        match &self.surroundings.simulated {
+            Some(cloud) => Ok(cloud.clone()),
+            None => Ok(Arc::new(Aws::from_environment(self.common.profile.clone()).await?)),
+        }
+    }
+
+    /// The clock starts when this is called, so that a person's time to think does not count.
+    fn limits(&self) -> Limits {
+        Limits { deadline: Instant::now() + self.common.timeout, cancel: self.surroundings.cancel.clone() }
+    }
+
+    fn complain(&self, failure: &Failure) {
+        self.terminal.record(Level::Error, &failure.sentence());
+        self.terminal.tell(&report::text::failure(failure));
+    }
+
+    /// An interrupt or the end of the input is no answer, and ends the command.
+    async fn ask(&self, question: &str) -> Result<String> {
+        let answer = self.surroundings.cancel.run_until_cancelled(self.terminal.ask(question)).await.flatten();
+        answer.ok_or_else(|| {
+            self.terminal.tell(crate::terminal::Page::default().line(crate::terminal::Tone::Plain, ""));
+            Failure::new(Exit::Interrupted, "interrupted; nothing was deleted")
+        })
+    }
+
+    async fn confirm(&self, question: &str) -> Result {
+        match self.ask(&format!("{question} [y/N] ")).await?.to_lowercase().as_str() {
+            "y" | "yes" => Ok(()),
+            _ => Err(Failure::refused("not confirmed; nothing was deleted")),
+        }
+    }
+}
+
+/// The first call goes to a region that was named, since that also tells the partition.
+fn access_for(cloud: &dyn Cloud, regions: &[String]) -> Access {
+    Access::in_region(regions.first().cloned().unwrap_or_else(|| cloud.default_region()))
+}

@@ -1,0 +1,114 @@
+//! Takes in a fresh look: the plan is a prediction, and the cloud is the truth.
+
+use tagsweep_api::{Cause, Class, Gap, Problem, Scope};
+
+use super::{Reply, Run, Situation, Status, Stop};
+use crate::discover::{Look, place, scope_of};
+use crate::guards;
+use crate::ownership::judge;
+use crate::plan::{self, Blocker, Phase};
+
+/// How often new things may turn up after the cluster's own machines have ended.
+const GENERATIONS: u32 = 6;
+/// How often something may be listed again after it was deleted.
+const REOPENINGS: u32 = 6;
+
+/// That a scope could not be read, as a reason for a run to be incomplete.
+pub fn unread(scope: &Scope, gap: &Gap) -> Blocker {
+    let message = format!("could not list {} in {}: {}", gap.noun(), place(scope), gap.problem);
+    Blocker { cause: "could-not-look", message, ..Blocker::of(None, &gap.problem) }
+}
+
+impl Situation {
+    /// Judges the world as it now stands, and puts the plan for it on the board.
+    pub fn plan(&mut self) {
+        self.judgement = judge(&self.world, &self.target, &self.memory);
+        self.memory.domains.clone_from(&self.judgement.domains);
+        self.board.replace_plan(plan::build(&self.world, &self.target, &self.memory, &self.judgement));
+    }
+}
+
+impl Run<'_> {
+    pub(super) fn looked(&mut self, look: Look) {
+        let now = self.scout.tick();
+        if let Some(gap) = look.gaps().find(|gap| gap.essential && gap.problem.cause == Cause::Credentials) {
+            self.stop.get_or_insert(Stop::Fatal(gap.problem.clone()));
+        }
+        if let Scope::Presence(region) = &look.scope {
+            let (identity, world) = (&self.now.target.identity, &self.now.world);
+            let mut ours = look.resources().filter(|r| r.class == Class::Machine && identity.matching(r).is_some());
+            if look.gaps().next().is_some() || ours.any(|machine| world.get(&machine.id).is_none()) {
+                return self.looks.inconclusive(&Scope::Region(region.clone()), &look.scope, now);
+            }
+            return self.looks.succeeded(&look.scope, look.started());
+        }
+        // A listing that worked before and fails now would make its resources seem gone.
+        let old = self.now.world.look(&look.scope);
+        if let Some(gap) =
+            look.gaps().find(|gap| old.is_some_and(|old| !old.gaps().any(|known| known.what == gap.what)))
+        {
+            return self.looks.failed(&look.scope, gap.clone(), now);
+        }
+        self.looks.succeeded(&look.scope, look.started());
+        self.now.world.set(look);
+        self.replan();
+    }
+
+    pub(super) fn replan(&mut self) {
+        self.publish();
+        let known = self.now.board.entries.len();
+        let first_machines_live = self.now.board.entries[..self.first_entries]
+            .iter()
+            .any(|e| e.resource.class == Class::Machine && e.status.is_open());
+        self.now.plan();
+        (0..known).for_each(|entry| self.reconcile(entry));
+
+        let new = known..self.now.board.entries.len();
+        self.generations += u32::from(!new.is_empty() && !first_machines_live);
+        for entry in new.filter(|_| self.generations > GENERATIONS).collect::<Vec<_>>() {
+            let problem = Problem::new(Cause::InUse, "something keeps making new resources with the cluster's tags")
+                .with_remedy("Stop whatever manages the cluster from outside, then run this command again.");
+            self.now.board.set(entry, Status::Failed(problem));
+        }
+        self.now.board.resume();
+        self.vet_rivals();
+    }
+
+    fn reconcile(&mut self, entry: usize) {
+        let (own, world) = (&mut self.now.board.entries[entry], &self.now.world);
+        let seen = world.look(&scope_of(&own.resource)).map_or(0, Look::started);
+        let can_return = matches!(own.phase, Phase::Remove | Phase::Untag);
+        match (&own.status, own.step) {
+            (Status::Done, Some(_)) if can_return && own.ended.is_some_and(|(_, ended)| seen > ended) => {
+                own.tries.reopenings += 1;
+                let problem = Problem::new(Cause::Unavailable, "it is still listed, although it was deleted");
+                match own.tries.reopenings {
+                    round @ ..=REOPENINGS => self.rest(entry, problem, round),
+                    _ => self.now.board.set(entry, Status::Failed(problem)),
+                }
+            }
+            (Status::Done | Status::Running | Status::Unplanned, _) | (_, Some(_)) => {}
+            (_, None) if own.phase == Phase::Remove && world.get(&own.resource.id).is_none() => {
+                self.now.board.set(entry, Status::Done);
+            }
+            (_, None) => self.now.board.set(entry, Status::Unplanned),
+        }
+    }
+
+    /// What another cluster has tagged is held until that cluster is known to be dead.
+    fn vet_rivals(&mut self) {
+        if self.now.world.look(&Scope::Identity).is_none() {
+            return;
+        }
+        for (cluster, conflicts) in guards::conflicts(&self.now.world, &self.now.target, &self.now.judgement) {
+            if !self.now.memory.rivals.contains_key(&cluster) && self.vetting.insert(cluster.clone()) {
+                let (scout, world) = (self.scout.clone(), self.now.world.clone());
+                let far = conflicts.iter().any(|conflict| conflict.resource.region.is_none());
+                self.now.jobs.spawn(async move {
+                    let living = guards::is_living(&scout, &world, &cluster, far).await;
+                    Reply::Vetted(cluster, living)
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Exit codes, and the error that ends a command before it has changed anything.
+
+use serde::Serialize;
+use tagsweep_api::Problem;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Done = 0,
+    CouldNotLook = 1,
+    BadInput = 2,
+    Incomplete = 3,
+    Refused = 4,
+    Interrupted = 130,
+}
+
+/// What failed, why, and what to do.
+#[derive(Clone, Debug, Serialize, thiserror::Error)]
+#[error("{message}")]
+pub struct Failure {
+    #[serde(skip)]
+    pub exit: Exit,
+    pub message: String,
+    pub details: Vec<String>,
+    pub remedy: Option<String>,
+}
+
+pub type Result<T = ()> = std::result::Result<T, Failure>;
+
+impl Failure {
+    pub fn new(exit: Exit, message: impl Into<String>) -> Failure {
+        Failure { exit, message: message.into(), details: Vec::new(), remedy: None }
+    }
+
+    pub fn bad_input(message: impl Into<String>) -> Failure {
+        Failure::new(Exit::BadInput, message)
+    }
+
+    pub fn refused(message: impl Into<String>) -> Failure {
+        Failure::new(Exit::Refused, message)
+    }
+
+    pub fn could_not_look(message: impl Into<String>, problem: &Problem) -> Failure {
+        Failure {
+            remedy: problem.remedy.clone(),
+            ..Failure::new(Exit::CouldNotLook, message).because([&problem.message])
+        }
+    }
+
+    pub fn because<S: Into<String>>(mut self, details: impl IntoIterator<Item = S>) -> Failure {
+        self.details.extend(details.into_iter().map(Into::into));
+        self
+    }
+
+    pub fn remedy(self, remedy: impl Into<String>) -> Failure {
+        Failure { remedy: Some(remedy.into()), ..self }
+    }
+
+    /// The whole error on one line.
+    pub fn sentence(&self) -> String {
+        let details = self.details.iter().map(|detail| format!("; {detail}")).collect::<String>();
+        format!(
+            "{}{details}{}",
+            self.message,
+            self.remedy.as_ref().map_or(String::new(), |remedy| format!(". {remedy}"))
+        )
+    }
+}
+
+impl From<Problem> for Failure {
+    fn from(problem: Problem) -> Failure {
+        Failure { remedy: problem.remedy, ..Failure::new(Exit::CouldNotLook, problem.message) }
+    }
+}

@@ -1,0 +1,179 @@
+//! What its tagged resources tell of one cluster.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde::Serialize;
+use tagsweep_api::{Class, Detail, Resource, State};
+
+use crate::discover::World;
+use crate::identity::maker::Maker;
+use crate::identity::{Identity, infra_id};
+use crate::input::time::moment;
+use crate::ownership::Target;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Condition {
+    Running,
+    Stopped,
+    /// It still has its bootstrap node: the install failed, or is under way.
+    FailedInstall,
+    Remnant,
+    /// Known only by `shared` tags.
+    StaleTags,
+    /// Known only by a VPC's name, which proves nothing.
+    WeakLead,
+}
+
+impl Condition {
+    pub fn title(self) -> &'static str {
+        match self {
+            Condition::Running => "running",
+            Condition::Stopped => "stopped",
+            Condition::FailedInstall => "failed install",
+            Condition::Remnant => "remnant",
+            Condition::StaleTags => "stale tags only",
+            Condition::WeakLead => "weak lead",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Cluster {
+    /// The infra ID, or the name of a `ccoctl` set.
+    pub id: String,
+    pub identity: Identity,
+    pub maker: Maker,
+    pub condition: Condition,
+    /// Its home first. Empty when only global resources are left.
+    pub regions: Vec<Arc<str>>,
+    pub domain: Option<String>,
+    pub own: Vec<Arc<Resource>>,
+    pub shared: Vec<Arc<Resource>>,
+}
+
+impl Cluster {
+    /// Only a random infra ID is unique, so any other name is a cluster of its own in each region.
+    pub fn with_id(world: &World, id: &str) -> Vec<Cluster> {
+        let Some(whole) = Cluster::gather(world, id, Identity::of_cluster(id)) else { return Vec::new() };
+        let homes: BTreeSet<_> = whole.own.iter().filter(|r| is_anchor(r)).filter_map(|r| r.region.clone()).collect();
+        if homes.len() < 2 || infra_id::stem(id).is_some() {
+            return vec![whole];
+        }
+        let part = |region: Arc<str>| {
+            let here = |all: &[Arc<Resource>]| {
+                all.iter().filter(|r| r.region.as_ref().is_none_or(|own| *own == region)).cloned().collect()
+            };
+            Cluster::new(id, whole.identity.clone(), here(&whole.own), here(&whole.shared))
+        };
+        homes.into_iter().map(part).collect()
+    }
+
+    pub fn of_set(world: &World, name: &str) -> Option<Cluster> {
+        Some(Cluster { maker: Maker::Ccoctl, ..Cluster::gather(world, name, Identity::of_set(name))? })
+    }
+
+    pub fn lead(id: &str, network: &Resource) -> Cluster {
+        let lead = Cluster::new(id, Identity::of_cluster(id), Vec::new(), Vec::new());
+        Cluster {
+            condition: Condition::WeakLead,
+            maker: Maker::Unknown,
+            regions: network.region.iter().cloned().collect(),
+            ..lead
+        }
+    }
+
+    /// The same cluster as another look shows it.
+    pub fn again(&self, world: &World) -> Option<Cluster> {
+        if self.maker == Maker::Ccoctl {
+            Cluster::of_set(world, &self.id)
+        } else {
+            Cluster::gather(world, &self.id, self.identity.clone())
+        }
+    }
+
+    fn gather(world: &World, id: &str, identity: Identity) -> Option<Cluster> {
+        let tagged = identity.maps().iter().flat_map(|map| map.keys()).flat_map(|key| world.with_key(key));
+        let tagged: BTreeMap<_, _> = tagged.map(|resource| (&resource.id, resource.clone())).collect();
+        let (shared, mut own): (Vec<_>, Vec<_>) =
+            tagged.into_values().partition(|r| !identity.shared_tags(r).is_empty());
+        own.retain(|resource| identity.matching(resource).is_some());
+        (!own.is_empty() || !shared.is_empty()).then(|| Cluster::new(id, identity, own, shared))
+    }
+
+    fn new(id: &str, identity: Identity, own: Vec<Arc<Resource>>, shared: Vec<Arc<Resource>>) -> Cluster {
+        let machines: Vec<_> = own.iter().filter(|r| r.class == Class::Machine && r.state != State::Going).collect();
+        let condition = match () {
+            () if own.is_empty() => Condition::StaleTags,
+            () if machines.is_empty() => Condition::Remnant,
+            () if machines.iter().any(|machine| machine.name == format!("{id}-bootstrap")) => Condition::FailedInstall,
+            () if machines.iter().all(|machine| machine.state == State::Stopped) => Condition::Stopped,
+            () => Condition::Running,
+        };
+        let mut weights: BTreeMap<Arc<str>, (usize, usize)> = BTreeMap::new();
+        for (resource, region) in own.iter().chain(&shared).filter_map(|r| Some((r, r.region.clone()?))) {
+            let weight = weights.entry(region).or_default();
+            *weight = (weight.0 + usize::from(is_anchor(resource)), weight.1 + 1);
+        }
+        let mut regions: Vec<_> = weights.keys().cloned().collect();
+        regions.sort_by_key(|region| std::cmp::Reverse(weights[region]));
+        let zones = own
+            .iter()
+            .filter(|zone| matches!(zone.detail, Detail::Zone { .. }) && !zone.name.ends_with(".hypershift.local"));
+        let domain =
+            zones.min_by_key(|zone| infra_id::name_in_domain(id, &zone.name).is_none()).map(|zone| zone.name.clone());
+        Cluster { id: id.to_owned(), identity, maker: Maker::of(id, &own), condition, regions, domain, own, shared }
+    }
+
+    /// Its name, where the domain or an ID that is no infra ID tells all of it.
+    pub fn exact_name(&self) -> Option<&str> {
+        match infra_id::stem(&self.id).filter(|_| self.maker != Maker::Ccoctl) {
+            Some(_) => infra_id::name_in_domain(&self.id, self.domain.as_ref()?),
+            None => Some(&self.id),
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        self.exact_name().or(infra_id::stem(&self.id)).unwrap_or(&self.id)
+    }
+
+    pub fn machines(&self) -> impl Iterator<Item = &Arc<Resource>> {
+        self.own.iter().filter(|resource| resource.class == Class::Machine)
+    }
+
+    /// Whether a machine or network shows where it lives.
+    pub fn is_anchored(&self) -> bool {
+        self.own.iter().any(|resource| is_anchor(resource))
+    }
+
+    /// The region in which these glances found its machines or network.
+    pub fn home_among(&self, glances: &World) -> Option<Arc<str>> {
+        Cluster::gather(glances, &self.id, self.identity.clone())?.own.first()?.region.clone()
+    }
+
+    /// Its oldest instance or, with none, its oldest resource that has a date.
+    pub fn oldest(&self) -> Option<(Timestamp, &Arc<Resource>)> {
+        let has_machines = self.machines().next().is_some();
+        let counted = self.own.iter().filter(|resource| resource.class == Class::Machine || !has_machines);
+        counted.filter_map(|resource| Some((resource.created?, resource))).min_by_key(|(created, _)| *created)
+    }
+
+    /// The latest date under any of these keys. The error is a tag that cannot be read as one.
+    pub fn latest_date<S: AsRef<str>>(&self, keys: &[S]) -> Result<Option<Timestamp>, (&str, &str)> {
+        let tags = self.own.iter().flat_map(|resource| resource.tag_pairs());
+        let tags = tags.filter(|(key, _)| keys.iter().any(|wanted| wanted.as_ref().eq_ignore_ascii_case(key)));
+        let dates: Result<Vec<_>, _> = tags.map(|(key, value)| moment(value).ok_or((key, value))).collect();
+        Ok(dates?.into_iter().max())
+    }
+
+    pub fn target(&self) -> Target {
+        let name = Some(self.name().to_owned());
+        Target { name, domain: self.domain.clone(), ..Target::new(self.identity.clone(), self.regions.clone()) }
+    }
+}
+
+fn is_anchor(resource: &Resource) -> bool {
+    matches!(resource.class, Class::Machine | Class::Network)
+}

@@ -1,0 +1,126 @@
+//! Gives each resource a verdict and a reason. Pure code: it makes no call.
+
+mod bootstrap;
+mod dns;
+mod judge;
+mod remarks;
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::sync::Arc;
+
+use serde::Serialize;
+use tagsweep_api::{Id, Relation, Resource, State};
+
+pub use dns::owns_zone;
+pub use judge::judge;
+pub use remarks::{doubtful, remarks};
+
+use crate::discover::World;
+use crate::identity::Identity;
+use crate::identity::marks::TagPattern;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    Shared,
+    Spared,
+    Owned,
+    Part,
+    Contained,
+    Foreign,
+}
+
+impl Verdict {
+    pub fn is_doomed(self) -> bool {
+        matches!(self, Verdict::Owned | Verdict::Part | Verdict::Contained)
+    }
+}
+
+/// A cluster to destroy, and what the user wants left.
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub identity: Identity,
+    pub name: Option<String>,
+    pub regions: Vec<Arc<str>>,
+    pub domain: Option<String>,
+    pub keep_kinds: Vec<&'static str>,
+    pub keep_tags: Vec<TagPattern>,
+    pub only_bootstrap: bool,
+}
+
+impl Target {
+    pub fn new(identity: Identity, regions: Vec<Arc<str>>) -> Target {
+        Target {
+            identity,
+            name: None,
+            regions,
+            domain: None,
+            keep_kinds: Vec::new(),
+            keep_tags: Vec::new(),
+            only_bootstrap: false,
+        }
+    }
+}
+
+/// What a run has learnt that its own deletes then hide.
+#[derive(Clone, Debug, Default)]
+pub struct Memory {
+    pub domains: BTreeSet<String>,
+    /// Parts whose whole has been deleted.
+    pub orphans: HashSet<Id>,
+    /// The host names of the load balancers that it has deleted.
+    pub hosts: HashSet<String>,
+    /// Other clusters whose tags were found, and whether each is alive.
+    pub rivals: BTreeMap<String, bool>,
+    /// Another region in which a cluster of the same name lives, and to which global resources may belong.
+    pub namesake: Option<Arc<str>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Judged {
+    pub resource: Arc<Resource>,
+    pub verdict: Verdict,
+    pub reason: String,
+    /// Whether to write the keep tag on it.
+    pub stamp: bool,
+    /// The tags to take off it.
+    pub untag: Vec<(String, String)>,
+}
+
+/// That a record must go before the thing that proves it to be the cluster's.
+#[derive(Clone, Debug)]
+pub struct Proof {
+    pub record: Id,
+    pub evidence: Id,
+    /// Without it, a later run could not tell.
+    pub sole: bool,
+}
+
+/// Whatever is not in here is foreign.
+#[derive(Clone, Debug, Default)]
+pub struct Judgement {
+    pub items: BTreeMap<Id, Judged>,
+    pub domains: BTreeSet<String>,
+    pub proofs: Vec<Proof>,
+}
+
+impl Judgement {
+    pub fn verdict(&self, id: &str) -> Verdict {
+        self.items.get(id).map_or(Verdict::Foreign, |judged| judged.verdict)
+    }
+
+    pub fn is_doomed(&self, id: &str) -> bool {
+        self.verdict(id).is_doomed()
+    }
+
+    pub fn doomed(&self) -> impl Iterator<Item = &Arc<Resource>> {
+        self.items.values().filter(|judged| judged.verdict.is_doomed()).map(|judged| &judged.resource)
+    }
+}
+
+/// Whether it will be gone soon without our help.
+pub fn is_leaving(world: &World, resource: &Resource) -> bool {
+    let is_going = |resource: &Resource| resource.state == State::Going;
+    is_going(resource)
+        || resource.linked(Relation::GoesWith).any(|id| world.get(id).is_some_and(|holder| is_going(holder)))
+}

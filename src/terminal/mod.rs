@@ -1,0 +1,159 @@
+//! Standard output for results, standard error for logs and questions.
+
+mod page;
+mod progress;
+
+use std::io::{IsTerminal, Write};
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use indicatif::{MultiProgress, ProgressDrawTarget};
+use jiff::Timestamp;
+use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
+
+pub(crate) use page::{Page, Tone};
+pub(crate) use progress::Progress;
+
+use crate::words::printable;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+pub enum Level {
+    #[value(alias = "fatal", alias = "panic")]
+    Error,
+    #[value(alias = "warning")]
+    Warn,
+    Info,
+    #[value(alias = "trace")]
+    Debug,
+}
+
+impl Level {
+    fn name(self) -> &'static str {
+        ["error", "warning", "info", "debug"][self as usize]
+    }
+}
+
+struct Streams {
+    out: Box<dyn Write + Send>,
+    err: Box<dyn Write + Send>,
+    level: Level,
+    /// The installer's log file, which gets every level.
+    log: Option<std::fs::File>,
+    /// Why a result could not be written, unless its reader had merely left.
+    lost: Option<std::io::ErrorKind>,
+}
+
+#[derive(Clone)]
+pub struct Terminal {
+    streams: Arc<Mutex<Streams>>,
+    /// Present when standard error can be drawn on.
+    bars: Option<MultiProgress>,
+    /// Whether standard output and standard error take colour.
+    colour: (bool, bool),
+    interactive: bool,
+}
+
+impl Terminal {
+    pub fn standard() -> Terminal {
+        let can_draw = std::io::stderr().is_terminal() && std::env::var("TERM").is_ok_and(|name| name != "dumb");
+        let allowed = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        let colour = (allowed && console::colors_enabled(), allowed && console::colors_enabled_stderr());
+        console::set_colors_enabled_stderr(colour.1);
+        Terminal {
+            bars: can_draw.then(|| MultiProgress::with_draw_target(ProgressDrawTarget::stderr())),
+            colour,
+            interactive: std::io::stdin().is_terminal() && std::io::stderr().is_terminal(),
+            ..Terminal::plain(std::io::stdout(), std::io::stderr())
+        }
+    }
+
+    /// No colour, no bars and nobody to ask.
+    pub fn plain(out: impl Write + Send + 'static, err: impl Write + Send + 'static) -> Terminal {
+        let streams = Streams { out: Box::new(out), err: Box::new(err), level: Level::Info, log: None, lost: None };
+        Terminal { streams: Arc::new(Mutex::new(streams)), bars: None, colour: (false, false), interactive: false }
+    }
+
+    /// Makes this terminal the place for the process's own traces. The SDK's are dropped, since they can hold secrets.
+    pub fn receive_traces(&self) {
+        let own = tracing_subscriber::filter::filter_fn(|metadata| metadata.target().starts_with("tagsweep"));
+        let subscriber = tracing_subscriber::registry().with(Traces(self.clone()).with_filter(own));
+        tracing::subscriber::set_global_default(subscriber).expect("it is set only here");
+    }
+
+    fn streams(&self) -> MutexGuard<'_, Streams> {
+        self.streams.lock().expect("no holder panics")
+    }
+
+    pub(crate) fn is_interactive(&self) -> bool {
+        self.interactive
+    }
+
+    pub(crate) fn set_level(&self, level: Level) {
+        self.streams().level = level;
+    }
+
+    pub(crate) fn also_log_to(&self, file: std::fs::File) {
+        self.streams().log = Some(file);
+    }
+
+    pub(crate) fn lost_output(&self) -> Option<std::io::ErrorKind> {
+        self.streams().lost
+    }
+
+    /// Writes a result as it is.
+    pub(crate) fn print(&self, text: &str) {
+        let mut streams = self.streams();
+        let written = streams.out.write_all(text.as_bytes()).and_then(|()| streams.out.flush());
+        streams.lost = streams
+            .lost
+            .or(written.err().map(|error| error.kind()).filter(|kind| *kind != std::io::ErrorKind::BrokenPipe));
+    }
+
+    pub(crate) fn print_page(&self, page: &Page) {
+        self.print(&page.render(self.colour.0));
+    }
+
+    /// Writes to standard error, whatever the level.
+    pub(crate) fn tell(&self, page: &Page) {
+        self.write_err(&page.render(self.colour.1));
+    }
+
+    fn write_err(&self, text: &str) {
+        // With standard error closed there is nobody to complain to, and the run must go on.
+        let write = || drop(self.streams().err.write_all(text.as_bytes()));
+        self.bars.as_ref().map_or_else(write, |bars| bars.suspend(write));
+    }
+
+    /// Writes a timestamped line.
+    pub(crate) fn log(&self, level: Level, message: &str) {
+        self.record(level, message);
+        if level <= self.streams().level {
+            self.write_err(&format!("{:.0} {:<7} {}\n", Timestamp::now(), level.name(), printable(message)));
+        }
+    }
+
+    /// Writes to the log file alone, in the installer's format.
+    pub(crate) fn record(&self, level: Level, message: &str) {
+        if let Some(file) = &mut self.streams().log {
+            let line = format!("time=\"{:.0}\" level={} msg={message:?}\n", Timestamp::now(), level.name());
+            // A full disk is no reason to leave a cluster half destroyed.
+            let _ = file.write_all(line.as_bytes());
+        }
+    }
+
+    /// `None` at the end of the input.
+    pub(crate) async fn ask(&self, question: &str) -> Option<String> {
+        self.write_err(&printable(question));
+        let read = tokio::task::spawn_blocking(|| std::io::stdin().lines().next()?.ok());
+        read.await.ok().flatten().map(|answer| answer.trim().to_owned())
+    }
+}
+
+struct Traces(Terminal);
+
+impl<S: tracing::Subscriber> Layer<S> for Traces {
+    fn on_event(&self, event: &tracing::Event<'_>, _: Context<'_, S>) {
+        event.record(&mut |_: &tracing::field::Field, value: &dyn std::fmt::Debug| {
+            self.0.log(Level::Debug, &format!("{value:?}"))
+        });
+    }
+}

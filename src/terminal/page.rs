@@ -1,0 +1,75 @@
+//! Text for a terminal. Everything that goes in is escaped, so no name or tag can act on the screen.
+
+use console::{Style, measure_text_width};
+
+use crate::words::printable;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tone {
+    Plain,
+    Strong,
+    Faint,
+    Good,
+    Warn,
+    Bad,
+}
+
+#[derive(Default)]
+pub struct Page(Vec<Vec<(Tone, String)>>);
+
+impl Page {
+    pub fn spans<S: AsRef<str>>(&mut self, spans: impl IntoIterator<Item = (Tone, S)>) -> &mut Page {
+        self.0.push(spans.into_iter().map(|(tone, text)| (tone, printable(text.as_ref()))).collect());
+        self
+    }
+
+    pub fn line(&mut self, tone: Tone, text: impl AsRef<str>) -> &mut Page {
+        self.spans([(tone, text)])
+    }
+
+    /// An empty line, unless at the top.
+    pub fn gap(&mut self) -> &mut Page {
+        if self.0.last().is_some_and(|line| !line.is_empty()) {
+            self.0.push(Vec::new());
+        }
+        self
+    }
+
+    pub fn table<const N: usize>(&mut self, head: [&str; N], rows: Vec<(Tone, [String; N])>) -> &mut Page {
+        let rows = rows.into_iter().map(|(tone, cells)| (tone, cells.map(|cell| printable(&cell))));
+        let rows: Vec<_> = [(Tone::Strong, head.map(str::to_owned))].into_iter().chain(rows).collect();
+        let width = |column: usize| rows.iter().map(|(_, cells)| measure_text_width(&cells[column])).max().unwrap_or(0);
+        let widths: Vec<_> = (0..N).map(width).collect();
+        for (tone, cells) in &rows {
+            let padded = cells
+                .iter()
+                .zip(&widths)
+                .map(|(cell, width)| console::pad_str(cell, width + 2, console::Alignment::Left, None));
+            self.line(*tone, padded.collect::<String>().trim_end());
+        }
+        self
+    }
+
+    pub fn warnings(&mut self, warnings: &[String]) -> &mut Page {
+        if !warnings.is_empty() {
+            self.gap();
+        }
+        warnings.iter().for_each(|warning| _ = self.spans([(Tone::Warn, "warning: "), (Tone::Plain, warning)]));
+        self
+    }
+
+    pub fn render(&self, colour: bool) -> String {
+        let paint = |(tone, text): &(Tone, String)| {
+            let style = match tone {
+                Tone::Plain => Style::new(),
+                Tone::Strong => Style::new().bold(),
+                Tone::Faint => Style::new().dim(),
+                Tone::Good => Style::new().green(),
+                Tone::Warn => Style::new().yellow(),
+                Tone::Bad => Style::new().red().bold(),
+            };
+            style.force_styling(colour).apply_to(text).to_string()
+        };
+        self.0.iter().map(|line| line.iter().map(paint).collect::<String>() + "\n").collect()
+    }
+}

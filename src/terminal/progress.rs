@@ -1,0 +1,136 @@
+//! Shows a run as it goes: a bar for each service at a terminal, timestamped lines elsewhere.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use tagsweep_api::Resource;
+use tokio::task::JoinHandle;
+
+use super::{Level, Terminal};
+use crate::execute::{Observer, Stage};
+use crate::words::count;
+
+const REDRAW: Duration = Duration::from_millis(120);
+/// A CI log that is silent for long looks hung.
+const HEARTBEAT: Duration = Duration::from_secs(20);
+
+#[derive(Default)]
+struct Tally {
+    total: u64,
+    gone: u64,
+    staying: u64,
+    going: BTreeMap<&'static str, usize>,
+    bar: Option<ProgressBar>,
+}
+
+impl Tally {
+    fn waiting_for(&self) -> Vec<String> {
+        self.going.iter().filter(|(_, n)| **n > 0).map(|(kind, n)| count(*n, kind)).collect()
+    }
+}
+
+type Tallies = Mutex<BTreeMap<&'static str, Tally>>;
+
+pub struct Progress {
+    terminal: Terminal,
+    tallies: Arc<Tallies>,
+    /// The level of the line about each resource.
+    detail: Level,
+    spinner: Option<ProgressBar>,
+    ticker: JoinHandle<()>,
+}
+
+impl Progress {
+    /// `many` says that there are too many resources for a line each.
+    pub fn start(terminal: &Terminal, headline: &str, many: bool) -> Progress {
+        let spinner = terminal.bars.as_ref().map(|bars| {
+            let spinner =
+                bars.add(ProgressBar::new_spinner().with_style(style("{spinner:.cyan} {elapsed:>3} {wide_msg}")));
+            spinner.with_message(crate::words::printable(headline))
+        });
+        match spinner {
+            Some(_) => terminal.record(Level::Info, headline),
+            None => terminal.log(Level::Info, headline),
+        }
+        let tallies = Arc::<Tallies>::default();
+        let ticker = tokio::spawn(tick(terminal.clone(), tallies.clone(), spinner.clone()));
+        let detail = if many || spinner.is_some() { Level::Debug } else { Level::Info };
+        Progress { terminal: terminal.clone(), tallies, detail, spinner, ticker }
+    }
+}
+
+fn style(template: &str) -> ProgressStyle {
+    ProgressStyle::with_template(template).expect("the template is fixed").progress_chars("━╸─")
+}
+
+async fn tick(terminal: Terminal, tallies: Arc<Tallies>, spinner: Option<ProgressBar>) {
+    loop {
+        tokio::time::sleep(if spinner.is_some() { REDRAW } else { HEARTBEAT }).await;
+        let mut tallies = tallies.lock().expect("no holder panics");
+        let Some((bars, spinner)) = terminal.bars.as_ref().zip(spinner.as_ref()) else {
+            let waiting: Vec<_> = tallies.values().flat_map(Tally::waiting_for).collect();
+            let message =
+                if waiting.is_empty() { "still looking".into() } else { format!("waiting for {}", waiting.join(", ")) };
+            terminal.log(Level::Info, &message);
+            continue;
+        };
+        if spinner.is_finished() {
+            return;
+        }
+        spinner.tick();
+        let width = if console::Term::stderr().size().1 < 70 { 6 } else { 24 };
+        for (service, tally) in tallies.iter_mut() {
+            let message = match tally.waiting_for() {
+                waiting if !waiting.is_empty() => format!("waiting for {}", waiting.join(", ")),
+                _ if tally.gone == tally.total => "done".into(),
+                _ if tally.staying > 0 => format!("{} could not be deleted", tally.staying),
+                _ => "queued behind others".into(),
+            };
+            let bar = tally.bar.get_or_insert_with(|| bars.add(ProgressBar::new(0).with_prefix(*service)));
+            bar.set_style(style(&format!(
+                "{{prefix:<14.bold}} {{bar:{width}.green/dim}} {{pos:>3}}/{{len:<3}} {{wide_msg}}"
+            )));
+            bar.set_length(tally.total);
+            bar.set_position(tally.gone);
+            bar.set_message(message);
+        }
+    }
+}
+
+impl Observer for Progress {
+    fn moved(&self, resource: &Resource, from: Stage, to: Stage) {
+        let mut tallies = self.tallies.lock().expect("no holder panics");
+        let tally = tallies.entry(resource.kind.service).or_default();
+        let shift = |n: u64, test: fn(Stage) -> bool| n + u64::from(test(to)) - u64::from(test(from));
+        tally.total = shift(tally.total, |stage| stage != Stage::Unknown);
+        tally.gone = shift(tally.gone, |stage| stage == Stage::Gone);
+        tally.staying = shift(tally.staying, |stage| stage == Stage::Stays);
+        let going = tally.going.entry(resource.kind.name).or_default();
+        *going = shift(*going as u64, |stage| stage == Stage::Going) as usize;
+        match to {
+            Stage::Going => self.terminal.log(Level::Debug, &format!("deleting {resource}")),
+            Stage::Gone => self.terminal.log(self.detail, &format!("deleted {resource}")),
+            _ => {}
+        }
+    }
+
+    fn note(&self, message: &str) {
+        self.terminal.log(Level::Warn, message);
+    }
+
+    fn milestone(&self, message: &str) {
+        self.terminal.log(Level::Info, message);
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.ticker.abort();
+        let tallies = self.tallies.lock().expect("no holder panics");
+        for bar in tallies.values().filter_map(|tally| tally.bar.as_ref()).chain(&self.spinner) {
+            bar.finish_and_clear();
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! Small pieces of English, and the escaping that keeps users' text inert.
+
+use std::time::Duration;
+
+/// Spells out control characters, and those that hide or reorder text.
+pub fn printable(text: &str) -> String {
+    let is_unsafe = |c: char| {
+        c.is_control()
+            || matches!(c, '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+    };
+    let mut clean = String::with_capacity(text.len());
+    text.chars().for_each(|c| if is_unsafe(c) { clean.extend(c.escape_default()) } else { clean.push(c) });
+    clean
+}
+
+pub fn count(n: usize, noun: &str) -> String {
+    match noun.strip_suffix("cy") {
+        _ if n == 1 => format!("1 {noun}"),
+        Some(stem) => format!("{n} {stem}cies"),
+        None => format!("{n} {noun}s"),
+    }
+}
+
+/// A length of time in its two largest units.
+pub fn span(duration: Duration) -> String {
+    let seconds = duration.as_secs();
+    let (large, small) = match seconds {
+        0..60 => return format!("{seconds}s"),
+        60..3600 => ((seconds / 60, 'm'), (seconds % 60, 's')),
+        3600..172_800 => ((seconds / 3600, 'h'), (seconds % 3600 / 60, 'm')),
+        _ => ((seconds / 86_400, 'd'), (seconds % 86_400 / 3600, 'h')),
+    };
+    [large, small].iter().filter(|(n, _)| *n > 0).map(|(n, unit)| format!("{n}{unit}")).collect()
+}
+
+/// The first few of a list, and how many more there are.
+pub fn some_of<S: AsRef<str>>(items: &[S], most: usize) -> String {
+    let shown = items.iter().take(most).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
+    if items.len() > most { format!("{shown} and {} more", items.len() - most) } else { shown }
+}
+
+/// The known words that are close to a misspelt one, closest first.
+pub fn near<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+    let score = |candidate: &str| strsim::jaro_winkler(&word.to_lowercase(), &candidate.to_lowercase());
+    let mut scored: Vec<_> = known.into_iter().map(|k| (score(k), k)).filter(|(score, _)| *score > 0.75).collect();
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    scored.into_iter().map(|(_, candidate)| candidate).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escapes_only_what_could_act() {
+        assert_eq!(printable("é\u{1b}[2J\n\u{202e}<b>"), "é\\u{1b}[2J\\n\\u{202e}<b>");
+    }
+
+    #[test]
+    fn spans_have_two_units_at_most() {
+        let spans = [0, 66, 7200, 90_061, 200_000].map(|seconds| span(Duration::from_secs(seconds)));
+        assert_eq!(spans, ["0s", "1m6s", "2h", "25h1m", "2d7h"]);
+    }
+}
