@@ -120,7 +120,9 @@ impl Fault {
             _ => format!("{action} failed with {code}: {message}"),
         };
         let remedy = match cause {
-            Cause::Denied => Some(format!("Allow {action} for these credentials, then run this command again.")),
+            Cause::Denied if self.remedy.is_none() => {
+                Some(format!("Allow {action} for these credentials, then run this command again."))
+            }
             _ => self.remedy.clone(),
         };
         Problem { cause, message, remedy }

@@ -44,7 +44,7 @@ impl Handler for Interface {
     fn relate(&self, scope: &mut Listed) {
         let named_by = scope.users(&[&nat_gateway::SPEC, &endpoint::SPEC, &efs::mount_target::SPEC], Uses);
         let listed: HashSet<_> = scope.resources.iter().map(|resource| resource.id.clone()).collect();
-        let failed = scope.failed.clone();
+        let (failed, target_groups) = (scope.failed.clone(), elb::target_group::by_balancer(scope));
         let mut held = Vec::new();
         for interface in scope.of_mut(&SPEC) {
             let claimed = interface.handle::<Facts>().and_then(|facts| facts.holder.clone());
@@ -54,6 +54,8 @@ impl Handler for Interface {
                     if spec.kind != instance::SPEC.kind {
                         interface.add_link(GoesWith, &holder);
                     }
+                    // A target group stays in use for some seconds after its balancer's delete, but not as long as this.
+                    target_groups.get(&holder).into_iter().flatten().for_each(|group| interface.add_link(Uses, group));
                     held.push((holder, interface.id.clone()));
                 }
                 (None, Some((spec, _))) if !failed.contains(&&spec.kind) => interface.state = State::Going,

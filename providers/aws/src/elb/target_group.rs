@@ -1,5 +1,9 @@
 //! Target groups. They do not block their VPC, but go before it, since it is the proof of whose an untagged one is.
 
+use std::collections::HashMap;
+
+use tagsweep_api::Id;
+
 use super::{SERVICE, with_v2_tags};
 use crate::handler::prelude::*;
 
@@ -34,4 +38,13 @@ impl Handler for TargetGroup {
     async fn delete(&self, cx: &Deleter<'_>, group: &Resource) -> Result<Outcome> {
         send!(cx, elbv2.delete_target_group().target_group_arn(&*group.id)).map(done)
     }
+}
+
+pub fn by_balancer(scope: &Listed) -> HashMap<String, Vec<Id>> {
+    let mut groups: HashMap<String, Vec<Id>> = HashMap::new();
+    for group in scope.of(&SPEC) {
+        let balancers = group.handle().into_iter().flat_map(|Balancers(arns)| arns);
+        balancers.for_each(|arn| groups.entry(arn.clone()).or_default().push(group.id.clone()));
+    }
+    groups
 }

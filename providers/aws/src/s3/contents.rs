@@ -130,7 +130,9 @@ async fn remove(cx: &Cx, bucket: &str, page: Page) -> Result<Option<Fault>> {
         let reply = send!(cx, s3.delete_objects().bucket(bucket).expected_bucket_owner(owner).delete(delete))?;
         let faults = reply.errors.into_iter().flatten().map(|error| {
             let message = format!("{} (the object {})", text(error.message), text(error.key));
-            Fault::reported("s3:DeleteObjectVersion", &text(error.code), &message)
+            let fault = Fault::reported("s3:DeleteObjectVersion", &text(error.code), &message);
+            let remedy = "tagsweep never overrides Object Lock. Wait for the lock to end, or pass --keep bucket.";
+            Fault { remedy: message.to_lowercase().contains("object lock").then(|| remedy.into()), ..fault }
         });
         failure = failure.or(faults.into_iter().find(|fault| !fault.is_not_found()));
     }

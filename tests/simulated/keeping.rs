@@ -1,0 +1,158 @@
+//! What is not the cluster's, or is protected, or is to be kept, stays with all that it uses.
+
+use std::time::Duration;
+
+use tagsweep_mocks::{ClusterSpec, Config, Kind, Protection, World, accounts};
+
+use crate::support::*;
+
+#[tokio::test(start_paused = true)]
+async fn a_stranger_keeps_its_lifeline_and_is_named() {
+    let strangers: [(fn(&mut World, &str) -> String, &str); 3] = [
+        (World::add_bastion, "Terminate or move it"),
+        (World::add_database, "RDSNetworkInterface"),
+        (World::add_mount_target, "EFS"),
+    ];
+    for (add, words) in strangers {
+        let account = accounts::day_two(Config::default());
+        let stranger = account.sim.with(|world| add(world, &account.target().network.private_subnets[0]));
+        let (output, audit) = destroy_target(&account, "").await;
+        output.exits(3).says(&stranger).says(words).says(&account.target().network.vpc);
+        // What serves the network as a whole stays with it.
+        let network_wide = [Kind::FlowLog, Kind::CarrierGateway, Kind::Endpoint];
+        assert!(audit.leaked.iter().all(|item| network_wide.contains(&item.kind)), "{audit}");
+        assert!(account.sim.elapsed() < Duration::from_secs(200), "it must not wait for the stranger");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_stranger_that_arrives_during_the_run_is_found_by_the_refusal() {
+    let account = default_account();
+    let subnet = account.target().network.public_subnets[0].clone();
+    account.sim.with(|world| world.after(Duration::from_secs(20), move |world| drop(world.add_database(&subnet))));
+    destroy(&account.sim, &account.target().metadata(), "").await.exits(3).says("RDSNetworkInterface");
+}
+
+#[tokio::test(start_paused = true)]
+async fn what_a_stranger_borrows_stays() {
+    let account = accounts::shared_vpc(Config::default());
+    let cluster = account.target();
+    let borrowed = account.sim.with(|world| {
+        let bastion = world.add_bastion(&cluster.network.public_subnets[0]);
+        let volume = world.add_owned(cluster, Kind::Volume, "moved", &[]);
+        let borrowed =
+            [volume, cluster.node_group.clone(), world.used_by(&cluster.workers[0], Kind::InstanceProfile).remove(0)];
+        borrowed.iter().for_each(|id| world.attach(&bastion, id));
+        borrowed
+    });
+    destroy_target(&account, "").await.0.exits(3).says("bastion");
+    assert!(borrowed.iter().all(|id| account.sim.is_alive(id)));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_protected_instance_holds_back_no_other_and_yields_to_the_flag() {
+    for protection in [Protection::Deletion, Protection::Stop] {
+        let account = default_account();
+        let (sim, cluster) = (&account.sim, account.target());
+        sim.with(|world| world.protect(&cluster.workers[1], protection));
+        destroy_target(&account, "").await.0.exits(3).says(&cluster.workers[1]).says("--disable-protection");
+        assert_eq!(sim.with(|world| world.owned(cluster, Kind::Instance)), [cluster.workers[1].clone()]);
+        assert_eq!(sim.with(|world| world.owned(cluster, Kind::NatGateway)).len(), 1);
+        destroy_cleanly(&account, "--disable-protection").await;
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn other_protections_are_respected_until_the_flag() {
+    for kind in [Kind::LoadBalancer, Kind::Image, Kind::AutoScalingGroup, Kind::Instance] {
+        let account = accounts::day_two(Config::default());
+        let id = account.sim.with(|world| {
+            let mut ids = world.owned(account.target(), kind);
+            // Auto Scaling itself would ignore its instance's protection.
+            ids.retain(|id| kind != Kind::Instance || !world.used_by(id, Kind::AutoScalingGroup).is_empty());
+            world.protect(&ids[0], Protection::Deletion);
+            ids.remove(0)
+        });
+        destroy(&account.sim, &account.target().metadata(), "").await.exits(3).says("--disable-protection");
+        assert!(account.sim.is_alive(&id), "{kind:?}");
+        destroy_cleanly(&account, "--disable-protection").await;
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn kept_data_survives_its_instance_and_is_stamped_against_the_reaper() {
+    let account = account_with(ClusterSpec::default().hours_old(100));
+    let (sim, cluster) = (&account.sim, account.target());
+    let mut kept = sim.with(|world| world.owned(cluster, Kind::Volume));
+    kept.push(cluster.bucket.clone());
+    destroy(sim, &cluster.metadata(), "--keep volumes,bucket").await.exits(0).says("8 volumes");
+    assert!(kept.iter().all(|id| sim.is_alive(id) && sim.with(|world| world.tags(id)).contains_key("tagsweep/keep")));
+    assert!(!sim.is_alive(&cluster.network.vpc) && calls_of(sim, "DeleteObjects") == 0);
+
+    without_writes(sim, run(sim, "reap --older-than 24h --account 123456789012 --yes")).await.exits(0);
+    without_writes(sim, destroy(sim, &cluster.metadata(), "")).await.exits(0).says("Nothing to delete");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_keep_flag_counts_on_either_side_of_the_subcommand() {
+    let account = default_account();
+    let (sim, cluster, directory) = (&account.sim, account.target(), tempfile::tempdir().unwrap());
+    std::fs::write(directory.path().join("metadata.json"), cluster.metadata()).unwrap();
+    run(sim, &format!("destroy --keep volume cluster --keep bucket --dir {}", directory.path().display()))
+        .await
+        .exits(0);
+    assert!(sim.is_alive(&cluster.volumes[0]) && sim.is_alive(&cluster.bucket));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_keep_tag_spares_only_its_own_value() {
+    let account = default_account();
+    let (sim, volumes) = (&account.sim, &account.target().volumes);
+    sim.with(|world| {
+        world.set_tag(&volumes[0], "retain", "yes");
+        world.set_tag(&volumes[1], "retain", "no");
+    });
+    destroy(sim, &account.target().metadata(), "--keep-tag retain=yes").await.exits(0);
+    assert_eq!((sim.is_alive(&volumes[0]), sim.is_alive(&volumes[1])), (true, false));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_kept_instance_keeps_its_disk_and_its_network() {
+    let account = default_account();
+    let (sim, cluster) = (&account.sim, account.target());
+    sim.with(|world| {
+        world.set_tag(&cluster.masters[0], "tagsweep/keep", "");
+        world.set_owner(&cluster.masters[0], None);
+    });
+    destroy_target(&account, "").await.0.exits(3).says("tagged tagsweep/keep");
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_untagged_profile_goes_only_if_nothing_else_is_in_it_or_on_it() {
+    for with_stranger in [false, true] {
+        let account = accounts::shared_vpc(Config::default());
+        let (cluster, at) = (account.target(), ClusterSpec::default());
+        account.sim.with(|world| {
+            let role = world.add(&at, Kind::Role, "somebodys", &[]);
+            let roles: &[&str] = if with_stranger { &[] } else { &[&role] };
+            let profile = world.add(&at, Kind::InstanceProfile, "demo-test-569wj-bootstrap-profile", roles);
+            if with_stranger {
+                let bastion = world.add_bastion(&cluster.network.public_subnets[0]);
+                world.attach(&bastion, &profile);
+            }
+        });
+        destroy_cleanly(&account, "").await.says("demo-test-569wj-bootstrap-profile");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_policy_stays_attached_to_somebody_elses_role() {
+    let account = default_account();
+    let policy = account.sim.with(|world| {
+        let policy = world.add_owned(account.target(), Kind::Policy, "efs", &[]);
+        world.add(&ClusterSpec::default(), Kind::Role, "somebodys", &[&policy]);
+        policy
+    });
+    destroy_target(&account, "").await.0.exits(3).says("role somebodys");
+    assert!(account.sim.is_alive(&policy));
+}

@@ -1,0 +1,91 @@
+//! The printed policies cover the calls that are made, and `openshift-install`'s permissions are enough.
+
+use std::collections::BTreeSet;
+
+use tagsweep_mocks::{ClusterSpec, Config, Faults, Kind, Protection, Sim, accounts};
+
+use crate::support::*;
+
+async fn allowed(flags: &str) -> BTreeSet<String> {
+    let policy = run(&Sim::default(), &format!("iam-policy {flags}")).await.json();
+    let actions = items(&policy["Statement"]).iter().flat_map(|statement| items(&statement["Action"]));
+    actions.map(|action| action.as_str().unwrap().to_owned()).collect()
+}
+
+fn used(sim: &Sim) -> BTreeSet<String> {
+    sim.calls().into_iter().flat_map(|call| call.permissions).collect()
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_read_only_policy_covers_every_way_of_looking() {
+    let account = accounts::day_two(Config::default());
+    for line in ["list", "recover demo-test", "destroy --cluster demo-test --dry-run", "reap --older-than 1h"] {
+        run(&account.sim, line).await.exits(0);
+    }
+    let allowed = allowed("--read-only").await;
+    assert_eq!(used(&account.sim).difference(&allowed).count(), 0, "{:?}", used(&account.sim).difference(&allowed));
+    assert!(
+        allowed
+            .iter()
+            .all(|action| ["Describe", "List", "Get"].iter().any(|verb| action.contains(&format!(":{verb}"))))
+    );
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_full_policy_is_the_calls_that_are_made() {
+    let mut seen = BTreeSet::new();
+    let every_kind =
+        format!("--keep {}", tagsweep_aws::kinds().iter().map(|kind| kind.name).collect::<Vec<_>>().join(","));
+    for (flags, is_shared) in [("--disable-protection", false), ("", false), (&*every_kind, false), ("", true)] {
+        let account = accounts::day_two(Config::default());
+        let cluster = account.target();
+        account.sim.with(|world| {
+            (0..25).for_each(|n| drop(world.add(&ClusterSpec::default(), Kind::Role, &format!("role-{n}"), &[])));
+            for kind in [Kind::Instance, Kind::LoadBalancer, Kind::Image, Kind::AutoScalingGroup] {
+                let id = world.owned(cluster, kind).remove(0);
+                flags.contains("protection").then(|| world.protect(&id, Protection::Deletion));
+            }
+            let taggable =
+                [Kind::Vpc, Kind::AutoScalingGroup, Kind::FileSystem, Kind::TargetGroup, Kind::Zone, Kind::Bucket];
+            let identities = [Kind::Role, Kind::User, Kind::Policy, Kind::InstanceProfile, Kind::OidcProvider];
+            for kind in taggable.into_iter().chain(identities).filter(|_| is_shared) {
+                let id = world.add(&ClusterSpec::default(), kind, "borrowed", &[]);
+                world.share(&id, cluster);
+            }
+        });
+        run(&account.sim, &format!("destroy --cluster demo-test --yes {flags}")).await;
+        seen.extend(used(&account.sim));
+    }
+    let allowed = allowed("").await;
+    assert_eq!(seen.difference(&allowed).collect::<Vec<_>>(), [""; 0]);
+    // These serve a fallback, or a shape that the simulator does not build.
+    let unseen = "ec2:DisassociateRouteTable ec2:RevokeSecurityGroupEgress route53:ListTagsForResource s3:DeleteObject \
+                  s3:GetBucketLocation sts:GetCallerIdentity";
+    assert_eq!(
+        allowed.difference(&seen).filter(|action| !unseen.split(' ').any(|name| name == *action)).collect::<Vec<_>>(),
+        [""; 0]
+    );
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_installers_permissions_are_enough_for_its_clusters() {
+    const LACKING: [&str; 14] = [
+        "autoscaling:DescribeAutoScalingGroups",
+        "ec2:DescribeFlowLogs",
+        "ec2:DescribeHosts",
+        "ec2:DescribeLaunchTemplates",
+        "ec2:DescribeSnapshots",
+        "ec2:DescribeSpotInstanceRequests",
+        "ec2:DescribeTransitGatewayVpcAttachments",
+        "elasticfilesystem:DescribeFileSystems",
+        "iam:GetAccountAuthorizationDetails",
+        "iam:ListOpenIDConnectProviders",
+        "iam:ListPolicies",
+        "route53:ListTagsForResources",
+        "s3:ListAllMyBuckets",
+        "s3:ListBucketMultipartUploads",
+    ];
+    let account = accounts::roles(Config::default(), 30);
+    account.sim.set_faults(Faults::default().denying(|permission, _, _| LACKING.contains(&permission)));
+    destroy_cleanly(&account, "").await;
+}

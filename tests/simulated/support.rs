@@ -1,0 +1,142 @@
+//! Runs a command line against a simulator.
+
+use std::io::Write;
+use std::sync::{Arc, Mutex};
+
+use clap::Parser;
+use serde_json::Value;
+use tagsweep::cli::{self, Cli, Surroundings};
+use tagsweep::terminal::Terminal;
+use tagsweep_aws::Aws;
+use tagsweep_mocks::accounts::{self, Account};
+use tagsweep_mocks::{Audit, Cluster, ClusterSpec, Config, Faults, Sim};
+use tempfile::NamedTempFile;
+use tokio_util::sync::CancellationToken;
+
+#[derive(Clone, Default)]
+struct Buffer(Arc<Mutex<Vec<u8>>>);
+
+impl Write for Buffer {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        self.0.lock().unwrap().write(bytes)
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Buffer {
+    fn text(&self) -> String {
+        String::from_utf8(self.0.lock().unwrap().clone()).unwrap()
+    }
+}
+
+pub struct Output {
+    pub code: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl std::fmt::Display for Output {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let log: Vec<_> = self.err.lines().filter(|line| !line.contains(" deleted ")).collect();
+        write!(f, "exit {}\n{}\n{:.6000}", self.code, log.join("\n"), self.out)
+    }
+}
+
+impl Output {
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.out).unwrap_or_else(|error| panic!("{error}: {self}"))
+    }
+
+    #[track_caller]
+    pub fn exits(&self, code: i32) -> &Output {
+        assert_eq!(self.code, code, "{self}");
+        self
+    }
+
+    /// In the result or in an error, not merely in the log.
+    #[track_caller]
+    pub fn says(&self, words: &str) -> &Output {
+        let errors = self.err.lines().filter(|line| !line.starts_with("20")).collect::<String>();
+        assert!(self.out.contains(words) || errors.contains(words), "no \"{words}\" in {self}");
+        self
+    }
+}
+
+/// `line` is split at spaces.
+pub async fn run(sim: &Sim, line: &str) -> Output {
+    run_until(sim, line, CancellationToken::new()).await
+}
+
+pub async fn run_until(sim: &Sim, line: &str, cancel: CancellationToken) -> Output {
+    let (out, err) = (Buffer::default(), Buffer::default());
+    let simulated = Some(Arc::new(Aws::simulated(sim.http_client(), "http://127.0.0.1:9")));
+    let surroundings = Surroundings { terminal: Terminal::plain(out.clone(), err.clone()), cancel, simulated };
+    let arguments = Cli::try_parse_from(["tagsweep"].into_iter().chain(line.split_whitespace())).unwrap();
+    let code = cli::run(arguments, &surroundings).await as i32;
+    Output { code, out: out.text(), err: err.text() }
+}
+
+pub fn file(text: &str) -> NamedTempFile {
+    let mut file = NamedTempFile::new().unwrap();
+    file.write_all(text.as_bytes()).unwrap();
+    file
+}
+
+pub async fn destroy(sim: &Sim, metadata: &str, flags: &str) -> Output {
+    let file = file(metadata);
+    run(sim, &format!("destroy --metadata {} {flags}", file.path().display())).await
+}
+
+/// Runs a command, and checks that it harms nothing but these clusters.
+pub async fn audited(sim: &Sim, going: &[&Cluster], command: impl Future<Output = Output>) -> (Output, Audit) {
+    let before = sim.snapshot();
+    let output = command.await;
+    let audit = sim.audit(&before, going);
+    assert!(audit.is_harmless(), "{audit}\n{output}");
+    (output, audit)
+}
+
+pub async fn destroy_target(account: &Account, flags: &str) -> (Output, Audit) {
+    audited(&account.sim, &account.going(), destroy(&account.sim, &account.target().metadata(), flags)).await
+}
+
+/// Runs a command that must end with 0 and leave nothing of these clusters.
+pub async fn cleanly(sim: &Sim, going: &[&Cluster], command: impl Future<Output = Output>) -> Output {
+    let (output, audit) = audited(sim, going, command).await;
+    assert!(output.code == 0 && audit.is_clean() && audit.added.is_empty(), "{audit}\n{output}");
+    output
+}
+
+pub async fn destroy_cleanly(account: &Account, flags: &str) -> Output {
+    cleanly(&account.sim, &account.going(), destroy(&account.sim, &account.target().metadata(), flags)).await
+}
+
+pub async fn without_writes(sim: &Sim, command: impl Future<Output = Output>) -> Output {
+    let before = sim.stats().writes;
+    let output = command.await;
+    assert_eq!(sim.stats().writes, before, "{output}");
+    output
+}
+
+pub fn default_account() -> Account {
+    accounts::default(Config::default())
+}
+
+pub fn account_with(spec: ClusterSpec) -> Account {
+    accounts::with_neighbour(Config::default(), &spec)
+}
+
+pub fn deny(sim: &Sim, permissions: &'static [&'static str]) {
+    sim.set_faults(Faults::default().denying(|permission, _, _| permissions.contains(&permission)));
+}
+
+pub fn calls_of(sim: &Sim, action: &str) -> usize {
+    sim.calls().iter().filter(|call| call.action == action).count()
+}
+
+pub fn items(list: &Value) -> &[Value] {
+    list.as_array().unwrap()
+}
