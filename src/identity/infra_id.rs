@@ -1,7 +1,7 @@
 //! How the OpenShift installer makes an infra ID of a cluster's name, and how far that can be undone.
 
 const ALPHABET: &str = "bcdfghjklmnpqrstvwxz2456789";
-pub const STEM_LENGTH: usize = 21;
+const STEM_LENGTH: usize = 21;
 
 /// Whether it is one of the installer's random endings.
 pub fn is_suffix(text: &str) -> bool {
@@ -12,6 +12,11 @@ pub fn is_suffix(text: &str) -> bool {
 pub fn stem(id: &str) -> Option<&str> {
     let (stem, suffix) = id.rsplit_once('-')?;
     (is_suffix(suffix) && !stem.is_empty() && stem_of_name(stem) == stem).then_some(stem)
+}
+
+/// Whether the name may have been longer than the ID shows. A dash at the cut is dropped.
+pub fn may_be_cut(id: &str) -> bool {
+    stem(id).is_some_and(|stem| stem.len() >= STEM_LENGTH - 1)
 }
 
 pub fn stem_of_name(name: &str) -> String {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::Serialize;
-use tagsweep_api::{Class, Detail, Resource, State};
+use tagsweep_api::{Class, Detail, Resource, Scope, State, is_under};
 
 use crate::discover::World;
 use crate::identity::maker::Maker;
@@ -50,6 +50,8 @@ pub struct Cluster {
     /// Its home first. Empty when only global resources are left.
     pub regions: Vec<Arc<str>>,
     pub domain: Option<String>,
+    /// The nearest public zone above the domain, which tells where a long, dotted name ends.
+    base_domain: Option<String>,
     pub own: Vec<Arc<Resource>>,
     pub shared: Vec<Arc<Resource>>,
 }
@@ -100,7 +102,19 @@ impl Cluster {
         let (shared, mut own): (Vec<_>, Vec<_>) =
             tagged.into_values().partition(|r| !identity.shared_tags(r).is_empty());
         own.retain(|resource| identity.matching(resource).is_some());
-        (!own.is_empty() || !shared.is_empty()).then(|| Cluster::new(id, identity, own, shared))
+        let mut cluster = (!own.is_empty() || !shared.is_empty()).then(|| Cluster::new(id, identity, own, shared))?;
+        cluster.set_domain(cluster.domain.clone(), world);
+        Some(cluster)
+    }
+
+    pub fn set_domain(&mut self, domain: Option<String>, world: &World) {
+        self.base_domain = domain.as_ref().filter(|_| infra_id::may_be_cut(&self.id)).and_then(|domain| {
+            let public =
+                world.in_scope(&Scope::Zones).filter(|zone| matches!(zone.detail, Detail::Zone { private: false, .. }));
+            let above = public.map(|zone| &zone.name).filter(|name| *name != domain && is_under(domain, name));
+            above.max_by_key(|name| name.len()).cloned()
+        });
+        self.domain = domain;
     }
 
     fn new(id: &str, identity: Identity, own: Vec<Arc<Resource>>, shared: Vec<Arc<Resource>>) -> Cluster {
@@ -124,13 +138,32 @@ impl Cluster {
             .filter(|zone| matches!(zone.detail, Detail::Zone { .. }) && !zone.name.ends_with(".hypershift.local"));
         let domain =
             zones.min_by_key(|zone| infra_id::name_in_domain(id, &zone.name).is_none()).map(|zone| zone.name.clone());
-        Cluster { id: id.to_owned(), identity, maker: Maker::of(id, &own), condition, regions, domain, own, shared }
+        Cluster {
+            id: id.to_owned(),
+            identity,
+            maker: Maker::of(id, &own),
+            condition,
+            regions,
+            domain,
+            base_domain: None,
+            own,
+            shared,
+        }
     }
 
     /// Its name, where the domain or an ID that is no infra ID tells all of it.
     pub fn exact_name(&self) -> Option<&str> {
         match infra_id::stem(&self.id).filter(|_| self.maker != Maker::Ccoctl) {
-            Some(_) => infra_id::name_in_domain(&self.id, self.domain.as_ref()?),
+            Some(_) => {
+                let domain = self.domain.as_ref()?;
+                let shortest = infra_id::name_in_domain(&self.id, domain)?;
+                let whole = self.base_domain.as_ref().and_then(|base| domain.strip_suffix(base)?.strip_suffix('.'));
+                Some(
+                    whole
+                        .filter(|name| infra_id::stem(&self.id) == Some(&infra_id::stem_of_name(name)))
+                        .unwrap_or(shortest),
+                )
+            }
             None => Some(&self.id),
         }
     }

@@ -35,9 +35,11 @@ fn fit(cluster: &Cluster, asked: &str) -> Option<Fit> {
             || ["api", "api-int"].iter().any(|api| asked == format!("{api}.{domain}"))
             || is_under(asked, &format!("apps.{domain}"))
     };
+    let leads_its_domain = cluster.domain.as_ref().is_some_and(|domain| domain.starts_with(&format!("{asked}.")));
+    let may_have_had_it = cluster.exact_name().is_none() || leads_its_domain;
     match () {
         () if asked == id || asked == name || cluster.domain.as_ref().is_some_and(is_its_host) => Some(Fit::Exact),
-        () if cluster.exact_name().is_none() && stem(&id) == Some(&stem_of_name(asked)) => Some(Fit::Likely),
+        () if may_have_had_it && stem(&id) == Some(&stem_of_name(asked)) => Some(Fit::Likely),
         () if id.starts_with(asked) || name.starts_with(asked) => Some(Fit::Prefix),
         () => None,
     }
@@ -68,7 +70,7 @@ async fn with_domain(inventory: &Inventory, mut cluster: Cluster) -> Cluster {
         let mut world = inventory.world.clone();
         world.set(look_for(&inventory.scout, Scope::Zones, 0, &cluster.identity, &[], true).await);
         let domains = judge(&world, &cluster.target(), &Memory::default()).domains;
-        cluster.domain = domains.first().filter(|_| domains.len() == 1).cloned();
+        cluster.set_domain(domains.first().filter(|_| domains.len() == 1).cloned(), &world);
     }
     cluster
 }

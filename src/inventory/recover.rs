@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use tagsweep_api::Detail;
 
 use super::Cluster;
-use crate::identity::infra_id::{STEM_LENGTH, stem};
+use crate::identity::infra_id::{may_be_cut, stem};
 use crate::identity::marks::{self, OWNED};
 use crate::words::{count, some_of};
 
@@ -40,7 +40,7 @@ fn sources(cluster: &Cluster, has_uuid: bool) -> Vec<(&'static str, String)> {
     let name = match (cluster.exact_name(), stem(&cluster.id)) {
         (_, None) => "the cluster's tag",
         (Some(_), _) => "the leading labels of the domain",
-        (None, Some(stem)) if stem.len() >= STEM_LENGTH - 1 => "the infra ID, which may have cut it short",
+        (None, _) if may_be_cut(&cluster.id) => "the infra ID, which may have cut it short",
         (None, _) => "the infra ID, in which a dash may stand for a dot",
     };
     let region = match &cluster.regions[..] {

@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use wildmatch::WildMatch;
 
+use crate::identity::infra_id;
 use crate::identity::maker::Maker;
 use crate::identity::marks::{self, TagPattern};
 use crate::input::config::{Check, Checked, RulesEntry};
@@ -80,9 +81,12 @@ impl Rules {
 
     /// The pattern that keeps it. Where a doubt keeps, a pattern without wildcards matches anywhere in the name.
     pub fn keeping_name(&self, cluster: &Cluster) -> Option<&str> {
-        let keeps = |pattern: &&String| match pattern.contains(['*', '?']) {
-            true => matches(pattern, cluster),
-            false => matches(&format!("*{pattern}*"), cluster),
+        // Where the ID has cut the name short, only the domain is sure to hold all of it.
+        let domain = cluster.domain.as_ref().filter(|_| infra_id::may_be_cut(&cluster.id));
+        let keeps = |pattern: &&String| {
+            let pattern = if pattern.contains(['*', '?']) { pattern.to_string() } else { format!("*{pattern}*") };
+            matches(&pattern, cluster)
+                || domain.is_some_and(|domain| WildMatch::new_case_insensitive(&pattern).matches(domain))
         };
         self.keep_names.iter().find(keeps).map(String::as_str)
     }

@@ -59,8 +59,9 @@ fn a_destroy_harms_nothing_ends_honestly_and_keeps_to_its_plan() {
                 return assert!(output.code == 4 && plan.code == 4 && sim.stats().writes == 0, "{context}");
             }
         }
-        // A machine that stays keeps the buckets, which it would make again.
-        assert!(audit.leaked.iter().all(|item| item.kind == Kind::Bucket), "{context}");
+        // A machine that stays would make the buckets again, and a network that stays keeps what serves all of it.
+        let kept = [Kind::Bucket, Kind::Endpoint, Kind::CarrierGateway, Kind::FlowLog];
+        assert!(audit.leaked.iter().all(|item| kept.contains(&item.kind)), "{context}");
 
         let plan = plan.exits(0).json();
         let planned =

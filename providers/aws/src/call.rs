@@ -18,6 +18,9 @@ const FIRST_ANSWER: Duration = Duration::from_secs(5);
 /// How long one that has answered before may take over a call.
 const ANY_ANSWER: Duration = Duration::from_secs(60);
 
+/// An empty page may hand back the token that it was asked with, but not for ever.
+pub const MOST_REPEATS: u32 = 20;
+
 /// Sends one request: `send!(cx, ec2.delete_vpc().vpc_id(id))`.
 macro_rules! send {
     ($cx:expr, $service:ident.$operation:ident() $($parameters:tt)*) => {{
@@ -37,7 +40,7 @@ macro_rules! pages {
         $cx:expr, $service:ident.$operation:ident() $(.$setter:ident($value:expr))*,
         $set_token:ident($token:ident), |$page:ident| $items:expr
     ) => {{
-        let (mut all, mut token) = (Vec::new(), None::<String>);
+        let (mut all, mut token, mut repeats) = (Vec::new(), None::<String>, 0);
         loop {
             match send!($cx, $service.$operation() $(.$setter($value))*.$set_token(token.clone())) {
                 Err(fault) => break Err(fault),
@@ -45,9 +48,10 @@ macro_rules! pages {
                     // An empty page may carry a token, and the last token may be an empty string.
                     let next = $page.$token.take().filter(|next| !next.is_empty());
                     all.extend($crate::call::Items::items($items));
+                    repeats = if next == token { repeats + 1 } else { 0 };
                     if next.is_none() {
                         break Ok(all);
-                    } else if next == token {
+                    } else if repeats > $crate::call::MOST_REPEATS {
                         break Err($crate::call::endless(stringify!($operation)));
                     }
                     token = next;
@@ -75,7 +79,7 @@ impl<T> Items<T> for Option<Vec<T>> {
 }
 
 pub fn endless(operation: &str) -> Fault {
-    Fault::without_reply(Sort::Transient, camel_case(operation), "the same page came back twice")
+    Fault::without_reply(Sort::Transient, camel_case(operation), "the same page keeps coming back")
 }
 
 #[derive(Clone, Copy)]
