@@ -39,7 +39,7 @@ fn limits(call: Call<'_>) -> Vec<(&'static str, f64, f64)> {
         (Service::ElbV2, _) => vec![("writes", 20.0, 3.0), ("all", 40.0, 10.0)],
         (Service::Route53, "delete_hosted_zone") => vec![(operation, 40.0, 5.0), ("all", 50.0, 10.0)],
         (Service::Route53, _) => vec![("all", 50.0, 10.0)],
-        (Service::Iam, _) => vec![("all", 30.0, 20.0)],
+        (Service::Iam, _) => vec![("all", 15.0, 20.0)],
         (Service::Tagging, _) => vec![("all", 15.0, 15.0)],
         (Service::Efs | Service::AutoScaling, _) => vec![("all", 40.0, 10.0)],
         (Service::S3 | Service::Sts, _) => Vec::new(),

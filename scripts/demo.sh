@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# Shows the real binary against the simulator on loopback. The argument is the directory of both programs.
+set -euo pipefail
+PATH="$(cd "$1" && pwd):$PATH"
+work=$(mktemp -d)
+simulator=
+trap '[[ -z $simulator ]] || kill "$simulator"; rm -rf "$work"' EXIT
+cd "$work"
+
+# Nothing of the user's own configuration may send a call anywhere else.
+unset "${!AWS_@}" TAGSWEEP_WEBHOOK
+export AWS_ACCESS_KEY_ID=test AWS_SECRET_ACCESS_KEY=test AWS_EC2_METADATA_DISABLED=true
+export AWS_CONFIG_FILE=/dev/null AWS_SHARED_CREDENTIALS_FILE=/dev/null NO_PROXY=127.0.0.1 no_proxy=127.0.0.1
+
+start() {
+  mkfifo "$1.out"
+  tagsweep-sim "$1" --scale "$2" >"$1.out" &
+  simulator=$!
+  exec 3<"$1.out"
+  read -r AWS_ENDPOINT_URL <&3
+  export AWS_ENDPOINT_URL
+}
+
+stop() {
+  kill "$simulator"
+  simulator=
+  printf "\nThe simulator's own check:\n"
+  cat <&3
+}
+
+show() {
+  printf '\n$ tagsweep %s\n' "$*"
+  tagsweep "$@"
+}
+
+echo "A simulated account with two clusters, in which AWS's waits are cut to a sixth."
+start default 0.167
+show destroy --metadata metadata.json --dry-run
+show destroy --metadata metadata.json --yes
+stop
+
+printf '\nA simulated CI account.\n'
+start ci-account 0.1
+show list
+show reap --older-than 24h --account 123456789012 --yes
+stop

@@ -1,0 +1,10 @@
+//! The real binary, against the simulator and against moto on loopback.
+
+mod browser;
+mod credentials;
+mod drop_in;
+mod moto;
+mod network;
+mod process;
+mod support;
+mod terminal;

@@ -1,0 +1,136 @@
+//! Arguments, streams and signals.
+
+use std::process::Stdio;
+
+use tagsweep_mocks::{Config, Protection, accounts};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+
+use crate::support::*;
+
+#[tokio::test]
+async fn bad_input_gets_exit_2_and_makes_no_call() {
+    let scene = Scene::new().await;
+    scene.write("empty.json", r#"{"aws":{"region":"us-east-1","identifier":[{}]}}"#);
+    scene.write("vsphere.json", r#"{"infraID":"x","vsphere":{"password":"hunter2"}}"#);
+    scene.write("huge.json", " ".repeat(2 << 20));
+    for (line, cause) in [
+        ("destroy --metadata missing.json", "does not exist"),
+        ("destroy --metadata empty.json", "aws.identifier"),
+        ("destroy --metadata vsphere.json", "vsphere is not supported yet"),
+        ("destroy --metadata huge.json", "1 MiB"),
+        ("destroy --metadata /dev/zero", "1 MiB"),
+        ("destroy --metadata metadata.json --region us-west-2", "the file says us-east-1"),
+        ("destroy --metadata metadata.json --keep volums", "did you mean volume"),
+        ("destroy --metadata metadata.json --timeout 5", "not a duration"),
+        ("destroy --metadata metadata.json cluster", "--dir"),
+        ("destroy --tag kubernetes.io/cluster/=owned --region us-east-1 --yes", "lacks the infra ID"),
+        ("destroy --tag kubernetes.io/cluster/x=shared --region us-east-1 --yes", "borrows"),
+        ("destroy --tag a=b --yes", "--region"),
+        ("destroy", "--metadata"),
+        ("list --output dot", "text or json"),
+        ("reap --older-than 3M", "not a duration"),
+        ("reap --config metadata.json", "unknown field"),
+        ("reap --config x --shard 3/3", "0 to N-1"),
+    ] {
+        assert_has(&exits(2, &mut scene.tagsweep(line)).await, &[cause]);
+    }
+    assert_eq!(scene.account.sim.stats().calls, 0);
+}
+
+#[tokio::test]
+async fn the_file_may_be_a_directory_or_standard_input() {
+    let scene = Scene::new().await;
+    assert_has(&exits(0, &mut scene.tagsweep("destroy --metadata . --dry-run")).await, &["Plan:"]);
+    let mut child = scene.tagsweep("destroy --metadata - --output json");
+    let mut child = child.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    child.stdin.take().unwrap().write_all(scene.read("metadata.json").as_bytes()).await.unwrap();
+    let result: serde_json::Value = serde_json::from_slice(&child.wait_with_output().await.unwrap().stdout).unwrap();
+    assert_eq!(result["outcome"], "destroyed");
+    scene.assert_destroyed();
+}
+
+#[tokio::test]
+async fn closed_pipes_do_not_stop_a_destroy() {
+    let scene = Scene::new().await;
+    let mut child = scene
+        .tagsweep("destroy --metadata metadata.json -v")
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    drop((child.stdout.take(), child.stderr.take()));
+    assert_eq!(child.wait().await.unwrap().code(), Some(0));
+    scene.assert_destroyed();
+}
+
+#[tokio::test]
+async fn verbose_logs_each_call_and_no_secret_or_colour() {
+    let scene = Scene::new().await;
+    let text = exits(0, scene.tagsweep(&format!("{DRY_RUN} -v")).env("AWS_SESSION_TOKEN", "hunter2")).await;
+    assert_eq!(text.lines().filter(|line| line.contains(" debug ")).count(), scene.account.sim.stats().calls);
+    assert!(!text.contains('\u{1b}'));
+}
+
+#[tokio::test]
+async fn a_signal_ends_it_cleanly_with_its_report() {
+    for signal in ["-INT", "-TERM"] {
+        let scene = Scene::of(accounts::default(Config::default())).await;
+        let mut child = scene.tagsweep("destroy --metadata metadata.json --report report.html");
+        let child = child.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        until("a write", async || scene.account.sim.stats().writes > 0).await;
+        exits(0, tokio::process::Command::new("sh").args(["-c", &format!("kill {signal} {}", child.id().unwrap())]))
+            .await;
+        let output = child.wait_with_output().await.unwrap();
+        assert_eq!(output.status.code(), Some(130));
+        assert_has(&String::from_utf8_lossy(&output.stdout), &["Interrupted", &scene.account.target().network.vpc]);
+        assert_has(&scene.read("report.html"), &["Interrupted", "</html>"]);
+    }
+}
+
+#[tokio::test]
+async fn the_webhook_gets_a_summary_and_its_failure_is_a_warning_without_the_url() {
+    let scene = Scene::of(accounts::ci_account(Config::scaled(0.0))).await;
+    let master = &scene.account.target().masters[0];
+    scene.account.sim.with(|world| {
+        world.protect(master, Protection::Deletion);
+        world.set_tag(master, "Name", "<!channel>");
+    });
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let url = format!("http://{}/services/hunter2", listener.local_addr().unwrap());
+    let receive = async {
+        let (mut stream, mut request) = (listener.accept().await.unwrap().0, Vec::new());
+        while !request.ends_with(b"\"}") {
+            assert_ne!(stream.read_buf(&mut request).await.unwrap(), 0);
+        }
+        stream.write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 0\r\n\r\n").await.unwrap();
+        String::from_utf8(request).unwrap()
+    };
+    let mut reap = scene.tagsweep(&format!("reap -v --older-than 24h --account 123456789012 --yes --webhook {url}"));
+    let (_, request) = tokio::join!(exits(3, &mut reap), receive);
+    assert_has(
+        &request,
+        &["POST /services/hunter2", "*Destroyed*", "*Stuck*", "&lt;!channel&gt;", "*Due within a day*"],
+    );
+
+    drop(listener);
+    assert_has(
+        &exits(0, scene.tagsweep("reap --older-than 24h").env("TAGSWEEP_WEBHOOK", &url)).await,
+        &["the webhook failed"],
+    );
+}
+
+#[tokio::test]
+async fn it_describes_itself() {
+    let scene = Scene::new().await;
+    assert_has(&exits(0, &mut scene.tagsweep("--version")).await, &[env!("CARGO_PKG_VERSION")]);
+    assert_has(&exits(0, &mut scene.tagsweep("completions bash")).await, &["--disable-protection"]);
+    exits(0, &mut scene.tagsweep("man pages")).await;
+    assert_has(&scene.read("pages/tagsweep-reap.1"), &["older\\-than"]);
+    let manual = [include_str!("../../docs/commands.md"), include_str!("../../docs/reaper.md")].concat();
+    for command in ["destroy", "list", "recover", "reap"] {
+        let help = exits(0, &mut scene.tagsweep(&format!("{command} --help"))).await;
+        assert_has(&help, &["Examples:"]);
+        let flags = help.split_whitespace().filter(|word| word.starts_with("--") && *word != "--help");
+        assert_has(&manual, &flags.map(|flag| flag.trim_end_matches([',', ';'])).collect::<Vec<_>>());
+    }
+}
