@@ -15,6 +15,8 @@ pub struct Config {
     pub limits: Limits,
     /// The enabled regions. Building something in another region enables that one too.
     pub regions: Vec<String>,
+    /// Deleting a NAT gateway that is listed as `deleted` succeeds, instead of failing with `NatGatewayNotFound`.
+    pub idempotent_nat_delete: bool,
 }
 
 impl Config {
@@ -37,6 +39,7 @@ impl Default for Config {
             waits: Waits::default(),
             limits: Limits::default(),
             regions: ["us-east-1", "us-east-2", "us-west-2", "eu-west-1"].map(String::from).into(),
+            idempotent_nat_delete: false,
         }
     }
 }

@@ -6,6 +6,8 @@ use bytes::Bytes;
 use tokio::time::{sleep, timeout};
 
 use crate::accounts::{self, Account, Ending};
+use crate::wire::elements;
+use crate::world::Version;
 use crate::{Config, Faults, Kind, Protection, REGION, Sim};
 
 async fn post(sim: &Sim, service: &str, region: &str, body: String) -> String {
@@ -13,9 +15,21 @@ async fn post(sim: &Sim, service: &str, region: &str, body: String) -> String {
         "tagging" => ("x-amz-target", "Tagging.GetResources"),
         _ => ("content-type", "application/x-www-form-urlencoded"),
     };
+    send(sim, service, region, http::Request::post("/").header(name, value), body).await
+}
+
+async fn send(sim: &Sim, service: &str, region: &str, request: http::request::Builder, body: String) -> String {
     let credential = format!("AWS4-HMAC-SHA256 Credential=test/20260101/{region}/{service}/aws4_request");
-    let request = http::Request::post("/").header("authorization", credential).header(name, value);
-    sim.handle(request.body(Bytes::from(body)).unwrap()).await.into_body()
+    sim.handle(request.header("authorization", credential).body(Bytes::from(body)).unwrap()).await.into_body()
+}
+
+async fn get(sim: &Sim, service: &str, uri: &str) -> String {
+    send(sim, service, REGION, http::Request::get(uri), String::new()).await
+}
+
+fn texts(reply: &str, element: &str) -> Vec<String> {
+    let document = roxmltree::Document::parse(reply).unwrap();
+    elements(document.root(), element).filter_map(|node| node.text()).map(String::from).collect()
 }
 
 async fn ec2(sim: &Sim, action: &str, parameters: &str) -> String {
@@ -124,6 +138,73 @@ async fn controllers_replace_a_worker_while_a_master_exists() {
     terminate(&account.sim, &[&account.target().workers[0]]).await;
     sleep(Duration::from_secs(15)).await;
     assert_eq!(account.sim.with(|world| world.owned(account.target(), Kind::Instance).len()), 6);
+}
+
+#[tokio::test(start_paused = true)]
+async fn current_objects_are_listed_once_and_not_behind_a_delete_marker() {
+    use Version::{DeleteMarker, Object};
+    let account = default_account();
+    let (sim, bucket) = (&account.sim, &account.target().bucket);
+    let histories = [("a &%", [Object, Object]), ("b", [Object, DeleteMarker]), ("c", [DeleteMarker, Object])];
+    let versions = histories.iter().flat_map(|&(key, all)| (1..).zip(all).map(move |(n, it)| ((key.into(), n), it)));
+    sim.with(|world| world.contents(world.key(bucket)).versions = versions.collect());
+    let uri = format!("/{bucket}?list-type=2&max-keys=1");
+    let first = get(sim, "s3", &uri).await;
+    assert_eq!(texts(&first, "Key"), ["a &%"]);
+    let token = texts(&first, "NextContinuationToken")[0].replace('%', "%25");
+    let second = get(sim, "s3", &format!("{uri}&continuation-token={token}")).await;
+    assert_eq!(texts(&second, "Key"), ["c"]);
+    assert_eq!(texts(&second, "IsTruncated"), ["false"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn zones_are_listed_by_reversed_name_from_the_given_one() {
+    let account = default_account();
+    let list =
+        async |query: &str| get(&account.sim, "route53", &format!("/2013-04-01/hostedzonesbyname?{query}")).await;
+    assert_eq!(texts(&list("").await, "Name"), ["example.com.", "demo-test.example.com.", "my-demo-test.example.com."]);
+    let reply = list("dnsname=demo-test.example.com&maxitems=1").await;
+    assert_eq!(texts(&reply, "Name"), ["demo-test.example.com."]);
+    assert_eq!(texts(&reply, "NextHostedZoneId"), [account.others[0].private_zone.as_str()]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn deleting_a_listener_frees_its_target_group() {
+    let account = default_account();
+    let first = |kind| account.sim.with(|world| world.owned(account.target(), kind).remove(0));
+    let listener = format!("Action=DeleteListener&ListenerArn={}", first(Kind::Listener));
+    let group = format!("Action=DeleteTargetGroup&TargetGroupArn={}", first(Kind::TargetGroup));
+    let steps = [(&group, "ResourceInUse"), (&listener, "Result"), (&listener, "ListenerNotFound"), (&group, "Result")];
+    for (call, expected) in steps {
+        let reply = post(&account.sim, "elasticloadbalancing", REGION, call.clone()).await;
+        assert!(reply.contains(expected), "{call}: {reply}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn untagging_by_arn_fails_only_for_an_arn_of_another_region() {
+    let account = accounts::shared_vpc(Config::default());
+    let (sim, cluster) = (&account.sim, account.target());
+    let subnets = &cluster.network.private_subnets;
+    let arn = |region: &str, id: &str| format!("arn:aws:ec2:{region}:{}:subnet/{id}", crate::ACCOUNT);
+    let arns = [arn("eu-west-1", &subnets[0]), arn(REGION, &subnets[1])];
+    let body = serde_json::json!({ "ResourceARNList": arns, "TagKeys": [cluster.tag_key()] }).to_string();
+    let request = http::Request::post("/").header("x-amz-target", "Tagging.UntagResources");
+    let reply = send(sim, "tagging", REGION, request, body).await;
+    assert!(reply.contains(&arns[0]) && !reply.contains(&arns[1]));
+    let is_tagged = |id: &str| sim.with(|world| world.tags(id).contains_key(&cluster.tag_key()));
+    assert!(is_tagged(&subnets[0]) && !is_tagged(&subnets[1]));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_deleted_nat_gateway_can_be_deleted_again_only_if_so_configured() {
+    for (idempotent_nat_delete, expected) in [(false, "NatGatewayNotFound"), (true, "<return>true")] {
+        let account = accounts::default(Config { idempotent_nat_delete, ..Config::default() });
+        let id = account.sim.with(|world| world.owned(account.target(), Kind::NatGateway).remove(0));
+        ec2(&account.sim, "DeleteNatGateway", &format!("NatGatewayId={id}")).await;
+        sleep(Duration::from_secs(60)).await;
+        assert!(ec2(&account.sim, "DeleteNatGateway", &format!("NatGatewayId={id}")).await.contains(expected));
+    }
 }
 
 #[test]

@@ -25,14 +25,18 @@ struct Arguments {
     /// Where to write metadata.json
     #[arg(long, default_value = ".")]
     dir: PathBuf,
+    /// Lets a deleted NAT gateway be deleted again, which openshift-install relies on
+    #[arg(long)]
+    idempotent_nat_delete: bool,
 }
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
-    let Arguments { name, size, scale, port, dir } = Arguments::parse();
+    let Arguments { name, size, scale, port, dir, idempotent_nat_delete } = Arguments::parse();
     ensure!((0.0..=1000.0).contains(&scale), "--scale must be between 0 and 1000");
     ensure!(size != Some(0), "--size must be at least 1");
-    let account = accounts::named(&name, Config::scaled(scale), size).context("no such account")?;
+    let config = Config { idempotent_nat_delete, ..Config::scaled(scale) };
+    let account = accounts::named(&name, config, size).context("no such account")?;
     let (sim, going) = (&account.sim, account.going());
     let path = dir.join("metadata.json");
     (std::fs::create_dir_all(&dir).and_then(|()| std::fs::write(&path, account.target().metadata())))

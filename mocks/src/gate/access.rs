@@ -21,6 +21,7 @@ pub(super) fn permissions(request: &Request) -> Vec<String> {
     let names = match request.action.as_str() {
         "GetCallerIdentity" => vec![],
         "ListBuckets" => vec!["ListAllMyBuckets"],
+        "ListObjectsV2" => vec!["ListBucket"],
         "ListObjectVersions" => vec!["ListBucketVersions"],
         "ListMultipartUploads" => vec!["ListBucketMultipartUploads"],
         "DeleteBucketTagging" => vec!["PutBucketTagging"],

@@ -33,6 +33,12 @@ pub(super) fn handle(world: &mut World, request: &Request) -> Outcome {
         ("RemoveTags", _) => remove_tags(world, &named(world)?, &request.batch("TagKeys.member", 128)?),
         ("DeleteLoadBalancer", _) => delete(world, request, balancer, one),
         ("DeleteTargetGroup", false) => delete(world, request, Kind::TargetGroup, "TargetGroupArn"),
+        ("DeleteListener", false) => {
+            let id = request.required("ListenerArn")?;
+            let missing = || Failure::new("ListenerNotFound", format!("'{id}' not found"));
+            world.delete(world.find(request.place, Kind::Listener, id).ok_or_else(missing)?);
+            Ok(Reply::Empty)
+        }
         ("ModifyLoadBalancerAttributes", false) => {
             let key = find(world, request, request.required(one)?)?;
             for (name, value) in request.tags("Attributes.member")? {

@@ -1,6 +1,6 @@
 //! Route 53: hosted zones, their tags and their records.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use roxmltree::Node;
 
@@ -22,6 +22,7 @@ pub(super) fn handle(world: &mut World, request: &Request) -> Outcome {
                 .list("HostedZones", "HostedZone", zones.into_iter().map(|zone| render_zone(world, zone)))
                 .maybe("NextMarker", next)
         }
+        "ListHostedZonesByName" => list_by_name(world, request)?,
         "GetHostedZone" => {
             let zone = zone(world)?;
             let vpcs = (world.used(zone, Kind::Vpc))
@@ -56,6 +57,24 @@ pub(super) fn handle(world: &mut World, request: &Request) -> Outcome {
 fn find(world: &World, request: &Request, id: &str) -> Outcome<Key> {
     let missing = || Failure::new("NoSuchHostedZone", format!("No hosted zone found with ID: {id}")).status(404);
     world.find(request.place, Kind::Zone, id).ok_or_else(missing)
+}
+
+/// Lists zones by their reversed names and then their ids, from the given name and id on.
+fn list_by_name(world: &mut World, request: &Request) -> Outcome<Xml> {
+    let (name, id) = (request.get("dnsname"), request.get("hostedzoneid"));
+    if name.is_none() && id.is_some() {
+        return Err(Failure::violation("InvalidInput", "A hosted zone id needs a DNS name"));
+    }
+    let size = world.nonempty_page_size(request.size("maxitems", 100, usize::MAX)?.min(100));
+    let start = name.map(|name| record_order(name, "", id.unwrap_or_default())).unwrap_or_default();
+    let zones: BTreeMap<RecordOrder, Key> = (world.list(request.place, Kind::Zone, 0))
+        .map(|zone| (record_order(&world[zone].name, "", &world[zone].id), zone))
+        .collect();
+    let (zones, next) = page(zones.range(start..).map(|(_, &zone)| zone), size);
+    Ok(xml!["IsTruncated" => next.is_some(), "MaxItems" => 100]
+        .list("HostedZones", "HostedZone", zones.into_iter().map(|zone| render_zone(world, zone)))
+        .maybe("NextDNSName", next.map(|next| &world[next].name))
+        .maybe("NextHostedZoneId", next.map(|next| &world[next].id)))
 }
 
 fn is_required(world: &World, zone: Key, record: Key) -> bool {

@@ -1,15 +1,40 @@
 //! The Resource Groups Tagging API: an index that lists the dead and misses the new.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-use crate::wire::{Failure, Outcome, Reply, Request, page, parse_token};
+use crate::wire::{Failure, Outcome, Reply, Request, checked_batch, page, parse_token};
 use crate::world::{Key, State, Tags};
 use crate::{Kind, World};
 
 pub(super) fn handle(world: &mut World, request: &Request) -> Outcome {
-    if request.action != "GetResources" {
-        return Err(Failure::unknown_action(&request.action));
+    match request.action.as_str() {
+        "GetResources" => search(world, request),
+        "UntagResources" => untag(world, request),
+        action => Err(Failure::unknown_action(action)),
     }
+}
+
+/// An ARN that names nothing in the caller's account and region fails alone, inside a 200.
+fn untag(world: &mut World, request: &Request) -> Outcome {
+    const INVALID: &str = "InvalidParameterException";
+    let input = request.json();
+    let tags = checked_batch(strings(&input["TagKeys"]), "TagKeys", 50)?;
+    let mut failures = Map::new();
+    for arn in checked_batch(strings(&input["ResourceARNList"]), "ResourceARNList", 20)? {
+        let key = world.lookup(arn).or_else(|| world.lookup(arn.rsplit(['/', ':']).next()?));
+        match key.filter(|&key| world[key].place == request.place && world[key].exists() && world.arn(key) == arn) {
+            Some(key) => tags.iter().for_each(|tag| world.write_tag(key, tag, None)),
+            None => {
+                world.gate.item_failure = Some(INVALID);
+                let failure = json!({ "StatusCode": 400, "ErrorCode": INVALID, "ErrorMessage": "No such resource" });
+                failures.insert(arn.into(), failure);
+            }
+        }
+    }
+    Ok(Reply::Json(json!({ "FailedResourcesMap": failures })))
+}
+
+fn search(world: &mut World, request: &Request) -> Outcome {
     let input = request.json();
     let filters: Vec<(&str, Vec<&str>)> = (input["TagFilters"].as_array().into_iter().flatten())
         .map(|filter| (filter["Key"].as_str().unwrap_or_default(), strings(&filter["Values"])))

@@ -37,6 +37,7 @@ fn s3(method: &str, bucket: &str, key: &str, params: &Params) -> Option<&'static
     let is_plain = params.keys().all(|name| ["Key", "ExpectedOwner", "versionId", "x-id"].contains(&name.as_str()));
     Some(match (method, key, subresource) {
         ("GET", "", None) if bucket.is_empty() => "ListBuckets",
+        ("GET", "", None) if params.get("list-type").is_some_and(|it| it == "2") => "ListObjectsV2",
         ("GET", "", Some("location")) => "GetBucketLocation",
         ("GET", "", Some("tagging")) => "GetBucketTagging",
         ("PUT", "", Some("tagging")) => "PutBucketTagging",
@@ -54,6 +55,7 @@ fn s3(method: &str, bucket: &str, key: &str, params: &Params) -> Option<&'static
 fn route53<'a>(method: &str, segments: &[&'a str]) -> Option<(&'static str, &'a str)> {
     Some(match (method, segments) {
         ("GET", ["hostedzone"]) => ("ListHostedZones", ""),
+        ("GET", ["hostedzonesbyname"]) => ("ListHostedZonesByName", ""),
         ("GET", ["hostedzone", id]) => ("GetHostedZone", id),
         ("DELETE", ["hostedzone", id]) => ("DeleteHostedZone", id),
         ("GET", ["hostedzone", id, "rrset"]) => ("ListResourceRecordSets", id),

@@ -17,6 +17,10 @@ pub(super) fn handle(world: &mut World, request: &Request, row: &Row) -> Outcome
             let ids = request.batch(row.delete_parameter, if row.kind == Kind::Endpoint { 25 } else { 1000 })?;
             Ok(each_item(world, ids, |world, id| delete(world, request, row.kind, id)))
         }
+        Kind::NatGateway if world.config.idempotent_nat_delete => {
+            world.delete(find(world, request, row.kind, request.required(row.delete_parameter)?)?);
+            Ok(Reply::Empty)
+        }
         Kind::KeyPair if let Some(name) = request.get("KeyName") => {
             world.find(request.place, row.kind, name).into_iter().for_each(|key| world.delete(key));
             Ok(Reply::Empty)

@@ -25,6 +25,7 @@ pub(super) fn handle(world: &mut World, request: &Request) -> Outcome {
             replace_tags(world, bucket(world)?, &checked_batch(tags.collect(), "TagSet", 50)?)
         }
         "DeleteBucketTagging" => replace_tags(world, bucket(world)?, &[]),
+        "ListObjectsV2" => objects::list_current(world, request, bucket(world)?),
         "ListObjectVersions" => objects::list_versions(world, request, bucket(world)?),
         "ListMultipartUploads" => objects::list_uploads(world, request, bucket(world)?),
         "AbortMultipartUpload" => objects::abort_upload(world, request, bucket(world)?),

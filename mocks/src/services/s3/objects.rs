@@ -2,6 +2,8 @@
 
 use std::ops::Bound::{Excluded, Included, Unbounded};
 
+use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+
 use crate::World;
 use crate::wire::{Failure, Outcome, Reply, Request, Xml, checked_batch, elements, page, text_of, xml};
 use crate::world::{Change, Key, Version};
@@ -46,6 +48,29 @@ pub(super) fn list_versions(world: &mut World, request: &Request, bucket: Key) -
         result = result.node(element, xml!["Key" => shown(request, key), "VersionId" => version_id(*number)]);
     }
     Ok(Reply::document("ListVersionsResult", result))
+}
+
+/// Lists each key whose newest version is not a delete marker. The token is the last key of the page before.
+pub(super) fn list_current(world: &mut World, request: &Request, bucket: Key) -> Outcome {
+    let size = world.nonempty_page_size(request.size("max-keys", 1000, usize::MAX)?.min(1000));
+    let token = request.get("continuation-token").map(|token| percent_decode_str(token).decode_utf8_lossy());
+    let after = token.as_deref().or(request.get("start-after")).unwrap_or_default();
+    let prefix = request.get("prefix").unwrap_or_default();
+    let start = if prefix > after { Included((prefix.into(), 0)) } else { Excluded((after.into(), u32::MAX)) };
+    let versions = &world.contents(bucket).versions;
+    let oldest_first = versions.range((start, Unbounded)).take_while(|((key, _), _)| key.starts_with(prefix));
+    let mut rest = oldest_first.peekable();
+    let current = std::iter::from_fn(|| {
+        let ((key, _), version) = rest.next()?;
+        let is_newest = rest.peek().is_none_or(|((next, _), _)| next != key);
+        Some((is_newest && *version != Version::DeleteMarker).then_some(key))
+    });
+    let (keys, next) = page(current.flatten(), size);
+    let result = listing_head(request, next.is_some())
+        .text("KeyCount", keys.len())
+        .maybe("NextContinuationToken", next.and(keys.last()).map(|key| utf8_percent_encode(key, NON_ALPHANUMERIC)))
+        .repeat("Contents", keys.iter().map(|key| xml!["Key" => shown(request, key)]));
+    Ok(Reply::document("ListBucketResult", result))
 }
 
 pub(super) fn list_uploads(world: &mut World, request: &Request, bucket: Key) -> Outcome {
