@@ -2,6 +2,7 @@
 """Times the release binary against the simulator, with AWS-like waits in real time, and prints a table."""
 
 import argparse
+import json
 import os
 import re
 import signal
@@ -17,7 +18,8 @@ from pathlib import Path
 DESTROY = "destroy cluster --dir ."
 REAP = "reap --config reap.yaml --yes"
 FLEET = ("123456789012", "210987654321", "345678901234")
-LONGEST_RUN = 3600
+LONGEST_RUN = 7200
+SERVICES = ("ec2", "elasticloadbalancing", "elasticfilesystem", "iam", "route53", "s3", "sts", "tagging")
 
 
 @dataclass(frozen=True)
@@ -52,8 +54,17 @@ def environment(url: str) -> dict[str, str]:
         "AWS_EC2_METADATA_DISABLED": "true",
         "AWS_CONFIG_FILE": os.devnull,
         "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
-        "NO_PROXY": "127.0.0.1",
+        # A client that ignores the endpoint gets no further than a closed port.
+        **{name: "http://127.0.0.1:9" for name in ("HTTPS_PROXY", "https_proxy")},
+        **{name: "127.0.0.1" for name in ("NO_PROXY", "no_proxy")},
     }
+
+
+def name_endpoints(metadata: Path, url: str) -> None:
+    """Older installers do not read AWS_ENDPOINT_URL."""
+    content = json.loads(metadata.read_text())
+    content["aws"]["serviceEndpoints"] = [{"name": name, "url": url} for name in SERVICES]
+    metadata.write_text(json.dumps(content))
 
 
 def timed(command: list[str], folder: str, url: str) -> tuple[int, float, float, float]:
@@ -75,11 +86,12 @@ def measure(case: Case, program: Path, simulator: Path) -> tuple[str, bool]:
     with tempfile.TemporaryDirectory() as folder:
         accounts = "".join(f"  - {{id: '{id_}', role: 'arn:aws:iam::{id_}:role/reaper'}}\n" for id_ in FLEET)
         Path(folder, "reap.yaml").write_text(f"version: 1\nrules: {{older-than: 24h}}\naccounts:\n{accounts}")
-        serve = [str(simulator), *case.account.split()]
+        serve = [str(simulator), *case.account.split(), "--idempotent-nat-delete"]
         with subprocess.Popen(serve, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
             assert server.stdout
             try:
                 url = server.stdout.readline().strip()
+                name_endpoints(Path(folder, "metadata.json"), url)
                 code, seconds, cpu, memory = timed([str(program), *case.command.split()], folder, url)
             finally:
                 server.send_signal(signal.SIGTERM)

@@ -42,5 +42,5 @@ stop
 printf '\nA simulated CI account.\n'
 start ci-account 0.1
 show list
-show reap --older-than 24h --account 123456789012 --yes
+show reap --older-than 24h --account 123456789012 --rate-share 1 --yes
 stop

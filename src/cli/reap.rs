@@ -36,7 +36,7 @@ pub async fn run(context: &Context<'_>, args: &ReapArgs) -> Result<Exit> {
     let headline =
         format!("{} {}", if args.yes { "reaping" } else { "looking at" }, count(assignments.len(), "account"));
     let progress = Progress::start(context.terminal, &headline, true);
-    let max_clusters = args.max_clusters.or(config.max_clusters);
+    let max_clusters = args.max_clusters.or(config.max_clusters.as_ref().map(|most| most.0));
     let reaper = Reaper {
         cloud: &*cloud,
         destroys: args.yes,

@@ -57,7 +57,7 @@ impl Polls {
         let pause = match key.0.checked_sub(waited) {
             _ if group.urgent => Duration::ZERO,
             _ if self.0.last_key_value().is_some_and(|(slowest, _)| slowest != key) => slow,
-            Some(early) => slow.min(early.max(BRISK)),
+            Some(early) => (waited / 4).min(early).clamp(BRISK, LEISURELY),
             None => BRISK.max(waited / 120),
         };
         group.asked + pause

@@ -53,6 +53,7 @@ checks! {
     Key: String, "a tag's key", key;
     Pattern: String, "a name or pattern", pattern;
     MadeBy: Maker, "a maker's name", maker;
+    Count: usize, "a number", |text: &str| text.trim().parse().map_err(|_| "is not a whole number".to_owned());
     Switch: bool, "true or false", switch;
 }
 
@@ -170,7 +171,7 @@ pub struct Config {
     #[serde(deserialize_with = "present")]
     pub regions: Option<Vec<Checked<Region>>>,
     #[serde(deserialize_with = "present")]
-    pub max_clusters: Option<usize>,
+    pub max_clusters: Option<Checked<Count>>,
     pub rate_share: Option<Checked<Share>>,
     pub rules: RulesEntry,
     pub accounts: Vec<AccountEntry>,
@@ -208,12 +209,17 @@ impl Config {
 }
 
 fn explain(text: &str, error: &serde_norway::Error) -> String {
-    let message = error.to_string();
-    let line = error.location().and_then(|at| text.lines().nth(at.line().saturating_sub(1))).unwrap_or_default();
+    // A file that is not a config at all would be quoted whole, secrets included.
+    let message = match error.to_string() {
+        whole if whole.starts_with("invalid type: string") => "it is not a list of `key: value` lines".to_owned(),
+        message => message,
+    };
+    let line = text.lines().nth(error.location().map_or(0, |at| at.line().saturating_sub(1))).unwrap_or_default();
     let indent = &line[..line.len() - line.trim_start().len()];
     let mut quoted = message.split('`').skip(1).step_by(2);
     let hint = match () {
         () if indent.contains('\t') => "YAML must be indented with spaces, not tabs".into(),
+        () if line.starts_with("```") => "remove the Markdown code fence".into(),
         () if line.contains('\u{a0}') => "the line has a non-breaking space; type it anew".into(),
         () if message.contains("unknown field") => {
             match quoted.next().and_then(|word| near(word, quoted).first().copied()) {

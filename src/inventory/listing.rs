@@ -50,7 +50,7 @@ impl Row {
                 .map(|created| Timestamp::now().duration_since(created).as_secs().max(0).unsigned_abs()),
             expires: cluster
                 .latest_date(&[EXPIRY_TAG])
-                .map_or_else(|(_, value)| Some(value.into()), |at| at.map(|at| at.to_string())),
+                .map_or_else(|(_, value)| Some(value.into()), |at| at.map(|at| format!("{at:.0}"))),
             machines: cluster.machines().count(),
             resources: cluster.own.len(),
             shared: cluster.shared.len(),

@@ -124,7 +124,9 @@ impl Judge<'_> {
                 Verdict::Spared => self.admit(part, Verdict::Spared, format!("part of {whole}, which is kept")),
                 verdict if verdict.is_doomed() && part.linked(relation).all(|id| self.found.is_doomed(id)) => {
                     let reason = match relation {
-                        PartOf if part.linked(Inside).next().is_some() => format!("it points to {whole}"),
+                        PartOf if part.linked(Inside).next().is_some() => {
+                            format!("it cites {}", if whole.name.is_empty() { &whole.id } else { whole.name.as_str() })
+                        }
                         PartOf => format!("part of {whole}"),
                         _ => format!("goes with {whole}"),
                     };

@@ -120,7 +120,7 @@ fn by_dates(cluster: &Cluster, rules: &Rules, now: Timestamp) -> Ruling {
             let reason = if expiry < now {
                 format!("it expired {} ago{grace}", ago(expiry))
             } else {
-                format!("it expires at {expiry}{grace}")
+                format!("it expires at {expiry:.0}{grace}")
             };
             return Ruling::by_time(expiry, rules.grace, now, reason);
         }

@@ -59,10 +59,15 @@ fn listing<'a>(page: &mut Page, title: &str, items: impl Iterator<Item = &'a Ite
     for ((data, kind), items) in kinds {
         let mark = if data && items[0].is_deletion() { "  DATA: cannot be recovered" } else { "" };
         page.spans([(Tone::Plain, format!("  {}", count(items.len(), kind))), (Tone::Warn, mark.into())]);
-        for item in items {
+        let (followers, named): (Vec<_>, Vec<_>) =
+            items.into_iter().partition(|item| item.action == Action::Follow && !data);
+        for item in named {
             let is_plain = item.verdict == Verdict::Owned && item.reason.starts_with("tagged");
             let reason = if is_plain { String::new() } else { format!("  {}", item.reason) };
             page.spans([(Tone::Plain, format!("    {}", item.label)), (Tone::Faint, reason)]);
+        }
+        if !followers.is_empty() {
+            page.line(Tone::Faint, format!("    {} going with an instance, a VPC or another holder", followers.len()));
         }
     }
 }
