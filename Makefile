@@ -32,7 +32,8 @@ lint:
 
 # SEEDS is a count or FROM..TO. ONLY narrows it to one check: destroy_harms, reap or recovered.
 soak:
-	SEEDS=$(SEEDS) $(CARGO) test --locked --release --test simulated -- random::a_$(ONLY) --test-threads 1 --nocapture
+	SEEDS=$(SEEDS) $(CARGO) test --locked --config profile.dev.opt-level=2 --test simulated \
+		-- random::a_$(ONLY) --test-threads 1 --nocapture
 
 mutants:
 	scripts/mutants.sh

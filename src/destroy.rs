@@ -11,7 +11,7 @@ use crate::discover::{Look, Scout, Tick, World, look_for, place, scope_of};
 use crate::execute::{self, Board, Ending, Limits, Observer, Reply, Situation, Stop};
 use crate::failure::{Exit, Failure, Result};
 use crate::guards;
-use crate::ownership::{Memory, Target, judge};
+use crate::ownership::{Extent, Memory, Target, judge};
 use crate::report::{self, Report};
 
 pub struct Destroyer<'a> {
@@ -65,8 +65,12 @@ impl Destroyer<'_> {
         jobs.spawn(async move { Reply::Looked(scanner.look(Scope::Identity, since).await) });
 
         let domains: Vec<_> = target.domain.iter().cloned().collect();
-        let scopes =
-            target.regions.iter().cloned().map(Scope::Region).chain((!target.only_bootstrap).then_some(Scope::Zones));
+        let scopes = target
+            .regions
+            .iter()
+            .cloned()
+            .map(Scope::Region)
+            .chain((target.extent != Extent::Bootstrap).then_some(Scope::Zones));
         let looks = scopes.map(|scope| look_for(scout, scope, since, &target.identity, &domains, true));
         let world: World = join_all(looks).await.into_iter().collect();
         world.looks().try_for_each(|look| self.check_complete(look))?;
@@ -75,7 +79,7 @@ impl Destroyer<'_> {
         let judgement = judge(&world, target, &memory);
         let mut now = Situation { target: target.clone(), world, memory, judgement, board: Board::default(), jobs };
         let mut warnings = Vec::new();
-        now.memory.namesake = guards::check_region(scout, &now.world, target, &mut warnings).await?;
+        now.memory.namesake = guards::check_region(scout, &now.world, target, &now.judgement, &mut warnings).await?;
         let rivals = guards::conflicts(&now.world, target, &now.judgement);
         let is_in_doubt = rivals.keys().any(|cluster| !guards::owns_anything(&now.world, cluster));
         // With nothing else to do, a failed scan can still be told as "nothing was deleted".

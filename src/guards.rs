@@ -1,6 +1,6 @@
 //! The checks that stand between a plan and its first write.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use futures::future::join_all;
@@ -49,6 +49,7 @@ pub async fn check_region(
     scout: &Scout,
     world: &World,
     target: &Target,
+    judgement: &Judgement,
     warnings: &mut Vec<String>,
 ) -> Result<Option<Arc<str>>> {
     let identity = &target.identity;
@@ -60,10 +61,17 @@ pub async fn check_region(
         warnings.push(format!("could not check whether the cluster lives in another region: {problem}"));
         Vec::new()
     });
+    let named = judgement.named_regions();
+    let others: BTreeSet<_> = others.into_iter().chain(named.iter().cloned()).collect();
     let others = others.into_iter().filter(|region| !target.regions.contains(region));
     let looks = scout.look_at_all(others.map(Scope::Presence), 0).await;
     let unread: Vec<_> =
         looks.iter().filter(|look| look.essential_gap().is_some()).map(|look| place(&look.scope)).collect();
+    if let Some(region) = unread.iter().find(|region| !is_here && named.contains(**region)) {
+        return Err(Failure::refused(format!("{} may live in {region}, which could not be read", identity.label()))
+            .because(["its DNS records point at load balancers there, and it has no instance or VPC elsewhere"])
+            .remedy(format!("Use credentials that can read {region}, and name that region.")));
+    }
     if !unread.is_empty() {
         warnings.push(format!("could not check whether the cluster lives in {}", some_of(&unread, 6)));
     }

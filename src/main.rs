@@ -12,7 +12,7 @@ fn main() -> std::io::Result<ExitCode> {
     let arguments = Cli::parse();
     let terminal = Terminal::standard();
     terminal.receive_traces();
-    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
     let exit = runtime.block_on(async {
         let cancel = on_signals()?;
         std::io::Result::Ok(cli::run(arguments, &Surroundings { terminal, cancel, simulated: None }).await)

@@ -3,17 +3,17 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use tagsweep_api::{Access, Cloud, Tags};
+use tagsweep_api::{Access, Cloud};
 
 use super::args::{DestroyArgs, Format, InstallerCommand};
 use super::{Context, access_for, find, install_dir};
 use crate::destroy::Destroyer;
 use crate::discover::Scout;
 use crate::failure::{Exit, Failure, Result};
-use crate::identity::Identity;
+use crate::identity::{Identity, TagMap};
 use crate::input::metadata::{FILE_NAME, Metadata};
 use crate::inventory::matching::Fit;
-use crate::ownership::Target;
+use crate::ownership::{Extent, Target};
 use crate::report::{self, Endpoint, Outcome, Report, graph, html, text};
 use crate::terminal::{Level, Progress};
 use crate::{files, guards};
@@ -84,7 +84,7 @@ fn of_tags(tags: &[String], region: &str) -> Result<Metadata> {
     let map = |tag: &String| {
         let (key, value) =
             tag.split_once('=').ok_or_else(|| Failure::bad_input(format!("--tag {tag} is not KEY=VALUE")))?;
-        Ok(Tags::from([(key.to_owned(), value.to_owned())]))
+        Ok(TagMap::from([(key.to_owned(), value.to_owned())]))
     };
     let identity = Identity::new(tags.iter().map(map).collect::<Result<_>>()?, None);
     let identity = identity.map_err(|why| Failure::bad_input(format!("--tag {why}")))?;
@@ -130,7 +130,9 @@ async fn destroy(context: &Context<'_>, args: &DestroyArgs) -> Result<Report> {
         target.keep_kinds.extend(&keeping.keep);
         target.keep_tags.extend(keeping.keep_tag.iter().cloned());
     }
-    target.only_bootstrap = matches!(args.installer, Some(InstallerCommand::Bootstrap(_)));
+    if matches!(args.installer, Some(InstallerCommand::Bootstrap(_))) {
+        target.extent = Extent::Bootstrap;
+    }
     access.zone_role = args.hosted_zone_role.clone().or(access.zone_role);
     access.endpoints.iter().for_each(|e| {
         context.terminal.log(Level::Info, &format!("the file sends calls for {} to {}", e.service, e.url))
@@ -168,7 +170,8 @@ impl Job<'_> {
     /// Always starts with a fresh look: a plan may have been on the screen for an hour.
     async fn run(&self, only_plan: bool) -> Result<Report> {
         let (verb, label) = (if only_plan { "looking for" } else { "destroying" }, self.target.identity.label());
-        let what = if self.target.only_bootstrap { format!("the bootstrap node of {label}") } else { label };
+        let what =
+            if self.target.extent == Extent::Bootstrap { format!("the bootstrap node of {label}") } else { label };
         let headline = format!("{verb} {what} in account {}, {}", self.scout.provider.account(), self.access.region);
         let progress = Progress::start(self.context.terminal, &headline, false);
         let destroyer = Destroyer {

@@ -105,7 +105,7 @@ impl Scout {
             _ => {}
         }
         let started = self.tick();
-        let view = Arc::new(View::new(list.await, started));
+        let view = Arc::new(View::new(list.await, started, latest.as_ref().map(|(view, _)| &**view)));
         *latest = Some((view.clone(), Instant::now()));
         view
     }

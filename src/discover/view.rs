@@ -1,9 +1,9 @@
 //! Listings, indexed so that judging a cluster costs as much as the cluster is large, whatever the account holds.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use tagsweep_api::{Class, Detail, Gap, Id, Listing, Relation, Resource, Scope};
+use tagsweep_api::{Class, Detail, Gap, Id, Link, Listing, Relation, Resource, Scope};
 
 use super::Tick;
 
@@ -13,34 +13,50 @@ pub struct View {
     pub resources: Vec<Arc<Resource>>,
     pub gaps: Vec<Gap>,
     pub started: Tick,
-    by_key: HashMap<String, Vec<usize>>,
+    by_key: HashMap<String, Vec<u32>>,
     by_host: HashMap<String, usize>,
-    referrers: HashMap<Id, Vec<(Relation, usize)>>,
+    /// Each link, as its resource's place and its own, in the order of where they lead.
+    links: Vec<(u32, u32)>,
 }
 
 impl View {
-    pub fn new(listing: Listing, started: Tick) -> View {
-        let mut resources: Vec<_> = listing.resources.into_iter().map(Arc::new).collect();
+    /// What has not changed since `earlier` is shared with it, since many clusters may still hold that view.
+    pub fn new(listing: Listing, started: Tick, earlier: Option<&View>) -> View {
+        let ids: HashSet<Id> = listing.resources.iter().map(|resource| resource.id.clone()).collect();
+        let share = |mut resource: Resource| match earlier.and_then(|earlier| earlier.get(&resource.id)) {
+            Some(known) if **known == resource => known.clone(),
+            _ => {
+                resource.links.shrink_to_fit();
+                resource.links.iter_mut().for_each(|link| link.to = ids.get(&link.to).unwrap_or(&link.to).clone());
+                Arc::new(resource)
+            }
+        };
+        let mut resources = Vec::with_capacity(ids.len());
+        resources.extend(listing.resources.into_iter().map(share));
         resources.sort_by(|a, b| a.id.cmp(&b.id));
         resources.dedup_by(|a, b| a.id == b.id);
-        let mut by_key: HashMap<String, Vec<usize>> = HashMap::new();
-        let mut referrers: HashMap<Id, Vec<_>> = HashMap::new();
-        let mut by_host = HashMap::new();
-        for (at, resource) in resources.iter().enumerate() {
-            resource.tag_pairs().for_each(|(key, _)| by_key.entry(key.to_owned()).or_default().push(at));
-            resource
-                .links
-                .iter()
-                .for_each(|link| referrers.entry(link.to.clone()).or_default().push((link.relation, at)));
+
+        let (by_key, by_host) = (HashMap::new(), HashMap::new());
+        let mut view = View { resources, gaps: listing.gaps, started, by_key, by_host, links: Vec::new() };
+        let mut links = Vec::new();
+        for (at, resource) in (0..).zip(&view.resources) {
+            resource.tag_pairs().for_each(|(key, _)| view.by_key.entry(key.to_owned()).or_default().push(at));
+            links.extend((0..).zip(&resource.links).map(|(link, _)| (at, link)));
             if let Detail::Balancer { host } = &resource.detail {
-                by_host.insert(host.clone(), at);
+                view.by_host.insert(host.clone(), at as usize);
             }
         }
-        View { resources, gaps: listing.gaps, started, by_key, by_host, referrers }
+        links.sort_by_key(|place| &view.link(place).0.to);
+        View { links, ..view }
     }
 
     fn get(&self, id: &str) -> Option<&Arc<Resource>> {
         self.resources.binary_search_by(|resource| (*resource.id).cmp(id)).ok().map(|at| &self.resources[at])
+    }
+
+    fn link(&self, &(resource, link): &(u32, u32)) -> (&Link, &Arc<Resource>) {
+        let resource = &self.resources[resource as usize];
+        (&resource.links[link as usize], resource)
     }
 }
 
@@ -103,7 +119,8 @@ impl World {
     }
 
     pub fn with_key<'a>(&'a self, key: &str) -> impl Iterator<Item = &'a Arc<Resource>> {
-        self.views().flat_map(move |view| view.by_key.get(key).into_iter().flatten().map(|&at| &view.resources[at]))
+        self.views()
+            .flat_map(move |view| view.by_key.get(key).into_iter().flatten().map(|&at| &view.resources[at as usize]))
     }
 
     pub fn balancer_at(&self, host: &str) -> Option<&Arc<Resource>> {
@@ -113,7 +130,9 @@ impl World {
     /// Whatever links to an id, and how.
     pub fn referrers<'a>(&'a self, id: &str) -> impl Iterator<Item = (Relation, &'a Arc<Resource>)> {
         self.views().flat_map(move |view| {
-            view.referrers.get(id).into_iter().flatten().map(|&(relation, at)| (relation, &view.resources[at]))
+            let from = view.links.partition_point(|place| *view.link(place).0.to < *id);
+            let links = view.links[from..].iter().map(|place| view.link(place));
+            links.take_while(move |(link, _)| *link.to == *id).map(|(link, resource)| (link.relation, resource))
         })
     }
 

@@ -13,7 +13,7 @@ use crate::plan::{Phase, Way};
 const PATIENCE: Duration = Duration::from_secs(45);
 /// How often an entry is tried when each call's own retries have failed.
 const ATTEMPTS: u32 = 5;
-/// How many polls in a row may show no sign of an accepted delete.
+/// How many polls in a row may show no sign that it is going.
 const UNMOVED_POLLS: u32 = 4;
 
 impl Run<'_> {
@@ -55,7 +55,7 @@ impl Run<'_> {
         match outcome {
             Outcome::Done => self.now.board.set(entry, Status::Done),
             Outcome::Pending => {}
-            Outcome::Present if own.tries.calls > 0 && own.tries.failures < UNMOVED_POLLS => {}
+            Outcome::Present if own.tries.failures < UNMOVED_POLLS => {}
             Outcome::Present if own.tries.calls >= ATTEMPTS => {
                 self.give_up(
                     entry,

@@ -69,7 +69,7 @@ pub fn sets(resource: &Resource) -> impl Iterator<Item = &str> {
 
 /// Whether nobody but tagsweep has tagged it.
 pub fn is_untagged(resource: &Resource) -> bool {
-    resource.tags.as_ref().is_some_and(|tags| tags.keys().all(|key| [KEEP, FIRST_SEEN].contains(&key.as_str())))
+    resource.tags.as_ref().is_some_and(|tags| tags.keys().all(|key| [KEEP, FIRST_SEEN].contains(&key)))
 }
 
 pub fn any_cluster() -> Search {

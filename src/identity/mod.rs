@@ -4,16 +4,19 @@ pub mod infra_id;
 pub mod maker;
 pub mod marks;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use tagsweep_api::{Resource, Search, Tags};
+use tagsweep_api::{Resource, Search};
 
 use marks::{Claim, OWNED, SHARED};
+
+/// Tags that must all be there.
+pub type TagMap = BTreeMap<String, String>;
 
 /// A checked `identifier`: OR between its maps, AND within one. It cannot be empty, and so cannot match everything.
 #[derive(Clone, Debug)]
 pub struct Identity {
-    maps: Vec<Tags>,
+    maps: Vec<TagMap>,
     infra_id: Option<String>,
     /// A map of one key names the infra ID, so the cluster is wanted whole, with what only its name can tell.
     whole: bool,
@@ -21,7 +24,7 @@ pub struct Identity {
 
 impl Identity {
     /// `stated` is the infra ID that the source gives beside the maps. The error is a predicate of the identifier.
-    pub fn new(mut maps: Vec<Tags>, stated: Option<&str>) -> Result<Identity, String> {
+    pub fn new(mut maps: Vec<TagMap>, stated: Option<&str>) -> Result<Identity, String> {
         if maps.is_empty() {
             return Err("is empty, so it names no cluster".into());
         }
@@ -46,7 +49,7 @@ impl Identity {
         }
         let infra_id = ids.pop_first();
         for mark in infra_id.iter().filter(|_| whole).flat_map(|id| marks::of(id)) {
-            let map = Tags::from([mark]);
+            let map = TagMap::from([mark]);
             if !maps.contains(&map) {
                 maps.push(map);
             }
@@ -56,13 +59,13 @@ impl Identity {
 
     /// A cluster that was found by its tags.
     pub fn of_cluster(id: &str) -> Identity {
-        let maps = marks::of(id).into_iter().map(|mark| Tags::from([mark])).collect();
+        let maps = marks::of(id).into_iter().map(|mark| TagMap::from([mark])).collect();
         Identity { maps, infra_id: Some(id.to_owned()), whole: true }
     }
 
     /// What `ccoctl` made under a name.
     pub fn of_set(name: &str) -> Identity {
-        let map = Tags::from([(format!("{}{name}", marks::CCOCTL), OWNED.to_owned())]);
+        let map = TagMap::from([(format!("{}{name}", marks::CCOCTL), OWNED.to_owned())]);
         Identity { maps: vec![map], infra_id: None, whole: false }
     }
 
@@ -83,7 +86,7 @@ impl Identity {
         self.maps.iter().all(|map| map.iter().any(is_specific))
     }
 
-    pub fn maps(&self) -> &[Tags] {
+    pub fn maps(&self) -> &[TagMap] {
         &self.maps
     }
 
@@ -92,7 +95,7 @@ impl Identity {
     }
 
     /// The first map that the resource's tags match.
-    pub fn matching(&self, resource: &Resource) -> Option<&Tags> {
+    pub fn matching(&self, resource: &Resource) -> Option<&TagMap> {
         self.maps.iter().find(|map| map.iter().all(|(key, value)| resource.tag(key) == Some(value)))
     }
 
@@ -100,7 +103,7 @@ impl Identity {
     pub fn cluster_keys(&self) -> BTreeSet<&str> {
         self.maps
             .iter()
-            .flat_map(Tags::keys)
+            .flat_map(TagMap::keys)
             .map(String::as_str)
             .filter(|key| marks::cluster_of(key).is_some())
             .collect()
@@ -133,7 +136,7 @@ impl Identity {
     }
 }
 
-pub fn describe(map: &Tags) -> String {
+pub fn describe(map: &TagMap) -> String {
     map.iter().map(|(key, value)| format!("{key}={value}")).collect::<Vec<_>>().join(" and ")
 }
 

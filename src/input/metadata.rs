@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use tagsweep_api::{Access, Endpoint, Tags};
+use tagsweep_api::{Access, Endpoint};
 
 use super::file::{self, MEBIBYTE};
 use super::json::Json;
 use crate::failure::{self, Failure};
-use crate::identity::{Identity, is_placeholder};
+use crate::identity::{Identity, TagMap, is_placeholder};
 use crate::ownership::Target;
 
 pub const FILE_NAME: &str = "metadata.json";
@@ -83,9 +83,9 @@ fn checked(parent: &Json, path: &str, check: fn(&str) -> Result<String, String>)
     parent.text(path)?.map(|text| check(text).map_err(|why| format!("{path}, \"{text:.80}\", {why}"))).transpose()
 }
 
-fn tags(map: &Json) -> Result<Tags, String> {
+fn tags(map: &Json) -> Result<TagMap, String> {
     let Json::Object(pairs) = map else { return Err("must be an object of tags, such as {\"KEY\": \"owned\"}".into()) };
-    let mut tags = Tags::new();
+    let mut tags = TagMap::new();
     for (key, value) in pairs {
         let Json::Text(value) = value else { return Err(format!("must give {key:.128} a string as its value")) };
         if tags.insert(key.clone(), value.clone()).is_some_and(|other| other != *value) {

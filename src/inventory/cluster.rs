@@ -7,11 +7,11 @@ use jiff::Timestamp;
 use serde::Serialize;
 use tagsweep_api::{Class, Detail, Resource, Scope, State, is_under};
 
-use crate::discover::World;
+use crate::discover::{Scout, World, look_for};
 use crate::identity::maker::Maker;
 use crate::identity::{Identity, infra_id};
 use crate::input::time::moment;
-use crate::ownership::Target;
+use crate::ownership::{Memory, Target, judge};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -52,6 +52,8 @@ pub struct Cluster {
     pub domain: Option<String>,
     /// The nearest public zone above the domain, which tells where a long, dotted name ends.
     base_domain: Option<String>,
+    /// Where its API records point, if they have been read.
+    pub named_regions: BTreeSet<Arc<str>>,
     pub own: Vec<Arc<Resource>>,
     pub shared: Vec<Arc<Resource>>,
 }
@@ -90,10 +92,11 @@ impl Cluster {
     /// The same cluster as another look shows it.
     pub fn again(&self, world: &World) -> Option<Cluster> {
         if self.maker == Maker::Ccoctl {
-            Cluster::of_set(world, &self.id)
-        } else {
-            Cluster::gather(world, &self.id, self.identity.clone())
+            return Cluster::of_set(world, &self.id);
         }
+        let mut fresh = Cluster::gather(world, &self.id, self.identity.clone())?;
+        fresh.set_domain(fresh.domain.clone().or(self.domain.clone()), world);
+        Some(Cluster { named_regions: self.named_regions.clone(), ..fresh })
     }
 
     fn gather(world: &World, id: &str, identity: Identity) -> Option<Cluster> {
@@ -107,7 +110,18 @@ impl Cluster {
         Some(cluster)
     }
 
-    pub fn set_domain(&mut self, domain: Option<String>, world: &World) {
+    /// Adds what only DNS records tell: the domain of a cluster with no zone of its own, and where its API is.
+    pub async fn read_records(&mut self, scout: &Scout, world: &World) {
+        let mut world = world.clone();
+        world.set(look_for(scout, Scope::Zones, 0, &self.identity, &[], true).await);
+        let judgement = judge(&world, &self.target(), &Memory::default());
+        self.named_regions = judgement.named_regions();
+        if self.domain.is_none() && judgement.domains.len() == 1 {
+            self.set_domain(judgement.domains.first().cloned(), &world);
+        }
+    }
+
+    fn set_domain(&mut self, domain: Option<String>, world: &World) {
         self.base_domain = domain.as_ref().filter(|_| infra_id::may_be_cut(&self.id)).and_then(|domain| {
             let public =
                 world.in_scope(&Scope::Zones).filter(|zone| matches!(zone.detail, Detail::Zone { private: false, .. }));
@@ -146,6 +160,7 @@ impl Cluster {
             regions,
             domain,
             base_domain: None,
+            named_regions: BTreeSet::new(),
             own,
             shared,
         }

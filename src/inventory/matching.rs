@@ -1,14 +1,12 @@
 //! Finds the clusters that a person may mean by a name, an infra ID, a domain or a URL.
 
 use futures::future::join_all;
-use tagsweep_api::{Scope, is_under};
+use tagsweep_api::is_under;
 
 use super::{Cluster, Condition, Inventory};
-use crate::discover::look_for;
 use crate::failure::{Exit, Failure};
 use crate::identity::infra_id::{stem, stem_of_name};
 use crate::identity::maker::Maker;
-use crate::ownership::{Memory, judge};
 use crate::words::{near, some_of};
 
 /// Best first.
@@ -54,25 +52,14 @@ pub async fn candidates(inventory: &Inventory, asked: &str) -> Option<(Fit, Vec<
         let is_in_name = stem(&cluster.id).is_some_and(|stem| dashed.contains(stem));
         is_cluster && !asked.is_empty() && (is_in_name || fit(cluster, &asked).is_some())
     };
-    let clusters =
-        join_all(inventory.clusters.iter().filter(may_fit).map(|cluster| with_domain(inventory, cluster.clone())))
-            .await;
+    let mut clusters: Vec<_> = inventory.clusters.iter().filter(may_fit).cloned().collect();
+    let nameless = clusters.iter_mut().filter(|cluster| cluster.domain.is_none());
+    join_all(nameless.map(|cluster| cluster.read_records(&inventory.scout, &inventory.world))).await;
     let best = clusters.iter().filter_map(|cluster| fit(cluster, &asked)).min()?;
     // One that is likely may have had the very name that another is known to have.
     let is_as_good =
         |fit: Fit| fit == best || (fit == Fit::Likely && !clusters.iter().any(|c| c.id.eq_ignore_ascii_case(&asked)));
     Some((best, clusters.iter().filter(|cluster| fit(cluster, &asked).is_some_and(is_as_good)).cloned().collect()))
-}
-
-/// A cluster with no zone of its own may still have records that point at its load balancers.
-async fn with_domain(inventory: &Inventory, mut cluster: Cluster) -> Cluster {
-    if cluster.domain.is_none() {
-        let mut world = inventory.world.clone();
-        world.set(look_for(&inventory.scout, Scope::Zones, 0, &cluster.identity, &[], true).await);
-        let domains = judge(&world, &cluster.target(), &Memory::default()).domains;
-        cluster.set_domain(domains.first().filter(|_| domains.len() == 1).cloned(), &world);
-    }
-    cluster
 }
 
 pub fn no_such_cluster(inventory: &Inventory, asked: &str) -> Failure {

@@ -8,7 +8,7 @@ pub mod recover;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use futures::future::join;
+use futures::future::{join, join_all};
 use tagsweep_api::{Cause, Class, Gap, Scope};
 
 pub use cluster::{Cluster, Condition};
@@ -63,7 +63,12 @@ impl Inventory {
             .map(|(scope, gap)| format!("could not read {}: {}", place(scope), gap.problem))
             .chain(summarise(warnings));
         let warnings = warnings.chain(passed_over(&world)).collect();
-        let clusters = find(&world, &elsewhere);
+        let mut clusters = find(&world, &elsewhere);
+        let in_doubt = clusters.iter_mut().filter(|cluster| {
+            let name_is_cut = cluster.domain.is_none() && infra_id::may_be_cut(&cluster.id);
+            !cluster.own.is_empty() && (name_is_cut || (!cluster.is_anchored() && !unread.is_empty()))
+        });
+        join_all(in_doubt.map(|cluster| cluster.read_records(&scout, &world))).await;
         Ok(Inventory { scout, world, regions, elsewhere, unread, clusters, warnings })
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tagsweep_api::Relation::{self, BuiltInto, GoesWith, Inside, Needs, PartOf, Uses};
 use tagsweep_api::{Class, Resource, Scope};
 
-use super::{Judged, Judgement, Memory, Target, Verdict, bootstrap, dns, is_leaving};
+use super::{Extent, Judged, Judgement, Memory, Target, Verdict, bootstrap, dns, is_leaving, untagging};
 use crate::discover::World;
 use crate::identity::{describe, marks};
 
@@ -26,10 +26,13 @@ pub fn judge(world: &World, target: &Target, memory: &Memory) -> Judgement {
     }
     judge.contained();
     judge.untagged_profiles();
-    if target.only_bootstrap {
-        bootstrap::add_rules(&mut judge);
-    } else {
-        dns::add_zones_and_records(&mut judge);
+    match target.extent {
+        Extent::Whole => dns::add_zones_and_records(&mut judge),
+        Extent::Bootstrap => bootstrap::add_rules(&mut judge),
+        Extent::StaleTags => {}
+    }
+    if target.extent != Extent::Bootstrap {
+        untagging::choose_tags(&mut judge);
     }
     judge.found
 }
@@ -45,7 +48,7 @@ impl Judge<'_> {
             .chain(identity.cluster_keys());
         let (mut built_in, mut owned) = (Vec::new(), Vec::new());
         for resource in keys.flat_map(|key| world.with_key(key)) {
-            if self.target.only_bootstrap && !bootstrap::includes(world, identity, resource) {
+            if !self.target.extent.includes(world, identity, resource) {
                 continue;
             }
             match identity.matching(resource) {
@@ -59,16 +62,7 @@ impl Judge<'_> {
         owned.retain(|(resource, map)| self.enter(resource, Verdict::Owned, format!("tagged {}", describe(map))));
         owned.into_iter().for_each(|(resource, _)| self.follow_parts(resource));
         for (resource, _) in built_in {
-            let maps =
-                identity.maps().iter().filter(|map| map.iter().all(|(key, value)| resource.tag(key) == Some(value)));
-            let untag = maps.flatten().filter(|(key, _)| marks::cluster_of(key).is_some());
-            self.found.items.entry(resource.id.clone()).or_insert_with(|| Judged {
-                resource: resource.clone(),
-                verdict: Verdict::Shared,
-                reason: "it is built into a network that is not the cluster's".into(),
-                stamp: false,
-                untag: untag.map(|(key, value)| (key.clone(), value.clone())).collect(),
-            });
+            self.enter(resource, Verdict::Shared, "it is built into a network that is not the cluster's".into());
         }
     }
 
@@ -85,16 +79,16 @@ impl Judge<'_> {
         if resource.tags.is_none() || (known != Verdict::Foreign && !overrides) {
             return false;
         }
-        let untag = self.target.identity.shared_tags(resource);
+        let shared = self.target.identity.shared_tags(resource);
         let (verdict, reason, stamp) = match self.sparing(resource) {
-            _ if !untag.is_empty() => (Verdict::Shared, format!("tagged {}={}", untag[0].0, untag[0].1), false),
+            _ if !shared.is_empty() => (Verdict::Shared, format!("tagged {}={}", shared[0].0, shared[0].1), false),
             Some((reason, stamp)) => (Verdict::Spared, reason, stamp && resource.kind.taggable),
             None => (verdict, reason, false),
         };
-        let untag = if self.target.only_bootstrap { Vec::new() } else { untag };
-        self.found
-            .items
-            .insert(resource.id.clone(), Judged { resource: resource.clone(), verdict, reason, stamp, untag });
+        self.found.items.insert(
+            resource.id.clone(),
+            Judged { resource: resource.clone(), verdict, reason, stamp, untag: Vec::new() },
+        );
         true
     }
 
@@ -150,7 +144,10 @@ impl Judge<'_> {
                 marks::claims(member).all(|claim| claim.in_value && Some(claim.cluster) == identity.infra_id())
             };
             for member in world.members(&network.id) {
-                if member.class == Class::Plumbing && member.linked(GoesWith).next().is_none() && is_unclaimed(member) {
+                if member.class == Class::Plumbing
+                    && member.linked(GoesWith).all(|holder| world.get(holder).is_none())
+                    && is_unclaimed(member)
+                {
                     self.admit(member, Verdict::Contained, format!("plumbing of {network}"));
                 }
             }
@@ -168,15 +165,19 @@ impl Judge<'_> {
         }
     }
 
+    pub fn has_a_profiles_name(&self, resource: &Resource) -> bool {
+        let rest = self.target.identity.whole_cluster().and_then(|id| resource.name.strip_prefix(id));
+        resource.class == Class::Profile
+            && matches!(rest, Some("-master-profile" | "-worker-profile" | "-bootstrap-profile"))
+    }
+
     /// Older installers did not tag their instance profiles.
     fn untagged_profiles(&mut self) {
-        let (world, Some(id)) = (self.world, self.target.identity.whole_cluster()) else { return };
-        let pools: &[&str] =
-            if self.target.only_bootstrap { &["bootstrap"] } else { &["master", "worker", "bootstrap"] };
-        let names: Vec<_> = pools.iter().map(|pool| format!("{id}-{pool}-profile")).collect();
-        let profiles =
-            world.in_scope(&Scope::Identity).filter(|r| r.class == Class::Profile && names.contains(&r.name));
-        for profile in profiles.filter(|profile| marks::is_untagged(profile)) {
+        let (world, target) = (self.world, self.target);
+        let profiles = world.in_scope(&Scope::Identity).filter(|profile| self.has_a_profiles_name(profile));
+        let profiles: Vec<_> =
+            profiles.filter(|profile| target.extent.includes(world, &target.identity, profile)).collect();
+        for profile in profiles.into_iter().filter(|profile| marks::is_untagged(profile)) {
             let is_ours = |id: &str| !matches!(self.found.verdict(id), Verdict::Foreign | Verdict::Shared);
             let mut users = world.referrers(&profile.id).filter(|(relation, _)| *relation == Needs);
             if profile.linked(Uses).all(|role| is_ours(role))

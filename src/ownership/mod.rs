@@ -4,12 +4,13 @@ mod bootstrap;
 mod dns;
 mod judge;
 mod remarks;
+mod untagging;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use serde::Serialize;
-use tagsweep_api::{Id, Relation, Resource, State};
+use tagsweep_api::{Class, Detail, Id, Relation, Resource, State};
 
 pub use dns::owns_zone;
 pub use judge::judge;
@@ -36,6 +37,25 @@ impl Verdict {
     }
 }
 
+/// How much of a cluster is meant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    Whole,
+    Bootstrap,
+    /// Only its `shared` tags on network plumbing. A zone's tag may be that of a living cluster in another account.
+    StaleTags,
+}
+
+impl Extent {
+    pub fn includes(self, world: &World, identity: &Identity, resource: &Resource) -> bool {
+        match self {
+            Extent::Whole => true,
+            Extent::Bootstrap => bootstrap::includes(world, identity, resource),
+            Extent::StaleTags => resource.class == Class::Plumbing && !identity.shared_tags(resource).is_empty(),
+        }
+    }
+}
+
 /// A cluster to destroy, and what the user wants left.
 #[derive(Clone, Debug)]
 pub struct Target {
@@ -45,7 +65,7 @@ pub struct Target {
     pub domain: Option<String>,
     pub keep_kinds: Vec<&'static str>,
     pub keep_tags: Vec<TagPattern>,
-    pub only_bootstrap: bool,
+    pub extent: Extent,
 }
 
 impl Target {
@@ -57,7 +77,7 @@ impl Target {
             domain: None,
             keep_kinds: Vec::new(),
             keep_tags: Vec::new(),
-            only_bootstrap: false,
+            extent: Extent::Whole,
         }
     }
 }
@@ -115,6 +135,15 @@ impl Judgement {
 
     pub fn doomed(&self) -> impl Iterator<Item = &Arc<Resource>> {
         self.items.values().filter(|judged| judged.verdict.is_doomed()).map(|judged| &judged.resource)
+    }
+
+    /// The regions of the load balancers that the cluster's records point at: where it lives, or lived.
+    pub fn named_regions(&self) -> BTreeSet<Arc<str>> {
+        let hosts = self.items.values().flat_map(|judged| match &judged.resource.detail {
+            Detail::Record { targets, .. } if judged.resource.name.starts_with("api") => &targets[..],
+            _ => &[],
+        });
+        hosts.filter_map(|host| Some(host.balancer.as_ref()?.1.as_str().into())).collect()
     }
 }
 

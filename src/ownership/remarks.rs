@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tagsweep_api::{Class, Detail, Relation, Resource, Scope, is_under};
 
-use super::{Judgement, Target, Verdict};
+use super::{Extent, Judgement, Target, Verdict};
 use crate::discover::World;
 use crate::identity::infra_id;
 use crate::identity::marks::{self, Stake};
@@ -14,16 +14,20 @@ use crate::words::{count, some_of};
 /// What could not be read and, by its name, may well be the cluster's. A run that leaves one is not complete.
 pub fn doubtful<'a>(world: &'a World, target: &Target, judgement: &Judgement) -> Vec<&'a Arc<Resource>> {
     let looks_ours = |resource: &Resource| match resource.detail {
-        Detail::Zone { private, .. } => private && judgement.domains.contains(&resource.name),
+        Detail::Zone { private, .. } => {
+            let holds_our_records = || world.referrers(&resource.id).any(|(_, record)| judgement.is_doomed(&record.id));
+            private && (judgement.domains.contains(&resource.name) || holds_our_records())
+        }
         _ if resource.kind.remade => target.identity.infra_id().is_some_and(|id| resource.name.contains(id)),
         _ => target.identity.infra_id().is_some_and(|id| resource.name.starts_with(infra_id::name_prefix(id))),
     };
-    let wanted = |resource: &Resource| !target.only_bootstrap && !target.keep_kinds.contains(&resource.kind.name);
+    let wanted =
+        |resource: &Resource| target.extent == Extent::Whole && !target.keep_kinds.contains(&resource.kind.name);
     world.resources().filter(|resource| resource.tags.is_none() && wanted(resource) && looks_ours(resource)).collect()
 }
 
 pub fn remarks(world: &World, target: &Target, judgement: &Judgement) -> Vec<String> {
-    if target.only_bootstrap {
+    if target.extent != Extent::Whole {
         return Vec::new();
     }
     let foreign = || world.resources().filter(|resource| judgement.verdict(&resource.id) == Verdict::Foreign);

@@ -34,7 +34,7 @@ pub fn find(builder: &Builder<'_>, target: &Target, memory: &Memory) -> Vec<(Blo
     }
     let unread = doubtful(world, target, judgement).into_iter();
     let unread =
-        unread.filter_map(|resource| Some((Blocker::of(Some(resource), resource.obstacle.as_ref()?), Vec::new())));
+        unread.filter_map(|resource| Some((Blocker::of(Some(resource), resource.obstacle.as_deref()?), Vec::new())));
     keepers.into_values().chain(own_faults).chain(unread).collect()
 }
 

@@ -81,10 +81,9 @@ impl Reaper<'_> {
         }
         let mut rulings = verdict::of_all(&inventory, &assignment.rules, Timestamp::now());
         for (cluster, ruling) in inventory.clusters.iter().zip(&mut rulings) {
-            if ruling.verdict == Verdict::Due
-                && self.plan.as_ref().is_some_and(|plan| !plan.lists(provider.account(), cluster))
-            {
-                *ruling = Ruling::kept(format!("due ({}), but not in the saved plan", ruling.reason));
+            let is_unlisted = |plan: &SavedPlan| !plan.lists(provider.account(), cluster, ruling.verdict);
+            if matches!(ruling.verdict, Verdict::Due | Verdict::Stale) && self.plan.as_ref().is_some_and(is_unlisted) {
+                *ruling = Ruling::kept(format!("{}, but it is not in the saved plan", ruling.reason));
             }
         }
         Ok(Judged { assignment, inventory, rulings })

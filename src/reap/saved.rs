@@ -59,15 +59,15 @@ impl SavedPlan {
         self.accounts.iter().find(fits)?.rules.as_ref()
     }
 
-    /// Whether it was due then, in all the regions that it is in now.
-    pub fn lists(&self, account: &str, cluster: &Cluster) -> bool {
+    /// Whether it had this verdict then, in all the regions that it is in now.
+    pub fn lists(&self, account: &str, cluster: &Cluster, verdict: Verdict) -> bool {
         let is_set = cluster.maker == crate::identity::maker::Maker::Ccoctl;
         let entries = self
             .accounts
             .iter()
             .filter(|saved| saved.account.as_deref() == Some(account))
             .flat_map(|saved| &saved.clusters);
-        entries.filter(|entry| entry.verdict == Verdict::Due && entry.infra_id == cluster.id).any(|entry| {
+        entries.filter(|entry| entry.verdict == verdict && entry.infra_id == cluster.id).any(|entry| {
             (entry.made_by == "ccoctl") == is_set
                 && cluster.regions.iter().all(|now| entry.regions.iter().any(|then| **now == **then))
         })

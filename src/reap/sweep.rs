@@ -15,6 +15,7 @@ use crate::destroy::Destroyer;
 use crate::failure::{Exit, Failure, Result};
 use crate::identity::marks;
 use crate::inventory::Cluster;
+use crate::ownership::Extent;
 use crate::report::Report;
 
 pub async fn account(reaper: &Reaper<'_>, judged: &Judged<'_>) -> AccountReport {
@@ -116,6 +117,9 @@ async fn destroy(
     let scout = &inventory.scout;
     let mut target = cluster.target();
     target.keep_tags.clone_from(&rules.keep_tags);
+    if verdict == Verdict::Stale {
+        target.extent = Extent::StaleTags;
+    }
     let (limits, observer) = (reaper.limits, reaper.observer);
     let destroyer =
         Destroyer { scout, target: Arc::new(target), lift_protection: false, allow_managed: false, limits, observer };

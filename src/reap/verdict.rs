@@ -4,13 +4,14 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use tagsweep_api::{Cause, Scope};
+use tagsweep_api::Cause;
 
 use super::rules::Rules;
 use crate::discover::{World, place};
 use crate::identity::maker::Maker;
 use crate::identity::{infra_id, marks};
 use crate::inventory::{Cluster, Condition, Inventory};
+use crate::ownership::Extent;
 use crate::words::span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -76,6 +77,11 @@ pub fn of_one(inventory: &Inventory, world: &World, cluster: &Cluster, rules: &R
         return Ruling::kept(reason);
     }
     let ruling = match cluster.condition {
+        Condition::StaleTags
+            if !cluster.shared.iter().any(|r| Extent::StaleTags.includes(world, &cluster.identity, r)) =>
+        {
+            Ruling::kept("it only shares a zone or a role here, and may live in another account")
+        }
         Condition::StaleTags if rules.stale_tags => Ruling::new(Verdict::Stale, "only its shared tags are left"),
         Condition::StaleTags => Ruling::kept("only its shared tags are left; --stale-tags removes them"),
         _ => by_dates(cluster, rules, now),
@@ -151,8 +157,9 @@ fn doubt(inventory: &Inventory, world: &World, cluster: &Cluster) -> Option<Stri
         return Some(format!("it has machines or a VPC in {region}, which this run does not cover"));
     }
     for (scope, gap) in &inventory.unread {
-        let is_its_own = matches!(scope, Scope::Region(region) if cluster.regions.contains(region));
-        // A cluster with a trace in a region that we can read is taken not to live in one that a policy forbids.
+        let is_its_own = cluster.regions.iter().chain(&cluster.named_regions).any(|region| **region == *place(scope));
+        // Unless its records say so, a cluster with a trace in a region that we can read is taken not
+        // to live in one that a policy forbids.
         let may_be_home = !cluster.is_anchored() && (cluster.regions.is_empty() || gap.problem.cause != Cause::Denied);
         if is_its_own || may_be_home {
             return Some(format!("it may live in {}, which could not be read", place(scope)));

@@ -105,7 +105,7 @@ pub struct Cluster {
     pub infra_id: Option<String>,
     pub name: Option<String>,
     pub domains: Vec<String>,
-    pub identifier: Vec<tagsweep_api::Tags>,
+    pub identifier: Vec<crate::identity::TagMap>,
     #[serde(skip)]
     pub label: String,
 }

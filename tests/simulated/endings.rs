@@ -155,3 +155,18 @@ async fn a_last_look_that_fails_is_no_success() {
     });
     destroy_target(&account, "").await.0.exits(3).says("ec2:DescribeVolumes");
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_instance_points_to_its_group_when_groups_cannot_be_listed() {
+    let account = default_account();
+    account.sim.with(|world| world.set_tag(&account.target().workers[0], "aws:autoscaling:groupName", "nodes"));
+    deny(&account.sim, &["autoscaling:DescribeAutoScalingGroups"]);
+    destroy_target(&account, "").await.0.exits(3).says("the Auto Scaling group nodes would replace it");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_shared_zone_whose_tags_cannot_be_read_is_no_success() {
+    let account = accounts::shared_vpc(Config::default());
+    deny(&account.sim, &["route53:ListTagsForResource", "route53:ListTagsForResources", "tag:GetResources"]);
+    destroy_target(&account, "").await.0.exits(3).says("route53:ListTagsForResource");
+}

@@ -156,3 +156,23 @@ async fn a_policy_stays_attached_to_somebody_elses_role() {
     destroy_target(&account, "").await.0.exits(3).says("role somebodys");
     assert!(account.sim.is_alive(&policy));
 }
+
+#[tokio::test(start_paused = true)]
+async fn what_is_shared_survives_this_run_and_the_next_whatever_else_would_doom_it() {
+    let account = default_account();
+    let (sim, cluster, at) = (&account.sim, account.target(), ClusterSpec::default());
+    let shared = sim.with(|world| {
+        let doubly_tagged = world.add(&at, Kind::Volume, "theirs", &[]);
+        world.set_tag(&doubly_tagged, "sigs.k8s.io/cluster-api-provider-aws/cluster/demo-test-569wj", "owned");
+        let in_our_network = world.add(&at, Kind::SecurityGroup, "theirs", &[&cluster.network.vpc]);
+        let named_like_ours = world.add(&at, Kind::InstanceProfile, "demo-test-569wj-bootstrap-profile", &[]);
+        let shared = [doubly_tagged, in_our_network, named_like_ours];
+        shared.iter().for_each(|id| world.share(id, cluster));
+        shared
+    });
+    for _ in 0..2 {
+        destroy(sim, &cluster.metadata(), "").await.exits(3).says(&shared[1]);
+        assert!(shared.iter().all(|id| sim.is_alive(id)));
+    }
+    assert!(!sim.with(|world| world.tags(&shared[0])).keys().any(|key| key.contains("569wj")));
+}

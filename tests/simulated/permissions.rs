@@ -69,7 +69,7 @@ async fn the_full_policy_is_the_calls_that_are_made() {
 
 #[tokio::test(start_paused = true)]
 async fn the_installers_permissions_are_enough_for_its_clusters() {
-    const LACKING: [&str; 14] = [
+    const LACKING: [&str; 15] = [
         "autoscaling:DescribeAutoScalingGroups",
         "ec2:DescribeFlowLogs",
         "ec2:DescribeHosts",
@@ -82,6 +82,7 @@ async fn the_installers_permissions_are_enough_for_its_clusters() {
         "iam:ListOpenIDConnectProviders",
         "iam:ListPolicies",
         "route53:ListTagsForResources",
+        "s3:DeleteObjectVersion",
         "s3:ListAllMyBuckets",
         "s3:ListBucketMultipartUploads",
     ];

@@ -265,3 +265,45 @@ async fn an_account_that_cannot_be_reached_holds_up_no_other() {
     let (output, audit) = audited(&account.sim, &[account.target()], run(&account.sim, &line)).await;
     assert!(output.exits(3).says("account 210987654321").says("trust policy").code == 3 && audit.is_clean());
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_cut_name_is_read_from_the_records_of_a_borrowed_zone() {
+    let sim = Sim::default();
+    let (network, zone) =
+        sim.with(|w| (w.add_network(ACCOUNT, REGION), w.add_zone(ACCOUNT, REGION, "example.com", true)));
+    let name = "storage-team-longevity-preserve".into();
+    sim.add_cluster(&ClusterSpec {
+        name,
+        network: Some(network),
+        shared_zone: Some(zone),
+        ..old("storage-team-longevit-k4r8z")
+    });
+    without_writes(&sim, run(&sim, REAP)).await.exits(0).says("*preserve*");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_zone_that_another_accounts_cluster_shares_is_not_stale() {
+    let sim = Sim::default();
+    let (network, zone) =
+        sim.with(|w| (w.add_network("210987654321", REGION), w.add_zone(ACCOUNT, REGION, "example.com", true)));
+    sim.add_cluster(&ClusterSpec {
+        account: "210987654321".into(),
+        network: Some(network),
+        shared_zone: Some(zone),
+        ..old("far-569wj")
+    });
+    without_writes(&sim, run(&sim, &format!("{REAP} --stale-tags"))).await.exits(0).says("another account");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_copy_in_a_readable_region_does_not_hide_a_forbidden_home() {
+    let sim = Sim::default();
+    let mut far = sim.add_cluster(&ClusterSpec { region: "us-west-2".into(), ..old("far-569wj") });
+    far.region = REGION.into();
+    sim.with(|world| world.add_owned(&far, Kind::Snapshot, "copy", &[]));
+    sim.set_faults(Faults { forbidden_regions: vec!["us-west-2".into()], ..Faults::default() });
+    without_writes(&sim, run(&sim, REAP)).await.exits(0).says("it may live in us-west-2");
+    without_writes(&sim, destroy(&sim, &far.metadata(), "")).await.exits(4).says("may live in us-west-2");
+    deny(&sim, &["ec2:DescribeRegions"]);
+    without_writes(&sim, destroy(&sim, &far.metadata(), "")).await.exits(4).says("lives in us-west-2");
+}

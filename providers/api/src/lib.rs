@@ -7,8 +7,10 @@ mod kind;
 mod outcome;
 mod provider;
 mod resource;
+mod tags;
 
 pub use kind::{Class, Kind};
 pub use outcome::{Cause, Outcome, Problem};
 pub use provider::{Access, Batch, Cloud, Endpoint, Gap, Listing, Operation, Provider, Scope, Search};
-pub use resource::{Detail, Host, Id, Link, Relation, Resource, State, Tags, is_under};
+pub use resource::{Detail, Handle, Host, Id, Link, Relation, Resource, State, is_under};
+pub use tags::Tags;

@@ -37,7 +37,7 @@ impl Search {
         if self.marks.is_empty() {
             tags.keys().any(|key| self.key_prefixes.iter().any(|prefix| key.starts_with(prefix)))
         } else {
-            self.marks.iter().any(|(key, _)| tags.contains_key(key))
+            self.marks.iter().any(|(key, _)| tags.get(key).is_some())
         }
     }
 }

@@ -1,17 +1,15 @@
 //! A resource and its references, as plain data.
 
 use std::any::Any;
-use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use crate::{Class, Kind, Problem};
+use crate::{Class, Kind, Problem, Tags};
 
 /// Unique within an account, across kinds and regions.
 pub type Id = Arc<str>;
-pub type Tags = BTreeMap<String, String>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum State {
@@ -82,7 +80,24 @@ pub enum Detail {
     BootstrapAccess,
 }
 
-#[derive(Clone)]
+/// A provider's own data about a resource. It can be compared, so that an unchanged resource is held in memory once.
+pub trait Handle: Any + Send + Sync {
+    fn equals(&self, other: &dyn Any) -> bool;
+}
+
+impl<T: Any + Send + Sync + PartialEq> Handle for T {
+    fn equals(&self, other: &dyn Any) -> bool {
+        other.downcast_ref() == Some(self)
+    }
+}
+
+impl PartialEq for dyn Handle {
+    fn eq(&self, other: &dyn Handle) -> bool {
+        self.equals(other)
+    }
+}
+
+#[derive(Clone, PartialEq)]
 pub struct Resource {
     pub id: Id,
     pub kind: &'static Kind,
@@ -102,11 +117,11 @@ pub struct Resource {
     /// The backup service that keeps it, and alone may delete it.
     pub custodian: Option<&'static str>,
     /// Why the provider knows beforehand that it cannot delete this one.
-    pub obstacle: Option<Problem>,
+    pub obstacle: Option<Box<Problem>>,
     /// Only resources with the same value share a call.
     pub batch_key: Option<Id>,
     /// Whatever else the provider needs to act on it. The engine never looks inside.
-    pub handle: Option<Arc<dyn Any + Send + Sync>>,
+    pub handle: Option<Arc<dyn Handle>>,
 }
 
 impl Resource {
@@ -117,7 +132,7 @@ impl Resource {
             class: kind.class,
             name: String::new(),
             region: None,
-            tags: Some(Tags::new()),
+            tags: Some(Tags::default()),
             created: None,
             state: State::Live,
             links: Vec::new(),
@@ -136,13 +151,17 @@ impl Resource {
     /// Sets the tags, and takes the name from the `Name` tag if it has none yet.
     pub fn tagged(mut self, tags: Tags) -> Resource {
         if self.name.is_empty() {
-            self.name = tags.get("Name").cloned().unwrap_or_default();
+            self.name = tags.get("Name").unwrap_or_default().to_owned();
         }
         Resource { tags: Some(tags), ..self }
     }
 
     pub fn unreadable(self, why: Problem) -> Resource {
-        Resource { tags: None, obstacle: Some(why), ..self }
+        Resource { tags: None, ..self.obstructed(why) }
+    }
+
+    pub fn obstructed(self, why: Problem) -> Resource {
+        Resource { obstacle: Some(Box::new(why)), ..self }
     }
 
     pub fn created(self, created: Option<Timestamp>) -> Resource {
@@ -153,7 +172,7 @@ impl Resource {
         if going { Resource { state: State::Going, ..self } } else { self }
     }
 
-    pub fn with_handle(self, handle: impl Any + Send + Sync) -> Resource {
+    pub fn with_handle(self, handle: impl Handle) -> Resource {
         Resource { handle: Some(Arc::new(handle)), ..self }
     }
 
@@ -174,16 +193,16 @@ impl Resource {
     }
 
     pub fn tag(&self, key: &str) -> Option<&str> {
-        self.tags.as_ref()?.get(key).map(String::as_str)
+        self.tags.as_ref()?.get(key)
     }
 
     /// Its tags, or none when they could not be read.
     pub fn tag_pairs(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.tags.iter().flatten().map(|(key, value)| (key.as_str(), value.as_str()))
+        self.tags.iter().flat_map(Tags::iter)
     }
 
     pub fn handle<T: Any>(&self) -> Option<&T> {
-        self.handle.as_ref()?.downcast_ref()
+        (self.handle.as_deref()? as &dyn Any).downcast_ref()
     }
 
     /// What a person would call it: a long id that holds the name adds nothing to the name.

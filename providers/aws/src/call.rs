@@ -25,9 +25,10 @@ pub const MOST_REPEATS: u32 = 20;
 macro_rules! send {
     ($cx:expr, $service:ident.$operation:ident() $($parameters:tt)*) => {{
         let api = $cx.$service();
-        let request = api.client.$operation()$($parameters)*;
+        // A request is large, and would otherwise be part of every future that is waiting its turn.
+        let request = Box::new(api.client.$operation()$($parameters)*);
         let call = $crate::call::Call { line: &api.line, operation: stringify!($operation) };
-        $cx.call(call, move || Box::pin(request.clone().send())).await
+        $cx.call(call, move || Box::pin((*request).clone().send())).await
     }};
 }
 

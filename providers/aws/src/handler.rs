@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use aws_smithy_types::DateTime;
 use futures::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
-use tagsweep_api::{Batch, Id, Kind, Outcome, Relation, Resource, Search, State, Tags};
+use tagsweep_api::{Batch, Gap, Id, Kind, Outcome, Relation, Resource, Search, State, Tags};
 
 use crate::fault::{Fault, Result, Sort};
 use crate::session::Cx;
@@ -23,6 +23,7 @@ pub mod prelude {
     pub use crate::session::Cx;
 }
 
+#[derive(PartialEq)]
 pub struct Spec {
     pub kind: Kind,
     /// `service:type` as in its ARN, by which the tag index points to it.
@@ -119,7 +120,7 @@ pub trait Handler: Sync {
 pub struct Listed {
     pub resources: Vec<Resource>,
     /// The kinds whose listing failed: that one of them is absent proves nothing.
-    pub failed: Vec<&'static Kind>,
+    pub gaps: Vec<Gap>,
 }
 
 impl Listed {

@@ -100,8 +100,12 @@ pub async fn add_unseen(cx: &Cx, search: &Search, hints: BTreeMap<String, Tags>,
         unseen.extend(obstacle.map(|obstacle| other(id, tags, obstacle)));
     }
     // The service has the last word, so tags that it would not show are no licence to delete.
-    let unreadable: BTreeMap<_, _> =
-        listing.resources.iter().filter(|r| r.tags.is_none()).map(|r| (&*r.id, r.obstacle.clone())).collect();
+    let unreadable: BTreeMap<_, _> = listing
+        .resources
+        .iter()
+        .filter(|r| r.tags.is_none())
+        .map(|r| (&*r.id, r.obstacle.as_deref().cloned()))
+        .collect();
     for (id, tags) in hints.iter().filter(|_| !unreadable.is_empty()) {
         let obstacle = unreadable.get(id.as_str()).or_else(|| unreadable.get(parse(id)?.name));
         unseen.extend(obstacle.cloned().flatten().map(|obstacle| other(id, tags, obstacle)));
@@ -111,7 +115,7 @@ pub async fn add_unseen(cx: &Cx, search: &Search, hints: BTreeMap<String, Tags>,
 }
 
 fn other(arn: &str, tags: &Tags, obstacle: Problem) -> Resource {
-    Resource { obstacle: Some(obstacle), ..Resource::new(&OTHER.kind, arn).tagged(tags.clone()).named("") }
+    Resource::new(&OTHER.kind, arn).tagged(tags.clone()).named("").obstructed(obstacle)
 }
 
 fn unsupported(arn_type: &str) -> Problem {

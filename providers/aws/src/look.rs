@@ -46,17 +46,16 @@ async fn list(cx: &Cx, handlers: Handlers, ask: Ask<'_>) -> Listing {
         let cx = if handler.spec().rare { cx.impatient() } else { cx.clone() };
         handler.list(&cx, ask).await
     }));
-    let (mut listed, mut gaps) = (Listed { resources: Vec::new(), failed: Vec::new() }, Vec::new());
-    for (handler, result) in handlers.iter().zip(results.await) {
+    let results = results.await;
+    let resources = Vec::with_capacity(results.iter().flatten().map(Vec::len).sum());
+    let mut listed = Listed { resources, gaps: Vec::new() };
+    for (handler, result) in handlers.iter().zip(results) {
         let spec = handler.spec();
         match result {
             Ok(resources) => listed.resources.extend(resources.into_iter().filter(|resource| !resource.id.is_empty())),
-            Err(fault) => {
-                listed.failed.push(&spec.kind);
-                gaps.push(Gap::of(&spec.kind, !spec.rare, fault.problem()));
-            }
+            Err(fault) => listed.gaps.push(Gap::of(&spec.kind, !spec.rare, fault.problem())),
         }
     }
     handlers.iter().for_each(|handler| handler.relate(&mut listed));
-    Listing { resources: listed.resources, gaps }
+    Listing { resources: listed.resources, gaps: listed.gaps }
 }

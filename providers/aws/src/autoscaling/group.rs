@@ -16,6 +16,7 @@ static SPEC: Spec = Spec::rare(
 )
 .in_use(&["ResourceInUse", "ScalingActivityInProgress"]);
 
+#[derive(PartialEq)]
 struct Members {
     instances: Vec<String>,
     protected: bool,
@@ -38,6 +39,18 @@ impl Handler for Group {
 
     fn relate(&self, scope: &mut Listed) {
         scope.link_back(&SPEC, PartOf, |members: &Members| members.instances.clone());
+        // The tag index never lists a group, so only its instances can point to one that could not be listed.
+        let Some(problem) = scope.gaps.iter().find(|gap| gap.what == SPEC.kind.name).map(|gap| gap.problem.clone())
+        else {
+            return;
+        };
+        for member in scope.of_mut(&instance::SPEC) {
+            if let Some(group) = member.tag("aws:autoscaling:groupName") {
+                let message =
+                    format!("the Auto Scaling group {group} would replace it, and could not be read: {problem}");
+                member.obstacle = Some(Box::new(Problem { message, ..problem.clone() }));
+            }
+        }
     }
 
     async fn delete(&self, cx: &Deleter<'_>, group: &Resource) -> Result<Outcome> {

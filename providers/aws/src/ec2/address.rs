@@ -8,6 +8,7 @@ pub struct Address;
 pub static SPEC: Spec = Spec::common(Kind::new("elastic-ip", NETWORK, Class::Other), "ec2:elastic-ip")
     .in_use(&["InvalidIPAddress.InUse", "AuthFailure"]);
 
+#[derive(PartialEq)]
 struct Place {
     border_group: Option<String>,
     /// The interface and the instance that have it.

@@ -14,6 +14,7 @@ pub static SPEC: Spec =
         .in_use(&["IncorrectInstanceState"]);
 
 /// The name of its placement group.
+#[derive(PartialEq)]
 pub struct Placed(pub String);
 
 #[async_trait]

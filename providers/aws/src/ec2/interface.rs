@@ -17,10 +17,11 @@ pub static SPEC: Spec = Spec::common(
 )
 .in_use(&["InvalidNetworkInterface.InUse", "InvalidParameterValue"]);
 
+#[derive(PartialEq)]
 pub struct Facts {
     pub public: bool,
-    /// Nothing holds it, so it can be deleted.
-    free: bool,
+    /// An AWS service holds it, and lets go in its own time.
+    lingering: bool,
     /// Who holds it by its attachment or description, and that holder's kind.
     holder: Option<(&'static Spec, String)>,
 }
@@ -44,7 +45,7 @@ impl Handler for Interface {
     fn relate(&self, scope: &mut Listed) {
         let named_by = scope.users(&[&nat_gateway::SPEC, &endpoint::SPEC, &efs::mount_target::SPEC], Uses);
         let listed: HashSet<_> = scope.resources.iter().map(|resource| resource.id.clone()).collect();
-        let (failed, target_groups) = (scope.failed.clone(), elb::target_group::by_balancer(scope));
+        let (failed, target_groups) = (scope.gaps.clone(), elb::target_group::by_balancer(scope));
         let mut held = Vec::new();
         for interface in scope.of_mut(&SPEC) {
             let claimed = interface.handle::<Facts>().and_then(|facts| facts.holder.clone());
@@ -58,7 +59,9 @@ impl Handler for Interface {
                     target_groups.get(&holder).into_iter().flatten().for_each(|group| interface.add_link(Uses, group));
                     held.push((holder, interface.id.clone()));
                 }
-                (None, Some((spec, _))) if !failed.contains(&&spec.kind) => interface.state = State::Going,
+                (None, Some((spec, _))) if !failed.iter().any(|gap| gap.what == spec.kind.name) => {
+                    interface.state = State::Going
+                }
                 _ => continue,
             }
             interface.class = Class::Plumbing;
@@ -71,7 +74,7 @@ impl Handler for Interface {
     }
 
     fn progress(&self, listed: &Resource) -> Outcome {
-        if listed.handle::<Facts>().is_some_and(|facts| facts.free) { Outcome::Present } else { Outcome::Pending }
+        if listed.handle::<Facts>().is_some_and(|facts| facts.lingering) { Outcome::Pending } else { Outcome::Present }
     }
 }
 
@@ -98,7 +101,7 @@ fn make(cx: &Cx, interface: NetworkInterface) -> Resource {
         .link(Uses, interface.subnet_id())
         .link(Uses, interface.groups().iter().filter_map(|group| group.group_id()))
         .link(GoesWith, machine.filter(|_| attachment.is_some_and(|a| a.delete_on_termination == Some(true))))
-        .with_handle(Facts { public, free, holder: holder.filter(|_| ours) });
+        .with_handle(Facts { public, lingering: managed, holder: holder.filter(|_| ours) });
     let made = if made.name.is_empty() { made.named(description) } else { made };
     // Until its holder is found, it stands for somebody's work.
     Resource { class: if free && ours { Class::Plumbing } else { Class::Workload }, ..made }

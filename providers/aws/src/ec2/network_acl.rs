@@ -9,6 +9,7 @@ pub struct NetworkAcl;
 
 static SPEC: Spec = Spec::rare(Kind::new("network-acl", NETWORK, Class::Plumbing), "ec2:network-acl");
 
+#[derive(PartialEq)]
 struct Subnets(Vec<String>);
 
 #[async_trait]

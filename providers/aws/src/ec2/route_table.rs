@@ -11,6 +11,7 @@ pub struct RouteTable;
 
 static SPEC: Spec = Spec::common(Kind::new("route-table", NETWORK, Class::Plumbing), "ec2:route-table");
 
+#[derive(PartialEq)]
 struct Associations(Vec<RouteTableAssociation>);
 
 #[async_trait]

@@ -12,6 +12,7 @@ pub struct Rule;
 static SPEC: Spec =
     Spec::common(Kind::new("security-group-rule", NETWORK, Class::Other).in_batches_of(50).untaggable(), "");
 
+#[derive(PartialEq)]
 struct Written {
     group: String,
     egress: bool,

@@ -11,6 +11,7 @@ static SPEC: Spec = Spec::common(Kind { separable: true, ..Kind::new("volume", S
     .in_use(&["VolumeInUse", "IncorrectState"]);
 
 /// The instances whose termination would delete it, each with the device name there.
+#[derive(PartialEq)]
 struct Mounts(Vec<(String, String)>);
 
 #[async_trait]

@@ -23,7 +23,7 @@ impl Handler for VpnGateway {
                 resource(&SPEC, gateway.vpn_gateway_id, gateway.tags).link(In, attached.filter_map(|a| a.vpc_id));
             let problem = Problem::new(Cause::Unsupported, "tagsweep does not delete VPN gateways")
                 .with_remedy("Detach and delete it, then run this command again.");
-            Resource { obstacle: Some(problem), ..made }
+            made.obstructed(problem)
         });
         Ok(gateways.collect())
     }

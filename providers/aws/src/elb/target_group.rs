@@ -13,6 +13,7 @@ static SPEC: Spec =
     Spec::common(Kind::new("target-group", SERVICE, Class::Plumbing), "elasticloadbalancing:targetgroup")
         .in_use(&["ResourceInUse"]);
 
+#[derive(PartialEq)]
 struct Balancers(Vec<String>);
 
 #[async_trait]

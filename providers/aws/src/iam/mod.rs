@@ -76,7 +76,7 @@ async fn scan(cx: &Cx, ask: Ask<'_>, kind: EntityType, listed: &[Resource]) {
 fn unless_caller(entity: Resource, is_caller: bool) -> Resource {
     let problem = Problem::new(Cause::InUse, "this run's own credentials belong to it")
         .with_remedy("Run this command again with other credentials.");
-    if is_caller { Resource { obstacle: Some(problem), ..entity } } else { entity }
+    if is_caller { entity.obstructed(problem) } else { entity }
 }
 
 pub async fn retag(cx: &Cx, entity: &Resource, change: Retag<'_>) -> Result {

@@ -13,6 +13,7 @@ pub struct Policy;
 pub static SPEC: Spec = Spec::rare(Kind::new("policy", SERVICE, Class::Identity), "iam:policy").in_use(IN_USE);
 
 /// The roles and users that have it, by kind and name.
+#[derive(PartialEq)]
 struct Holders(Vec<(&'static str, String)>);
 
 #[async_trait]
@@ -69,7 +70,7 @@ async fn with_holders(cx: &Cx, mut policy: Resource) -> Result<Resource> {
             Cause::InUse,
             format!("it is attached to the group {group}, which is not part of the cluster"),
         );
-        policy.obstacle = Some(problem.with_remedy("Detach it from the group, then run this command again."));
+        policy = policy.obstructed(problem.with_remedy("Detach it from the group, then run this command again."));
     }
     Ok(policy.with_handle(Holders(holders)))
 }

@@ -11,7 +11,7 @@ use crate::handler::prelude::*;
 pub const SERVICE: &str = "Route 53";
 
 /// What a call about a zone or record needs beyond its id.
-#[derive(Default)]
+#[derive(PartialEq)]
 struct Place {
     other_account: bool,
     /// A record is deleted by sending it back exactly as it was listed.

@@ -40,7 +40,11 @@ fn make(zone: HostedZone) -> Resource {
             .with_remedy("Delete it through that service, then run this command again.")
     });
     let made = Resource::new(&SPEC.kind, bare(&zone.id)).named(plain(&zone.name));
-    Resource { detail: Detail::Zone { private, reference: zone.caller_reference }, obstacle, ..made }
+    Resource {
+        detail: Detail::Zone { private, reference: zone.caller_reference },
+        obstacle: obstacle.map(Box::new),
+        ..made
+    }
 }
 
 /// The call for one zone has a permission of its own, the one that `openshift-install` asks for.

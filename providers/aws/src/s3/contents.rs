@@ -108,10 +108,20 @@ fn decode(key: String, encoded: bool) -> String {
 
 /// Returns the first failure of a single key.
 async fn remove(cx: &Cx, bucket: &str, page: Page) -> Result<Option<Fault>> {
+    let result = remove_as_named(cx, bucket, &page).await;
+    // Naming a version takes a permission that `openshift-install` lacks. A bucket with no versions does not need it.
+    let is_denied = matches!(&result, Err(fault) | Ok(Some(fault)) if fault.sort == Sort::Denied);
+    if is_denied && page.iter().all(|(_, version)| version.as_deref() == Some("null")) {
+        return remove_as_named(cx, bucket, &page.into_iter().map(|(key, _)| (key, None)).collect()).await;
+    }
+    result
+}
+
+async fn remove_as_named(cx: &Cx, bucket: &str, page: &Page) -> Result<Option<Fault>> {
     let owner = cx.session.account();
     // XML cannot carry these characters, so such keys go one by one, in the URL.
     let is_odd = |key: &str| key.chars().any(|c| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'));
-    let (odd, ordinary): (Page, Page) = page.into_iter().partition(|(key, _)| is_odd(key));
+    let (odd, ordinary): (Page, Page) = page.iter().cloned().partition(|(key, _)| is_odd(key));
     let mut failure = None;
     for (key, version) in odd {
         match send!(cx, s3.delete_object().bucket(bucket).expected_bucket_owner(owner).key(key).set_version_id(version))

@@ -3,6 +3,8 @@
 pub mod bucket;
 pub mod contents;
 
+use std::collections::BTreeMap;
+
 use aws_sdk_s3::types::{Tag, Tagging};
 
 use crate::handler::prelude::*;
@@ -13,16 +15,17 @@ pub const SERVICE: &str = "S3";
 async fn read_tags(cx: &Cx, bucket: &str) -> Result<Tags> {
     match send!(cx, s3.get_bucket_tagging().bucket(bucket).expected_bucket_owner(cx.session.account())) {
         Ok(reply) => Ok(tag_map(reply.tag_set.into_iter().map(|tag| (tag.key, tag.value)))),
-        Err(fault) if fault.is(&["NoSuchTagSet", "NoSuchTagSetError"]) => Ok(Tags::new()),
+        Err(fault) if fault.is(&["NoSuchTagSet", "NoSuchTagSetError"]) => Ok(Tags::default()),
         Err(fault) => Err(fault),
     }
 }
 
 pub async fn retag(cx: &Cx, bucket: &Resource, change: Retag<'_>) -> Result {
     let (name, owner) = (&*bucket.id, cx.session.account());
-    let mut tags = read_tags(cx, name).await?;
+    let current = read_tags(cx, name).await?;
+    let mut tags: BTreeMap<_, _> = current.iter().collect();
     if change.add {
-        tags.insert(change.key.into(), change.value.into());
+        tags.insert(change.key, change.value);
     } else if tags.remove(change.key).is_none_or(|value| value != change.value) {
         return Ok(());
     }
