@@ -134,7 +134,7 @@ def main() -> int:
     print(row(head), row(["---"] * len(head)), sep="\n", flush=True)
     failed = False
     with ThreadPoolExecutor(arguments.jobs) as pool:
-        results = pool.map(lambda run: measure(*run, simulator), runs)
+        results = pool.map(lambda run: measure(run[0], run[1], simulator), runs)
         for (_, program), (line, is_right) in zip(runs, results, strict=True):
             print(line, flush=True)
             failed |= program == ours and not is_right

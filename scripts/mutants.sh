@@ -4,7 +4,8 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target} RUST_BACKTRACE=0
 copy=$(mktemp -d)
-trap 'rm -rf "$copy"' EXIT
+# Cargo goes by the files' times, and would take the last mutant's build for that of the real code.
+trap 'cargo clean --quiet -p tagsweep -p tagsweep-api -p tagsweep-aws; rm -rf "$copy"' EXIT
 cp -R Cargo.toml Cargo.lock docs mocks providers src tests "$copy"
 cd "$copy"
 survivors=0

@@ -17,10 +17,12 @@ use crate::words::count;
 
 const RATE_SHARE: f64 = 0.5;
 
+type Render = fn(&ReapReport) -> String;
+
 pub async fn run(context: &Context<'_>, args: &ReapArgs) -> Result<Exit> {
     let config = args.config.as_deref().map(Config::read).transpose()?.unwrap_or_default();
     let plan = args.plan.as_deref().map(SavedPlan::read).transpose()?;
-    let outputs: [(_, fn(&ReapReport) -> String); 4] = [
+    let outputs: [(_, Render); 4] = [
         (&args.out, json),
         (&args.junit, artifacts::junit),
         (&args.metrics, artifacts::metrics),

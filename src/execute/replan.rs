@@ -24,6 +24,7 @@ impl Situation {
     pub fn plan(&mut self) {
         self.judgement = judge(&self.world, &self.target, &self.memory);
         self.memory.domains.clone_from(&self.judgement.domains);
+        self.memory.zones.clone_from(&self.judgement.zones);
         self.board.replace_plan(plan::build(&self.world, &self.target, &self.memory, &self.judgement));
     }
 }

@@ -72,6 +72,7 @@ pub(super) fn add_zones_and_records(judge: &mut Judge<'_>) {
             proved.iter().filter(|r| r.is_private() && r.resource.name == public.resource.name).map(|r| r.resource);
         judge.found.proofs.extend(private.map(|evidence| proof(public, &evidence.id, true)));
     }
+    judge.found.zones = proved.iter().map(|record| &record.zone.id).chain(&judge.memory.zones).cloned().collect();
     for record in proved {
         judge.found.proofs.extend(zones.iter().map(|zone| proof(record, &zone.id, true)));
     }

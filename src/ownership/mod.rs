@@ -86,6 +86,8 @@ impl Target {
 #[derive(Clone, Debug, Default)]
 pub struct Memory {
     pub domains: BTreeSet<String>,
+    /// The zones in which it has found records of the cluster's.
+    pub zones: BTreeSet<Id>,
     /// Parts whose whole has been deleted.
     pub orphans: HashSet<Id>,
     /// The host names of the load balancers that it has deleted.
@@ -121,6 +123,8 @@ pub struct Proof {
 pub struct Judgement {
     pub items: BTreeMap<Id, Judged>,
     pub domains: BTreeSet<String>,
+    /// The zones, other than its own, that hold or held its records.
+    pub zones: BTreeSet<Id>,
     pub proofs: Vec<Proof>,
 }
 

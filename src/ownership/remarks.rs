@@ -15,8 +15,7 @@ use crate::words::{count, some_of};
 pub fn doubtful<'a>(world: &'a World, target: &Target, judgement: &Judgement) -> Vec<&'a Arc<Resource>> {
     let looks_ours = |resource: &Resource| match resource.detail {
         Detail::Zone { private, .. } => {
-            let holds_our_records = || world.referrers(&resource.id).any(|(_, record)| judgement.is_doomed(&record.id));
-            private && (judgement.domains.contains(&resource.name) || holds_our_records())
+            private && (judgement.domains.contains(&resource.name) || judgement.zones.contains(&resource.id))
         }
         _ if resource.kind.remade => target.identity.infra_id().is_some_and(|id| resource.name.contains(id)),
         _ => target.identity.infra_id().is_some_and(|id| resource.name.starts_with(infra_id::name_prefix(id))),

@@ -8,7 +8,8 @@ use crate::support::*;
 
 #[tokio::test(start_paused = true)]
 async fn a_stranger_keeps_its_lifeline_and_is_named() {
-    let strangers: [(fn(&mut World, &str) -> String, &str); 3] = [
+    type Add = fn(&mut World, &str) -> String;
+    let strangers: [(Add, &str); 3] = [
         (World::add_bastion, "Terminate or move it"),
         (World::add_database, "RDSNetworkInterface"),
         (World::add_mount_target, "EFS"),
