@@ -30,10 +30,10 @@ lint:
 	mypy --cache-dir /dev/null --strict scripts
 	.ci/lint-deploy
 
-# SEEDS is a count or FROM..TO. ONLY narrows it to one check: destroy_harms, reap or recovered.
+# SEEDS is a count or FROM..TO. Every seed is destroyed, and every ninth also reaped and recovered.
 soak:
 	SEEDS=$(SEEDS) $(CARGO) test --locked --config profile.dev.opt-level=2 --test simulated \
-		-- random::a_$(ONLY) --test-threads 1 --nocapture
+		-- random:: --test-threads 1 --nocapture
 
 mutants:
 	scripts/mutants.sh

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use futures::future::join_all;
 use tagsweep_api::{Batch, Gap, Id, Listing, Outcome, Problem, Provider, Resource, Scope, Search};
-use tokio::sync::{Mutex as Turn, OnceCell, oneshot};
+use tokio::sync::{Mutex as Turn, OnceCell, Semaphore, oneshot};
 use tokio::time::{Instant, sleep_until};
 
 use super::{Look, View};
@@ -19,6 +19,9 @@ pub type Tick = u64;
 /// The pause between two looks, and between two polls, that many clusters share. It lets requests gather.
 const SHARED_LOOKS: Duration = Duration::from_secs(2);
 const SHARED_POLLS: Duration = Duration::from_secs(1);
+
+/// Whole regions that the reaper lists at once in an account. A listing is at its largest just before it is indexed.
+const SHARED_REGIONS: usize = 2;
 
 struct Slots<K, V>(Mutex<HashMap<K, Arc<V>>>);
 
@@ -44,6 +47,7 @@ pub struct Scout {
     pub provider: Arc<dyn Provider>,
     search: Search,
     shared: bool,
+    listings: Semaphore,
     clock: AtomicU64,
     regions: OnceCell<Result<Vec<Arc<str>>, Problem>>,
     scopes: Slots<Scope, Latest>,
@@ -59,6 +63,7 @@ impl Scout {
             provider,
             search,
             shared,
+            listings: Semaphore::new(SHARED_REGIONS),
             clock: AtomicU64::new(1),
             regions: OnceCell::new(),
             scopes,
@@ -77,7 +82,12 @@ impl Scout {
 
     /// A look that began after `since`: the latest if that is new enough, or else a fresh one.
     pub async fn look(&self, scope: Scope, since: Tick) -> Look {
-        let view = self.latest(&self.scopes.get(scope.clone()), since, self.provider.list(&scope, &self.search)).await;
+        let list = async {
+            let takes_turns = self.shared && matches!(scope, Scope::Region(_));
+            let _turn = if takes_turns { self.listings.acquire().await.ok() } else { None };
+            self.provider.list(&scope, &self.search).await
+        };
+        let view = self.latest(&self.scopes.get(scope.clone()), since, list).await;
         Look { scope, views: vec![view] }
     }
 

@@ -71,7 +71,6 @@ pub struct Tries {
     pub reopenings: u32,
     /// A poll showed that it does not go by itself.
     pub needs_call: bool,
-    pub last_problem: Option<Problem>,
 }
 
 #[derive(Default)]
@@ -167,6 +166,7 @@ impl Board {
     /// Takes a new plan. Entries keep their status, and new ones are `Unplanned` until `resume`.
     pub fn replace_plan(&mut self, plan: Plan) {
         self.entries.iter_mut().for_each(|entry| entry.step = None);
+        self.entries.reserve_exact(plan.steps.len().saturating_sub(self.entries.len()));
         self.entry_of = plan.steps.iter().enumerate().map(|(at, step)| self.adopt(at, step)).collect();
         self.waits = vec![0; plan.steps.len()];
         for (step, &entry) in plan.steps.iter().zip(&self.entry_of) {

@@ -89,9 +89,7 @@ impl Run<'_> {
     }
 
     pub(super) fn rest(&mut self, entry: usize, problem: Problem, round: u32) {
-        let own = &mut self.now.board.entries[entry];
-        tracing::debug!("{} will be tried again: {problem}", own.resource);
-        own.tries.last_problem = Some(problem);
+        tracing::debug!("{} will be tried again: {problem}", self.now.board.entries[entry].resource);
         self.resting.insert((Instant::now() + Duration::from_secs(1 << (round - 1).min(4)), entry));
         self.now.board.set(entry, Status::Resting);
     }

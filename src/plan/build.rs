@@ -26,6 +26,7 @@ pub fn build(world: &World, target: &Target, memory: &Memory, judgement: &Judgem
             builder.add_edges(step);
         }
     }
+    builder.plan.steps.shrink_to_fit();
     builder.add_proofs();
     builder.pin_to_machines();
     builder.plan.holds = holds::find(&builder, target, memory);

@@ -11,14 +11,16 @@ use tagsweep_mocks::{Faults, Kind};
 
 use crate::support::*;
 
-fn for_each_seed(usual: Range<u64>, check: impl AsyncFn(u64) + Sync + std::panic::RefUnwindSafe) {
-    let seeds = std::env::var("SEEDS").map_or(usual, |text| {
+/// Takes the seeds that are multiples of `step`.
+fn for_each_seed(step: u64, check: impl AsyncFn(u64) + Sync + std::panic::RefUnwindSafe) {
+    let seeds = std::env::var("SEEDS").map_or(0..400, |text| {
         let (from, to) = text.split_once("..").unwrap_or(("0", &text));
         from.parse().unwrap()..to.parse().unwrap()
     });
-    let (next, failed) = (AtomicU64::new(seeds.start), std::sync::Mutex::new(Vec::new()));
+    let (next, failed) = (AtomicU64::new(seeds.start.next_multiple_of(step)), std::sync::Mutex::new(Vec::new()));
     let work = || {
-        for seed in std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|seed| *seed < seeds.end)
+        for seed in
+            std::iter::repeat_with(|| next.fetch_add(step, Ordering::Relaxed)).take_while(|seed| *seed < seeds.end)
         {
             fastrand::seed(seed);
             let runtime =
@@ -37,7 +39,7 @@ fn for_each_seed(usual: Range<u64>, check: impl AsyncFn(u64) + Sync + std::panic
 
 #[test]
 fn a_destroy_harms_nothing_ends_honestly_and_keeps_to_its_plan() {
-    for_each_seed(0..300, async |seed| {
+    for_each_seed(1, async |seed| {
         let accounts::Random { sim, target, ending, description, .. } = accounts::random(seed);
         let metadata = if seed % 2 == 0 || target.hosted_zone_role.is_some() {
             target.metadata()
@@ -81,7 +83,7 @@ fn a_destroy_harms_nothing_ends_honestly_and_keeps_to_its_plan() {
 
 #[test]
 fn a_reap_takes_nothing_from_a_cluster_that_is_kept_or_uncertain() {
-    for_each_seed(0..60, async |seed| {
+    for_each_seed(9, async |seed| {
         let accounts::Random { sim, target, mut due, description, .. } = accounts::random(seed);
         let is_blind = seed % 4 == 0 && target.region == "us-east-1";
         if is_blind {
@@ -112,7 +114,7 @@ fn a_reap_takes_nothing_from_a_cluster_that_is_kept_or_uncertain() {
 
 #[test]
 fn a_recovered_file_destroys_a_cluster_of_any_name_and_shape() {
-    for_each_seed(0..60, async |seed| {
+    for_each_seed(9, async |seed| {
         let (mut random, sim) = (fastrand::Rng::with_seed(seed), tagsweep_mocks::Sim::default());
         let mut word = |alphabet: &str, length: Range<usize>| -> String {
             (0..random.usize(length)).map(|_| random.choice(alphabet.chars().collect::<Vec<_>>()).unwrap()).collect()

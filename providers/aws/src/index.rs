@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use aws_sdk_resourcegroupstagging::types::TagFilter;
+use aws_sdk_resourcegroupstagging::types::{ResourceTagMapping, TagFilter};
 use tagsweep_api::{Listing, Problem};
 
 use crate::fault::Sort;
@@ -63,18 +63,19 @@ pub async fn hints(cx: &Cx, search: &Search, global: bool) -> Result<BTreeMap<St
         queries.push(None);
     }
     let cx = &cx.impatient();
+    let hint = move |entry: ResourceTagMapping| {
+        let (arn, tags) = (entry.resource_arn?, tag_map(entry.tags?.into_iter().map(|tag| (tag.key, tag.value))));
+        (search.wants(&tags) && parse(&arn)?.global == global).then_some((arn, tags))
+    };
     let found = each(queries, |filters| async move {
         pages!(
             cx,
             tagging.get_resources().resources_per_page(100).set_tag_filters(filters.clone()),
             set_pagination_token(pagination_token),
-            |page| page.resource_tag_mapping_list
+            |page| page.resource_tag_mapping_list.into_iter().flatten().filter_map(hint).collect::<Vec<_>>()
         )
     });
-    let hints = found.await?.into_iter().flatten().map(|entry| {
-        (text(entry.resource_arn), tag_map(entry.tags.into_iter().flatten().map(|tag| (tag.key, tag.value))))
-    });
-    Ok(hints.filter(|(arn, tags)| search.wants(tags) && parse(arn).is_some_and(|arn| arn.global == global)).collect())
+    Ok(found.await?.into_iter().flatten().collect())
 }
 
 fn filter((key, value): &(String, String)) -> TagFilter {

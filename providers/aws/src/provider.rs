@@ -96,7 +96,8 @@ impl Provider for Account {
 async fn one_by_one<'a, F: Future<Output = Result>>(batch: &'a Batch, act: impl Fn(&'a Resource) -> F) -> Vec<Outcome> {
     let mut outcomes = Vec::new();
     for resource in batch.iter() {
-        outcomes.push(act(resource).await.map_or_else(|fault| fault.outcome(&[]), |()| Outcome::Done));
+        // Boxed, or the largest of these would set the size of every delete that is waiting its turn.
+        outcomes.push(Box::pin(act(resource)).await.map_or_else(|fault| fault.outcome(&[]), |()| Outcome::Done));
     }
     outcomes
 }

@@ -41,7 +41,7 @@ impl Handler for User {
         // An operator's user has nothing more, so the seven other listings wait for a refusal.
         match send!(cx, iam.delete_user().user_name(name)) {
             Err(fault) if fault.is(IN_USE) => {
-                let denial = strip(cx, name).await?;
+                let denial = Box::pin(strip(cx, name)).await?;
                 match (send!(cx, iam.delete_user().user_name(name)), denial) {
                     (Err(fault), Some(denial)) if fault.is(IN_USE) => Err(denial),
                     (result, _) => result.map(done),

@@ -32,7 +32,7 @@ use endpoints::Endpoints;
 use keys::Keys;
 
 /// Calls in flight at once, which keeps the open sockets under the usual limit on files.
-const CONCURRENT_CALLS: usize = 96;
+const CONCURRENT_CALLS: usize = 64;
 
 /// AWS, as reached with the user's configuration.
 pub struct Aws {
