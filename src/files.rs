@@ -20,7 +20,29 @@ fn is_stream(path: &Path) -> bool {
 }
 
 fn unwritable(path: &Path, error: &io::Error) -> Failure {
-    Failure::bad_input(format!("{} cannot be written: {}", path.display(), error.kind()))
+    let why =
+        if error.kind() == io::ErrorKind::NotFound { "no such directory".into() } else { error.kind().to_string() };
+    Failure::bad_input(format!("{} cannot be written: {why}", path.display()))
+}
+
+/// Refuses outputs that cannot be written, or that would replace an input or each other.
+pub fn check_outputs<'a>(
+    outputs: impl IntoIterator<Item = &'a Path>,
+    inputs: impl IntoIterator<Item = &'a Path>,
+) -> Result {
+    let real = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    let mut taken: Vec<_> = inputs.into_iter().map(real).collect();
+    for path in outputs {
+        check_writable(path)?;
+        if taken.contains(&real(path)) && !is_stream(path) {
+            return Err(Failure::bad_input(format!(
+                "{} is named for two purposes, and would be overwritten",
+                path.display()
+            )));
+        }
+        taken.push(real(path));
+    }
+    Ok(())
 }
 
 /// Fails before a long run, and not after it, if its report could not be saved.

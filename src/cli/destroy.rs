@@ -15,11 +15,13 @@ use crate::input::metadata::{FILE_NAME, Metadata};
 use crate::inventory::matching::Fit;
 use crate::ownership::{Extent, Target};
 use crate::report::{self, Endpoint, Outcome, Report, graph, html, text};
-use crate::terminal::{Level, Progress};
+use crate::terminal::{Level, Page, Progress};
 use crate::{files, guards};
 
 pub async fn run(context: &Context<'_>, args: &DestroyArgs) -> Result<Exit> {
-    args.report.as_deref().map(files::check_writable).transpose()?;
+    let source = args.metadata.as_deref().unwrap_or(directory(context));
+    let source = if source.is_dir() { source.join(FILE_NAME) } else { source.to_owned() };
+    files::check_outputs(args.report.as_deref(), [&*source])?;
     let result = destroy(context, args).await;
     if let Some(path) = &args.report {
         let page =
@@ -63,8 +65,11 @@ fn stated(context: &Context<'_>, args: &DestroyArgs) -> Result<Option<Metadata>>
             install_dir::open_log(directory(context), context.terminal, args.dry_run)?;
             Metadata::read(&directory(context).join(FILE_NAME))?
         }
-        _ if !has_choice || context.common.dir.is_some() => {
-            return Err(Failure::bad_input("say in one way which cluster to destroy").remedy(
+        _ if has_choice && context.common.dir.is_some() => {
+            return Err(Failure::bad_input("--dir is only for `destroy cluster` and `destroy bootstrap`"));
+        }
+        _ if !has_choice => {
+            return Err(Failure::bad_input("say which cluster to destroy").remedy(
                 "Pass --metadata FILE, --cluster NAME or --tag KEY=VALUE, or run `tagsweep destroy cluster --dir DIR`.",
             ));
         }
@@ -97,10 +102,10 @@ async fn by_name(context: &Context<'_>, cloud: &dyn Cloud, args: &DestroyArgs) -
     let (fit, cluster) = find::choose(context, &inventory, name).await?;
     if fit != Fit::Exact && !args.dry_run {
         let doubt = format!("\"{name}\" is not the exact name of {}", cluster.id);
-        if !context.terminal.is_interactive() {
+        if !context.terminal.is_interactive(false) {
             return Err(Failure::refused(doubt).remedy(format!("If that is the one, pass --cluster {}.", cluster.id)));
         }
-        context.confirm(&format!("{doubt}. Is that the one you mean?")).await?;
+        context.confirm(&Page::default(), &format!("{doubt}. Is that the one you mean?")).await?;
     }
     let home: Vec<_> = cluster.regions.iter().map(ToString::to_string).chain(regions).collect();
     Ok(Metadata { target: cluster.target(), access: access_for(cloud, &home) })
@@ -108,7 +113,8 @@ async fn by_name(context: &Context<'_>, cloud: &dyn Cloud, args: &DestroyArgs) -
 
 async fn destroy(context: &Context<'_>, args: &DestroyArgs) -> Result<Report> {
     let stated = stated(context, args)?;
-    let asks = context.terminal.is_interactive() && !args.yes && !args.dry_run && args.installer.is_none();
+    let is_piped_in = args.metadata.as_ref().is_some_and(|path| path == "-");
+    let asks = context.terminal.is_interactive(is_piped_in) && !args.yes && !args.dry_run && args.installer.is_none();
     let names_a_cluster = |metadata: &Metadata| args.tag.is_empty() && metadata.target.identity.names_a_cluster();
     if !(asks || args.yes || args.dry_run || stated.as_ref().is_some_and(names_a_cluster)) {
         return Err(Failure::refused(
@@ -152,8 +158,9 @@ async fn destroy(context: &Context<'_>, args: &DestroyArgs) -> Result<Report> {
         if args.dry_run || plan.outcome == Outcome::NothingFound {
             return Ok(Report { dry_run: args.dry_run, ..plan });
         }
-        context.terminal.tell(&text::page(&plan));
-        context.confirm(&format!("Destroy {} in account {}?", plan.cluster.label, plan.account)).await?;
+        context
+            .confirm(&text::page(&plan), &format!("Destroy {} in account {}?", plan.cluster.label, plan.account))
+            .await?;
     }
     job.run(false).await
 }
@@ -169,9 +176,7 @@ struct Job<'a> {
 impl Job<'_> {
     /// Always starts with a fresh look: a plan may have been on the screen for an hour.
     async fn run(&self, only_plan: bool) -> Result<Report> {
-        let (verb, label) = (if only_plan { "looking for" } else { "destroying" }, self.target.identity.label());
-        let what =
-            if self.target.extent == Extent::Bootstrap { format!("the bootstrap node of {label}") } else { label };
+        let (verb, what) = (if only_plan { "looking for" } else { "destroying" }, self.target.label());
         let headline = format!("{verb} {what} in account {}, {}", self.scout.provider.account(), self.access.region);
         let progress = Progress::start(self.context.terminal, &headline, false);
         let destroyer = Destroyer {
@@ -186,7 +191,13 @@ impl Job<'_> {
         if self.args.dry_run {
             destroyer.check_scan(&cleared)?;
         }
-        let report = if only_plan { destroyer.preview(cleared) } else { destroyer.execute(cleared).await };
+        let items = &cleared.situation.judgement.items;
+        let unmatched =
+            self.target.keep_tags.iter().filter(|tag| !items.values().any(|judged| tag.matches(&judged.resource)));
+        let unmatched: Vec<_> =
+            unmatched.map(|tag| format!("--keep-tag {tag} matches nothing of the cluster's")).collect();
+        let mut report = if only_plan { destroyer.preview(cleared) } else { destroyer.execute(cleared).await };
+        report.warnings.extend(unmatched.into_iter().filter(|_| only_plan));
         let endpoints = self
             .access
             .endpoints

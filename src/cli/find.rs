@@ -53,7 +53,7 @@ pub async fn choose(context: &Context<'_>, inventory: &Inventory, name: &str) ->
     }
     let (problem, lines) =
         (format!("{} clusters fit \"{name}\"", clusters.len()), clusters.iter().map(|c| Row::of(c).one_line()));
-    if !context.terminal.is_interactive() {
+    if !context.terminal.is_interactive(false) {
         return Err(Failure::refused(problem)
             .because(lines)
             .remedy("Name one by its infra ID, with --region if they share it."));
@@ -61,8 +61,7 @@ pub async fn choose(context: &Context<'_>, inventory: &Inventory, name: &str) ->
     let mut page = Page::default();
     page.line(Tone::Strong, format!("{problem}:"));
     lines.enumerate().for_each(|(at, line)| _ = page.line(Tone::Plain, format!("  {}. {line}", at + 1)));
-    context.terminal.tell(&page);
-    let answer = context.ask(&format!("Which one? [1-{}] ", clusters.len())).await?;
+    let answer = context.ask(&page, &format!("Which one? [1-{}] ", clusters.len())).await?;
     match answer.parse::<usize>().ok().filter(|number| (1..=clusters.len()).contains(number)) {
         Some(number) => Ok((Fit::Exact, clusters.swap_remove(number - 1))),
         None => Err(Failure::refused("none was chosen")),

@@ -20,7 +20,7 @@ use args::{Command, Common, Format};
 use crate::execute::Limits;
 use crate::failure::{Exit, Failure, Result};
 use crate::report::{self, VERSION};
-use crate::terminal::{Level, Terminal};
+use crate::terminal::{Level, Page, Terminal, Tone};
 
 /// What a command takes from its process.
 pub struct Surroundings {
@@ -112,16 +112,17 @@ impl Context<'_> {
     }
 
     /// An interrupt or the end of the input is no answer, and ends the command.
-    async fn ask(&self, question: &str) -> Result<String> {
-        let answer = self.surroundings.cancel.run_until_cancelled(self.terminal.ask(question)).await.flatten();
+    async fn ask(&self, background: &Page, question: &str) -> Result<String> {
+        let answer =
+            self.surroundings.cancel.run_until_cancelled(self.terminal.ask(background, question)).await.flatten();
         answer.ok_or_else(|| {
-            self.terminal.tell(crate::terminal::Page::default().line(crate::terminal::Tone::Plain, ""));
+            self.terminal.tell(Page::default().line(Tone::Plain, ""));
             Failure::new(Exit::Interrupted, "interrupted; nothing was deleted")
         })
     }
 
-    async fn confirm(&self, question: &str) -> Result {
-        match self.ask(&format!("{question} [y/N] ")).await?.to_lowercase().as_str() {
+    async fn confirm(&self, background: &Page, question: &str) -> Result {
+        match self.ask(background, &format!("{question} [y/N] ")).await?.to_lowercase().as_str() {
             "y" | "yes" => Ok(()),
             _ => Err(Failure::refused("not confirmed; nothing was deleted")),
         }

@@ -29,7 +29,10 @@ pub async fn run(context: &Context<'_>, args: &ReapArgs) -> Result<Exit> {
         (&args.report, artifacts::page),
     ];
     let outputs: Vec<_> = outputs.into_iter().filter_map(|(path, render)| Some((path.as_deref()?, render))).collect();
-    outputs.iter().try_for_each(|(path, _)| files::check_writable(path))?;
+    files::check_outputs(
+        outputs.iter().map(|(path, _)| *path),
+        args.config.as_deref().into_iter().chain(args.plan.as_deref()),
+    )?;
     let webhook =
         args.webhook.clone().or_else(|| std::env::var("TAGSWEEP_WEBHOOK").ok()).filter(|url| !url.trim().is_empty());
 

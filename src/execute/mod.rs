@@ -43,7 +43,7 @@ pub trait Observer: Send + Sync {
     fn moved(&self, resource: &Resource, from: Stage, to: Stage);
     /// Something will stay.
     fn note(&self, message: &str);
-    /// One of many clusters has been dealt with.
+    /// One of many clusters has been begun or dealt with.
     fn milestone(&self, message: &str);
 }
 

@@ -89,6 +89,9 @@ fn check_typed(text: &str) -> Result<(), String> {
 
 pub fn tag(text: &str) -> Result<TagPattern, String> {
     check_typed(text)?;
+    if text.contains(['*', '?']) || text.contains(": ") {
+        return Err("is not KEY or KEY=VALUE; tags are compared exactly, with no wildcards".into());
+    }
     text.parse().map_err(|_| "is not KEY or KEY=VALUE".into())
 }
 

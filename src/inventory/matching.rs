@@ -86,7 +86,7 @@ pub fn no_such_cluster(inventory: &Inventory, asked: &str) -> Failure {
         }
     }
     let remedy = match ids.is_empty() {
-        true => "`tagsweep list` shows the clusters that there are.".into(),
+        true => "`tagsweep list` shows the clusters of every region.".into(),
         false => format!("Did you mean {}?", some_of(&ids, 5)),
     };
     let failure = Failure::new(Exit::CouldNotLook, format!("no cluster fits \"{asked}\" in {}", inventory.place()));

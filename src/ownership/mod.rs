@@ -80,6 +80,15 @@ impl Target {
             extent: Extent::Whole,
         }
     }
+
+    pub fn label(&self) -> String {
+        let part = match self.extent {
+            Extent::Whole => "",
+            Extent::Bootstrap => "the bootstrap node of ",
+            Extent::StaleTags => "the stale tags of ",
+        };
+        format!("{part}{}", self.identity.label())
+    }
 }
 
 /// What a run has learnt that its own deletes then hide.

@@ -84,8 +84,12 @@ impl Rules {
         // Where the ID has cut the name short, only the domain is sure to hold all of it.
         let domain = cluster.domain.as_ref().filter(|_| infra_id::may_be_cut(&cluster.id));
         let keeps = |pattern: &&String| {
+            let is_its_domain =
+                cluster.domain.as_ref().is_some_and(|domain| WildMatch::new_case_insensitive(pattern).matches(domain))
+                    && pattern.contains('.');
             let pattern = if pattern.contains(['*', '?']) { pattern.to_string() } else { format!("*{pattern}*") };
-            matches(&pattern, cluster)
+            is_its_domain
+                || matches(&pattern, cluster)
                 || domain.is_some_and(|domain| WildMatch::new_case_insensitive(&pattern).matches(domain))
         };
         self.keep_names.iter().find(keeps).map(String::as_str)

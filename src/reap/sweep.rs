@@ -138,6 +138,7 @@ async fn destroy(
             return Ok(Err(Ruling { reason: format!("on a second look, {}", ruling.reason), ..ruling }));
         }
     }
+    observer.milestone(&format!("destroying {}", destroyer.target.label()));
     Ok(Ok(destroyer.execute(cleared).await))
 }
 

@@ -58,7 +58,7 @@ pub fn of_destroy(account: &str, ending: Ending, mut warnings: Vec<String>, bega
         name: target.name.clone(),
         domains: judgement.domains.into_iter().collect(),
         identifier: identity.maps().to_vec(),
-        label: identity.label(),
+        label: target.label(),
     };
     Report {
         version: VERSION,

@@ -3,7 +3,7 @@
 mod page;
 mod progress;
 
-use std::io::{IsTerminal, Write};
+use std::io::{BufRead, BufReader, IsTerminal, Read, Write};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use indicatif::{MultiProgress, ProgressDrawTarget};
@@ -49,7 +49,8 @@ pub struct Terminal {
     bars: Option<MultiProgress>,
     /// Whether standard output and standard error take colour.
     colour: (bool, bool),
-    interactive: bool,
+    /// Whether standard input and standard error are terminals.
+    attended: (bool, bool),
 }
 
 impl Terminal {
@@ -61,7 +62,7 @@ impl Terminal {
         Terminal {
             bars: can_draw.then(|| MultiProgress::with_draw_target(ProgressDrawTarget::stderr())),
             colour,
-            interactive: std::io::stdin().is_terminal() && std::io::stderr().is_terminal(),
+            attended: (std::io::stdin().is_terminal(), std::io::stderr().is_terminal()),
             ..Terminal::plain(std::io::stdout(), std::io::stderr())
         }
     }
@@ -69,7 +70,12 @@ impl Terminal {
     /// No colour, no bars and nobody to ask.
     pub fn plain(out: impl Write + Send + 'static, err: impl Write + Send + 'static) -> Terminal {
         let streams = Streams { out: Box::new(out), err: Box::new(err), level: Level::Info, log: None, lost: None };
-        Terminal { streams: Arc::new(Mutex::new(streams)), bars: None, colour: (false, false), interactive: false }
+        Terminal {
+            streams: Arc::new(Mutex::new(streams)),
+            bars: None,
+            colour: (false, false),
+            attended: (false, false),
+        }
     }
 
     /// Makes this terminal the place for the process's own traces. The SDK's are dropped, since they can hold secrets.
@@ -83,8 +89,9 @@ impl Terminal {
         self.streams.lock().expect("no holder panics")
     }
 
-    pub(crate) fn is_interactive(&self) -> bool {
-        self.interactive
+    /// Whether somebody can be asked. Piping the output through `tee`, or the file in, does not make a person a script.
+    pub(crate) fn is_interactive(&self, input_is_data: bool) -> bool {
+        self.attended.0 || (input_is_data && self.attended.1)
     }
 
     pub(crate) fn set_level(&self, level: Level) {
@@ -141,9 +148,14 @@ impl Terminal {
     }
 
     /// `None` at the end of the input.
-    pub(crate) async fn ask(&self, question: &str) -> Option<String> {
-        self.write_err(&printable(question));
-        let read = tokio::task::spawn_blocking(|| std::io::stdin().lines().next()?.ok());
+    pub(crate) async fn ask(&self, background: &Page, question: &str) -> Option<String> {
+        let text = background.render(self.colour.1) + &printable(question);
+        let tty = || std::fs::OpenOptions::new().read(true).write(true).open("/dev/tty").ok();
+        if self.attended.1 || tty().is_none_or(|mut tty| tty.write_all(text.as_bytes()).is_err()) {
+            self.write_err(&text);
+        }
+        let input: Box<dyn Read + Send> = if self.attended.0 { Box::new(std::io::stdin()) } else { Box::new(tty()?) };
+        let read = tokio::task::spawn_blocking(|| BufReader::new(input).lines().next()?.ok());
         read.await.ok().flatten().map(|answer| answer.trim().to_owned())
     }
 }

@@ -72,7 +72,7 @@ async fn tick(terminal: Terminal, tallies: Arc<Tallies>, spinner: Option<Progres
         let Some((bars, spinner)) = terminal.bars.as_ref().zip(spinner.as_ref()) else {
             let waiting: Vec<_> = tallies.values().flat_map(Tally::waiting_for).collect();
             let message =
-                if waiting.is_empty() { "still looking".into() } else { format!("waiting for {}", waiting.join(", ")) };
+                if waiting.is_empty() { "still working".into() } else { format!("waiting for {}", waiting.join(", ")) };
             terminal.log(Level::Info, &message);
             continue;
         };

@@ -67,6 +67,22 @@ async fn it_shows_the_plan_and_only_a_yes_goes_on() {
 }
 
 #[tokio::test]
+async fn a_pipe_at_either_end_does_not_skip_the_question() {
+    if !has("tmux") {
+        return;
+    }
+    let destroy = format!("{BINARY} destroy --metadata");
+    for line in [format!("{destroy} metadata.json >log 2>&1"), format!("cat metadata.json | {destroy} -")] {
+        let scene = Scene::new().await;
+        let screen = Screen::open(&scene, 100, &line).await;
+        screen.sees("6 instances").await;
+        screen.answer("[y/N]", "n").await;
+        screen.sees("exit=4").await;
+        assert_eq!(scene.account.sim.stats().writes, 0);
+    }
+}
+
+#[tokio::test]
 async fn a_prefix_is_confirmed_despite_yes_and_several_are_chosen_from() {
     if !has("tmux") {
         return;

@@ -167,7 +167,7 @@ async fn destroy_bootstrap_takes_only_the_node_its_bucket_and_its_rule() {
         std::fs::write(directory.path().join("metadata.json"), account.target().metadata()).unwrap();
         let line = format!("destroy bootstrap --dir {}", directory.path().display());
         let (output, audit) = audited(sim, &account.going(), run(sim, &line)).await;
-        output.exits(0);
+        output.exits(0).says("Destroyed the bootstrap node of demo-test-569wj");
         assert!(
             audit.deleted.iter().all(|item| item.name.contains("bootstrap") || item.kind == Kind::Bucket),
             "{:?}",

@@ -13,7 +13,7 @@ use crate::support::*;
 
 /// Takes the seeds that are multiples of `step`.
 fn for_each_seed(step: u64, check: impl AsyncFn(u64) + Sync + std::panic::RefUnwindSafe) {
-    let seeds = std::env::var("SEEDS").map_or(0..400, |text| {
+    let seeds = std::env::var("SEEDS").map_or(0..400_u64, |text| {
         let (from, to) = text.split_once("..").unwrap_or(("0", &text));
         from.parse().unwrap()..to.parse().unwrap()
     });

@@ -75,9 +75,15 @@ async fn the_latest_expiry_counts_and_shared_resources_never_do() {
 async fn names_tags_and_makers_keep() {
     let sim = Sim::default();
     let cluster = sim.add_cluster(&old("ci-job-569wj").tagged("owner", "qe"));
-    for flags in
-        ["--keep-tag owner", "--keep-tag owner=qe", "--keep-name ci-*", "--keep-name JOB", "--name dev-*", "--name job"]
-    {
+    for flags in [
+        "--keep-tag owner",
+        "--keep-tag owner=qe",
+        "--keep-name ci-*",
+        "--keep-name JOB",
+        "--keep-name ci-job.example.com",
+        "--name dev-*",
+        "--name job",
+    ] {
         assert_eq!(verdict(&sim, &cluster, flags).await, "kept", "{flags}");
     }
     for flags in ["", "--keep-tag owner=dev", "--keep-name dev-*", "--name ci-*", "--name ci-job"] {

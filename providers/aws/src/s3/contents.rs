@@ -110,11 +110,16 @@ fn decode(key: String, encoded: bool) -> String {
 async fn remove(cx: &Cx, bucket: &str, page: Page) -> Result<Option<Fault>> {
     let result = remove_as_named(cx, bucket, &page).await;
     // Naming a version takes a permission that `openshift-install` lacks. A bucket with no versions does not need it.
-    let is_denied = matches!(&result, Err(fault) | Ok(Some(fault)) if fault.sort == Sort::Denied);
+    let is_denied =
+        matches!(&result, Err(fault) | Ok(Some(fault)) if fault.sort == Sort::Denied && !is_lock(&fault.message));
     if is_denied && page.iter().all(|(_, version)| version.as_deref() == Some("null")) {
         return remove_as_named(cx, bucket, &page.into_iter().map(|(key, _)| (key, None)).collect()).await;
     }
     result
+}
+
+fn is_lock(message: &str) -> bool {
+    message.to_lowercase().contains("object lock")
 }
 
 async fn remove_as_named(cx: &Cx, bucket: &str, page: &Page) -> Result<Option<Fault>> {
@@ -142,7 +147,7 @@ async fn remove_as_named(cx: &Cx, bucket: &str, page: &Page) -> Result<Option<Fa
             let message = format!("{} (the object {})", text(error.message), text(error.key));
             let fault = Fault::reported("s3:DeleteObjectVersion", &text(error.code), &message);
             let remedy = "tagsweep never overrides Object Lock. Wait for the lock to end, or pass --keep bucket.";
-            Fault { remedy: message.to_lowercase().contains("object lock").then(|| remedy.into()), ..fault }
+            Fault { remedy: is_lock(&message).then(|| remedy.into()), ..fault }
         });
         failure = failure.or(faults.into_iter().find(|fault| !fault.is_not_found()));
     }

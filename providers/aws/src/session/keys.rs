@@ -113,6 +113,9 @@ impl Keys {
         let mend = match (&self.source, fault.sort) {
             (Source::Role { .. }, _) => "Check that it exists and that its trust policy admits your credentials.",
             (_, Sort::Expired) => "Renew them (`aws sso login`, or export new keys), then run this command again.",
+            _ if !fault.code.is_empty() => {
+                "Check them, and that the region is spelt right and enabled for the account."
+            }
             _ => "Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, pass --profile, or run `aws sso login`.",
         };
         Fault { remedy: Some(format!("Credentials were sought in {}. {mend}", self.description)), ..fault }
