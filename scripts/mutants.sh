@@ -6,7 +6,7 @@ export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target} RUST_BACKTRACE=0
 copy=$(mktemp -d)
 # Cargo goes by the files' times, and would take the last mutant's build for that of the real code.
 trap 'cargo clean --quiet -p tagsweep -p tagsweep-api -p tagsweep-aws; rm -rf "$copy"' EXIT
-cp -R Cargo.toml Cargo.lock docs mocks providers src tests "$copy"
+cp -Rp Cargo.toml Cargo.lock docs mocks providers src tests "$copy"
 cd "$copy"
 survivors=0
 
@@ -26,7 +26,7 @@ mutant() {
   printf '%s\n' "$original" >"$3"
 }
 
-cargo test --quiet --locked --test simulated -- random::a_destroy dns:: destroy::a_default
+SEEDS=40 cargo test --quiet --locked --test simulated -- random::a_destroy dns:: destroy::a_default
 mutant "any value of the cluster's key counts as owned" random::a_destroy src/identity/mod.rs \
   '.find(|map| map.iter().all(|(key, value)| resource.tag(key) == Some(value)))' \
   '.find(|map| map.keys().all(|key| resource.tag(key).is_some()))'

@@ -66,6 +66,9 @@ impl Run<'_> {
 
         let new = known..self.now.board.entries.len();
         self.generations += u32::from(!new.is_empty() && !first_machines_live);
+        if !new.is_empty() && self.generations <= GENERATIONS {
+            self.retry_refused();
+        }
         for entry in new.filter(|_| self.generations > GENERATIONS).collect::<Vec<_>>() {
             let problem = Problem::new(Cause::InUse, "something keeps making new resources with the cluster's tags")
                 .with_remedy("Stop whatever manages the cluster from outside, then run this command again.");
@@ -73,6 +76,18 @@ impl Run<'_> {
         }
         self.now.board.resume();
         self.vet_rivals();
+    }
+
+    /// What has just turned up may be the unseen holder of something that was given up as "in use".
+    fn retry_refused(&mut self) {
+        for entry in 0..self.now.board.entries.len() {
+            let own = &mut self.now.board.entries[entry];
+            if own.tries.refusals > 0 && matches!(&own.status, Status::Failed(problem) if problem.cause == Cause::InUse)
+            {
+                (own.tries.refusals, own.tries.first_refusal) = (0, None);
+                self.now.board.set(entry, Status::Waiting);
+            }
+        }
     }
 
     fn reconcile(&mut self, entry: usize) {

@@ -170,3 +170,23 @@ async fn a_shared_zone_whose_tags_cannot_be_read_is_no_success() {
     deny(&account.sim, &["route53:ListTagsForResource", "route53:ListTagsForResources", "tag:GetResources"]);
     destroy_target(&account, "").await.0.exits(3).says("route53:ListTagsForResource");
 }
+
+#[tokio::test(start_paused = true)]
+async fn what_was_given_up_goes_after_all_when_the_last_look_finds_its_holder() {
+    let account = default_account();
+    let (cluster, mut refusals) = (account.target().clone(), 0);
+    let mut holder = None;
+    account.sim.on_call(move |world, call| {
+        let vpc = cluster.network.vpc.as_str();
+        refusals += usize::from(call.action == "DeleteVpc");
+        // A holder that cannot be listed gives way, after the looks that refusals bring, to one that can.
+        if call.action == "TerminateInstances" {
+            holder = Some(world.add(&ClusterSpec::default(), Kind::VpnGateway, "unseen", &[vpc]));
+        } else if let Some(unseen) = holder.take_if(|_| refusals == 5) {
+            world.remove(&unseen);
+            world.add_owned(&cluster, Kind::SecurityGroup, "late", &[vpc]);
+        }
+    });
+    deny(&account.sim, &["ec2:DescribeVpnGateways"]);
+    destroy_cleanly(&account, "").await;
+}
