@@ -85,6 +85,8 @@ fn a_slip_in_the_config_is_an_error_with_its_line_and_a_suggestion() {
             "is not a duration, such as 90m, 24h or 3d (the units are s, m, h, d and w) at line 3",
         ),
         ("rules:\n  names:", "must not be empty"),
+        ("accounts:", "`accounts` must not be empty"),
+        ("accounts: []", "`accounts` must not be empty"),
         ("rules:\n\tolder-than: 1h", "not tabs"),
         ("accounts:\n  - id: 12345678901", "12 digits"),
         ("accounts:\n  - id: 012345678901\n  - id: '012345678901'", "listed twice"),

@@ -74,7 +74,7 @@ fn assignments(
     config: &Config,
     plan: Option<&SavedPlan>,
 ) -> Result<Vec<Assignment>> {
-    let mut entries: Vec<Option<&AccountEntry>> = config.accounts.iter().map(Some).collect();
+    let mut entries: Vec<Option<&AccountEntry>> = config.accounts().iter().map(Some).collect();
     entries.sort_by_key(|entry| entry.map(|entry| &entry.id.0));
     if entries.is_empty() {
         entries.push(None);
@@ -85,7 +85,7 @@ fn assignments(
         return Err(Failure::refused("--account names an account that the config does not list")
             .remedy("Add it there, or correct the flag."));
     }
-    if args.yes && args.account.is_none() && config.accounts.is_empty() {
+    if args.yes && args.account.is_none() && config.accounts().is_empty() {
         return Err(Failure::refused("with --yes, the account must be named")
             .remedy("Pass --account ID, or list it in the config."));
     }

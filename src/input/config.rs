@@ -177,10 +177,15 @@ pub struct Config {
     pub max_clusters: Option<Checked<Count>>,
     pub rate_share: Option<Checked<Share>>,
     pub rules: RulesEntry,
-    pub accounts: Vec<AccountEntry>,
+    #[serde(deserialize_with = "present")]
+    accounts: Option<Vec<AccountEntry>>,
 }
 
 impl Config {
+    pub fn accounts(&self) -> &[AccountEntry] {
+        self.accounts.as_deref().unwrap_or_default()
+    }
+
     pub fn read(path: &Path) -> failure::Result<Config> {
         Config::parse(&file::read(path, MEBIBYTE)?)
             .map_err(|why| Failure::bad_input(format!("{}: {why}", file::name(path))))
@@ -192,8 +197,11 @@ impl Config {
         if config.version.is_none() {
             return Err("the key `version` is missing; start the file with `version: 1`".into());
         }
+        if config.accounts.as_ref().is_some_and(Vec::is_empty) {
+            return Err("`accounts` must not be empty; leave the key out to mean the credentials' account".into());
+        }
         let mut ids = BTreeSet::new();
-        for AccountEntry { id: Checked(id), role, .. } in &config.accounts {
+        for AccountEntry { id: Checked(id), role, .. } in config.accounts() {
             if !ids.insert(id) {
                 return Err(format!("the account {id} is listed twice"));
             }
@@ -201,7 +209,7 @@ impl Config {
                 return Err(format!("the role {role} is not in the account {id} that it is listed for"));
             }
         }
-        let sections = config.accounts.iter().map(|account| (&account.regions, &account.rules));
+        let sections = config.accounts().iter().map(|account| (&account.regions, &account.rules));
         for (regions, rules) in sections.chain([(&config.regions, &config.rules)]) {
             if regions.as_ref().is_some_and(Vec::is_empty) || rules.names.as_ref().is_some_and(Vec::is_empty) {
                 return Err("`regions` and `names` must not be empty; leave the key out to mean all".into());
