@@ -165,6 +165,26 @@ async fn a_tenant_goes_before_its_host_and_a_kept_one_refuses_it() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn an_untagged_group_in_a_hosts_network_goes_with_the_host_and_not_with_its_tenant() {
+    for hours in [1, 48] {
+        let sim = Sim::default();
+        let host = sim.add_cluster(&old("host-569wj").hours_old(hours));
+        let tenant = ClusterSpec { network: Some(host.network.clone()), day_two: true, ..old("tenant-569wj") };
+        let tenant = sim.add_cluster(&tenant);
+        let going = if hours == 48 { vec![&tenant, &host] } else { vec![&tenant] };
+        let report = cleanly(&sim, &going, run(&sim, &format!("{REAP} --output json"))).await.json();
+
+        let mut takers = Vec::new();
+        for row in items(&report["accounts"][0]["clusters"]).iter().filter(|row| row["verdict"] == "due") {
+            let groups = items(&row["destroy"]["resources"]).iter().filter(|item| item["kind"] == "security-group");
+            let groups = groups.filter(|item| item["name"].as_str().unwrap().starts_with("monitoring-"));
+            takers.extend(groups.map(|item| (row["infra_id"].as_str().unwrap(), item["verdict"].as_str().unwrap())));
+        }
+        assert_eq!(takers, if hours == 48 { vec![("host-569wj", "contained")] } else { vec![] });
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn stale_tags_go_on_request() {
     let sim = Sim::default();
     let dead = sim.with(|world| {

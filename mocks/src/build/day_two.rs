@@ -73,8 +73,10 @@ impl Install<'_> {
         if self.spec.network.is_none() {
             self.add(Kind::Peering, "peering", &[site.vpc, vpc]);
         } else {
-            let landlords = self.maker.foreign().group(&format!("monitoring-{suffix}"), site.vpc);
-            self.maker.foreign().rule(landlords, "9100", None, "");
+            // The network's owner may be another cluster, whose untagged plumbing this then is.
+            let mut landlord = Maker { owner: self.maker.world[site.vpc].owner, ..self.maker.untagged() };
+            let landlords = landlord.group(&format!("monitoring-{suffix}"), site.vpc);
+            landlord.rule(landlords, "9100", None, "");
             self.maker.rule(landlords, "9100", Some(site.node_group), "metrics from the cluster");
         }
         let sts = format!("com.amazonaws.{}.sts", self.spec.region);
