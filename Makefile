@@ -9,7 +9,7 @@ DIST = tagsweep-$(VERSION)-$(shell rustc --print host-tuple)
 .PHONY: demo test lint soak mutants bench release dist
 
 demo:
-	$(CARGO) build --locked
+	$(CARGO) build --locked --bins --examples
 	scripts/demo.sh $(TARGET_DIR)/debug
 
 test: $(MOTO)/installed
@@ -39,7 +39,7 @@ mutants:
 	scripts/mutants.sh
 
 release:
-	$(CARGO) build --locked --release
+	$(CARGO) build --locked --release --bins --examples
 
 bench: release
 	scripts/bench.py $(TARGET_DIR)/release $(if $(PEER),--peer $(PEER)) $(CASES)

@@ -118,14 +118,14 @@ def row(cells: list[str]) -> str:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("directory", type=Path, help="where tagsweep and tagsweep-sim are")
+    parser.add_argument("directory", type=Path, help="the build's directory, such as target/release")
     parser.add_argument("cases", nargs="*", help="default: all")
     parser.add_argument("--peer", type=Path, help="an openshift-install, to run on the cases that it can do")
     parser.add_argument("--jobs", type=int, default=4, help="cases at once; they mostly wait (default 4)")
     arguments = parser.parse_intermixed_args()
     if unknown := set(arguments.cases) - {case.name for case in CASES}:
         parser.error(f"no case {unknown.pop()}; there are: {' '.join(case.name for case in CASES)}")
-    ours, simulator = ((arguments.directory / name).resolve() for name in ("tagsweep", "tagsweep-sim"))
+    ours, simulator = ((arguments.directory / name).resolve() for name in ("tagsweep", "examples/tagsweep-sim"))
     runs = [(case, ours) for case in CASES if case.name in arguments.cases or not arguments.cases]
     if arguments.peer:
         runs += [(case, arguments.peer.absolute()) for case, _ in runs if case.command == DESTROY]

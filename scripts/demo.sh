@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# Shows the real binary against the simulator on loopback. The argument is the directory of both programs.
+# Shows the real binary against the simulator on loopback. The argument is the build's directory.
 set -euo pipefail
-PATH="$(cd "$1" && pwd):$PATH"
+build=$(cd "$1" && pwd)
+PATH="$build:$build/examples:$PATH"
 work=$(mktemp -d)
 simulator=
 trap '[[ -z $simulator ]] || kill "$simulator"; rm -rf "$work"' EXIT

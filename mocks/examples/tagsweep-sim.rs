@@ -1,4 +1,6 @@
 //! Serves a ready-made account on loopback, and audits it when told to stop.
+//!
+//! It is an example and not a binary, since `cargo install --git` refuses to choose between two packages with binaries.
 
 use std::path::PathBuf;
 
