@@ -1,24 +1,33 @@
 //! One cluster's destruction: look, check the guards, then plan or delete.
 
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use futures::future::join_all;
-use tagsweep_api::{Cause, Gap, Scope};
+use jiff::Timestamp;
+use tagsweep_api::{Cause, Class, Id, Scope};
 use tokio::task::JoinSet;
 use tokio::time::Instant;
 
-use crate::discover::{Look, Scout, Tick, World, look_for, place, scope_of};
-use crate::execute::{self, Board, Ending, Limits, Observer, Reply, Situation, Stop};
+use crate::discover::{Scout, Tick, World, look_for, place, scope_of};
+use crate::execute::{self, Board, Ending, Limits, Observer, Reply, Situation, Status, Stop};
 use crate::failure::{Exit, Failure, Result};
+use crate::gaps::{self, Weight};
 use crate::guards;
-use crate::ownership::{Extent, Memory, Target, judge};
+use crate::ownership::{Consent, Extent, Memory, Target, judge, on_records};
+use crate::plan::Phase;
+use crate::protection::Protections;
 use crate::report::{self, Report};
+use crate::words::{count, some_of};
 
+/// All that one cluster's destruction needs.
 pub struct Destroyer<'a> {
     pub scout: &'a Arc<Scout>,
     pub target: Arc<Target>,
     pub lift_protection: bool,
     pub allow_managed: bool,
+    /// For a preview: what other clusters, which go first, will have taken with them.
+    pub presumed_gone: HashSet<Id>,
     pub limits: &'a Limits,
     pub observer: &'a dyn Observer,
 }
@@ -26,8 +35,23 @@ pub struct Destroyer<'a> {
 /// A cluster that has passed the guards.
 pub struct Cleared {
     pub situation: Situation,
-    warnings: Vec<String>,
+    pub warnings: Vec<String>,
     began: Instant,
+}
+
+impl Cleared {
+    /// What a yes to this plan covers.
+    pub fn consent(&self) -> Consent {
+        let Situation { board, world, .. } = &self.situation;
+        let deletes =
+            board.entries.iter().filter(|entry| entry.phase == Phase::Remove && entry.status == Status::Waiting);
+        let data = deletes.map(|entry| &entry.resource).filter(|resource| resource.class == Class::Data);
+        Consent {
+            planned: data.map(|resource| resource.id.clone()).collect(),
+            existing: world.resources().filter(|r| r.kind.separable).map(|volume| volume.id.clone()).collect(),
+            planned_at: Timestamp::now() - self.began.elapsed(),
+        }
+    }
 }
 
 impl Limits {
@@ -41,14 +65,6 @@ impl Limits {
             }),
             result = reading => result,
         }
-    }
-}
-
-impl Target {
-    /// Whether a failed listing leaves the look incomplete. A kind that is kept, and holds no network, need not be seen.
-    pub fn minds(&self, scope: &Scope, gap: &Gap) -> bool {
-        let may_miss = !matches!(scope, Scope::Region(_)) || gap.what == "bucket";
-        gap.essential && !(may_miss && self.keep_kinds.contains(&gap.what))
     }
 }
 
@@ -72,26 +88,30 @@ impl Destroyer<'_> {
             .map(Scope::Region)
             .chain((target.extent != Extent::Bootstrap).then_some(Scope::Zones));
         let looks = scopes.map(|scope| look_for(scout, scope, since, &target.identity, &domains, true));
-        let world: World = join_all(looks).await.into_iter().collect();
-        world.looks().try_for_each(|look| self.check_complete(look))?;
-
+        let world = join_all(looks).await.into_iter().collect::<World>().without(&self.presumed_gone);
         let memory = Memory::default();
         let judgement = judge(&world, target, &memory);
         let mut now = Situation { target: target.clone(), world, memory, judgement, board: Board::default(), jobs };
+        self.check_listings(&now)?;
+        guards::check_machines_are_owned(&now.world, target)?;
+
         let mut warnings = Vec::new();
         now.memory.namesake = guards::check_region(scout, &now.world, target, &now.judgement, &mut warnings).await?;
         let rivals = guards::conflicts(&now.world, target, &now.judgement);
         let is_in_doubt = rivals.keys().any(|cluster| !guards::owns_anything(&now.world, cluster));
-        // With nothing else to do, a failed scan can still be told as "nothing was deleted".
-        if whole || is_in_doubt || now.judgement.doomed().next().is_none() {
+        // The scan is hidden only behind the long wait for machines, and never when IAM may have a keep tag to check.
+        let has_machines = now.judgement.doomed().any(|resource| resource.class == Class::Machine);
+        if whole || is_in_doubt || !has_machines || !target.keep_tags.is_empty() {
             let Some(Ok(Reply::Looked(look))) = now.jobs.join_next().await else {
                 unreachable!("the scan is the only job")
             };
-            let is_all_there_is = now.judgement.items.is_empty();
-            now.world.set(look.clone());
+            now.world.set(look);
+            now.world = std::mem::take(&mut now.world).without(&self.presumed_gone);
             now.judgement = judge(&now.world, target, &now.memory);
-            if is_all_there_is && now.judgement.items.is_empty() {
-                self.check_complete(&look)?;
+            // With nothing else to do, a failed scan can still be told as "nothing was deleted".
+            if now.judgement.items.is_empty() {
+                self.check_listings(&now)?;
+                guards::check_not_misnamed(&now.world, target, &mut warnings)?;
             }
         }
         if !self.allow_managed {
@@ -100,16 +120,19 @@ impl Destroyer<'_> {
         self.check_rivals(&mut now, &mut warnings).await?;
         now.plan();
         now.board.resume();
+        warnings.extend(on_records(&now.world, target, &now.judgement));
         Ok(Cleared { situation: now, warnings, began })
     }
 
-    fn check_complete(&self, look: &Look) -> Result {
-        let gaps = look.gaps().filter(|gap| self.target.minds(&look.scope, gap));
-        let Some(gap) = gaps.min_by_key(|gap| gap.problem.cause != Cause::Credentials) else { return Ok(()) };
-        let (what, place, account) = (gap.noun(), place(&look.scope), self.scout.provider.account());
+    /// Fails if a listing failed without which no plan can be made.
+    pub fn check_listings(&self, now: &Situation) -> Result {
+        let weigh = |unlisted| gaps::weigh(unlisted, &now.world, &self.target, &now.judgement);
+        let essential = now.world.unlisted().filter(|unlisted| weigh(*unlisted) == Weight::Essential);
+        let Some(first) = essential.min_by_key(|u| u.gap.problem.cause != Cause::Credentials) else { return Ok(()) };
+        let (what, place, account) = (first.gap.noun(), place(first.scope), self.scout.provider.account());
         Err(Failure::could_not_look(
             format!("could not list {what} in {place} of account {account}; nothing was deleted"),
-            &gap.problem,
+            &first.gap.problem,
         ))
     }
 
@@ -133,9 +156,34 @@ impl Destroyer<'_> {
         Ok(())
     }
 
-    /// A plan is only worth showing as complete if IAM could be read too.
-    pub fn check_scan(&self, cleared: &Cleared) -> Result {
-        cleared.situation.world.looks().try_for_each(|look| self.check_complete(look))
+    /// Reads the protection of what is to be deleted and `is_wanted` accepts, and plans around it.
+    pub async fn read_protection(
+        &self,
+        cleared: &mut Cleared,
+        known: &Protections,
+        is_wanted: impl Fn(&Id) -> bool,
+    ) -> Result<Protections> {
+        let now = &mut cleared.situation;
+        let doomed = now.judgement.doomed().filter(|resource| is_wanted(&resource.id));
+        let read =
+            self.limits.bound(async { Ok(Protections::read(&*self.scout.provider, doomed, known).await) }).await?;
+        if let [(_, problem), ..] = read.failures()[..] {
+            let unread = count(read.failures().len(), "resource");
+            cleared.warnings.push(format!("could not read the protection of {unread}: {problem}"));
+        }
+        let protected: BTreeMap<_, _> = read.protected().map(|(id, how)| (id.clone(), how)).collect();
+        if protected.is_empty() {
+            return Ok(read);
+        }
+        if self.lift_protection {
+            let names: Vec<_> = protected.keys().filter_map(|id| now.world.get(id)).map(ToString::to_string).collect();
+            cleared.warnings.push(format!("--disable-protection lifts the protection of {}", some_of(&names, 50)));
+        } else {
+            now.memory.protected = protected;
+            now.plan();
+            now.board.resume();
+        }
+        Ok(read)
     }
 
     pub fn preview(&self, cleared: Cleared) -> Report {

@@ -1,22 +1,51 @@
 //! Writes files so that a reader never sees half of one.
 
+use std::fs::{File, Metadata, OpenOptions};
 use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::os::fd::{AsFd, BorrowedFd};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::Path;
 
 use tempfile::NamedTempFile;
 
 use crate::failure::{Failure, Result};
 
+/// A new file in the same folder, as private as the one that it is to replace.
 fn beside(path: &Path) -> io::Result<NamedTempFile> {
     let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let old = path.metadata().ok();
     // The umask applies, as to any new file.
-    tempfile::Builder::new().prefix(".tagsweep-").permissions(PermissionsExt::from_mode(0o666)).tempfile_in(folder)
+    let mode = PermissionsExt::from_mode(if old.is_some() { 0o600 } else { 0o666 });
+    let new = tempfile::Builder::new().prefix(".tagsweep-").permissions(mode).tempfile_in(folder)?;
+    if let Some(old) = old {
+        // Only root may give a file away, but its owner may still be allowed to keep the group.
+        let _ = fchown(&new, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(&new, None, Some(old.gid())));
+        new.as_file().set_permissions(old.permissions())?;
+    }
+    Ok(new)
 }
 
-/// A device or a pipe, such as `/dev/stdout`, which must be written to and not replaced.
+/// A copy of one of the process's streams, if the path leads to the same place. Opened anew, a file would be
+/// written from two positions.
+fn same_as(stream: BorrowedFd<'_>, path: &Path) -> Option<File> {
+    let identity = |metadata: Metadata| (metadata.dev(), metadata.ino());
+    let stream = File::from(stream.try_clone_to_owned().ok()?);
+    (identity(stream.metadata().ok()?) == identity(path.metadata().ok()?)).then_some(stream)
+}
+
+fn standard_stream(path: &Path) -> Option<File> {
+    same_as(io::stdout().as_fd(), path).or_else(|| same_as(io::stderr().as_fd(), path))
+}
+
+pub fn is_standard_output(path: &Path) -> bool {
+    path != "/dev/null" && same_as(io::stdout().as_fd(), path).is_some()
+}
+
+/// A device, a pipe or an open descriptor, which must be written to and not replaced.
 fn is_stream(path: &Path) -> bool {
-    path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir()) || path.starts_with("/dev")
+    let is_special = path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir());
+    let is_descriptor = path.exists() && (path.starts_with("/dev/fd") || path.starts_with("/proc/self/fd"));
+    is_special || is_descriptor || standard_stream(path).is_some()
 }
 
 fn unwritable(path: &Path, error: &io::Error) -> Failure {
@@ -25,22 +54,15 @@ fn unwritable(path: &Path, error: &io::Error) -> Failure {
     Failure::bad_input(format!("{} cannot be written: {why}", path.display()))
 }
 
-/// Refuses outputs that cannot be written, or that would replace an input or each other.
-pub fn check_outputs<'a>(
-    outputs: impl IntoIterator<Item = &'a Path>,
-    inputs: impl IntoIterator<Item = &'a Path>,
-) -> Result {
+/// Refuses an output that cannot be written, or that would replace one of the run's other files.
+pub fn check_output<'a>(path: &Path, others: impl IntoIterator<Item = &'a Path>) -> Result {
+    check_writable(path)?;
     let real = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-    let mut taken: Vec<_> = inputs.into_iter().map(real).collect();
-    for path in outputs {
-        check_writable(path)?;
-        if taken.contains(&real(path)) && !is_stream(path) {
-            return Err(Failure::bad_input(format!(
-                "{} is named for two purposes, and would be overwritten",
-                path.display()
-            )));
-        }
-        taken.push(real(path));
+    if others.into_iter().any(|other| real(other) == real(path)) && !is_stream(path) {
+        return Err(Failure::bad_input(format!(
+            "{} is named for two purposes, and would be overwritten",
+            path.display()
+        )));
     }
     Ok(())
 }
@@ -50,14 +72,17 @@ pub fn check_writable(path: &Path) -> Result {
     match () {
         () if path.is_dir() => Err(unwritable(path, &io::ErrorKind::IsADirectory.into())),
         () if is_stream(path) => Ok(()),
-        () => beside(path).map(drop).map_err(|error| unwritable(path, &error)),
+        () => beside(&path.canonicalize().unwrap_or_else(|_| path.to_owned()))
+            .map(drop)
+            .map_err(|error| unwritable(path, &error)),
     }
 }
 
 pub fn write(path: &Path, text: &str, replace: bool) -> Result {
     let attempt = || {
         if is_stream(path) {
-            return std::fs::OpenOptions::new().append(true).open(path)?.write_all(text.as_bytes());
+            let stream = standard_stream(path).map_or_else(|| OpenOptions::new().append(true).open(path), Ok);
+            return stream?.write_all(text.as_bytes());
         }
         let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let mut file = beside(&path)?;

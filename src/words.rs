@@ -2,14 +2,18 @@
 
 use std::time::Duration;
 
-/// Spells out control characters, and those that hide or reorder text.
+/// Whether it is a control character, or one that hides or reorders text.
+pub fn can_act(c: char) -> bool {
+    let is_directional =
+        matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let is_invisible = matches!(c, '\u{200b}'..='\u{200d}' | '\u{2060}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}');
+    c.is_control() || is_directional || is_invisible || matches!(c, '\u{fffe}' | '\u{ffff}')
+}
+
+/// Spells out the characters that could act.
 pub fn printable(text: &str) -> String {
-    let is_unsafe = |c: char| {
-        c.is_control()
-            || matches!(c, '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
-    };
     let mut clean = String::with_capacity(text.len());
-    text.chars().for_each(|c| if is_unsafe(c) { clean.extend(c.escape_default()) } else { clean.push(c) });
+    text.chars().for_each(|c| if can_act(c) { clean.extend(c.escape_default()) } else { clean.push(c) });
     clean
 }
 

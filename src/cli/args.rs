@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use super::hive::HiveArgs;
+use crate::identity::TagPattern;
 use crate::identity::maker::Maker;
-use crate::identity::marks::TagPattern;
 use crate::input::{self, config};
 use crate::terminal::Level;
 
@@ -83,6 +84,11 @@ Examples:
   tagsweep destroy --tag kubernetes.io/cluster/demo-test-569wj=owned --region us-east-1
   tagsweep destroy cluster --dir my-install --log-level debug")]
     Destroy(Box<DestroyArgs>),
+    /// As `hiveutil aws-tag-deprovision`: delete a cluster by its tags, and never ask
+    #[command(after_help = "\
+Examples:
+  tagsweep aws-tag-deprovision kubernetes.io/cluster/demo-test-569wj=owned --region us-east-1 --loglevel debug")]
+    AwsTagDeprovision(HiveArgs),
     /// Show every cluster that has a trace in the account
     #[command(after_help = "Examples:\n  tagsweep list\n  tagsweep list --region us-east-1 --output json")]
     List {
@@ -117,7 +123,7 @@ Examples:
 }
 
 // Not global: of a global flag given both before and after a subcommand, clap would drop one.
-#[derive(Debug, Args)]
+#[derive(Debug, Default, Args)]
 pub struct Keeping {
     /// Keep this kind, such as volume, snapshot or bucket; may be repeated
     #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = kind)]
@@ -135,7 +141,7 @@ pub enum InstallerCommand {
     Bootstrap(Keeping),
 }
 
-#[derive(Debug, Args)]
+#[derive(Debug, Default, Args)]
 pub struct DestroyArgs {
     #[command(subcommand)]
     pub installer: Option<InstallerCommand>,
@@ -221,6 +227,9 @@ pub struct ReapArgs {
     /// Remove the shared tags of clusters that no longer exist
     #[arg(long)]
     pub stale_tags: bool,
+    /// Reap although this kind, region or tag-index is denied or unreachable, and may hide a keep tag; may be repeated
+    #[arg(long, value_name = "WHAT", value_delimiter = ',', value_parser = |text: &str| said(config::gap(text)))]
+    pub accept_gap: Vec<String>,
     /// Look only here; may be repeated [default: every enabled region]
     #[arg(long, value_delimiter = ',', value_parser = region)]
     pub region: Vec<String>,
@@ -267,7 +276,7 @@ fn said<T>(result: Result<T, String>) -> Result<T, String> {
     result.map_err(|why| format!("it {why}"))
 }
 
-fn region(text: &str) -> Result<String, String> {
+pub fn region(text: &str) -> Result<String, String> {
     said(input::region(text))
 }
 

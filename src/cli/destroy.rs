@@ -1,19 +1,23 @@
 //! `tagsweep destroy`, in all its ways of naming a cluster.
 
-use std::path::Path;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use tagsweep_api::{Access, Cloud};
+use tagsweep_api::{Access, Cloud, Id};
+use tagsweep_aws::Aws;
 
 use super::args::{DestroyArgs, Format, InstallerCommand};
 use super::{Context, access_for, find, install_dir};
-use crate::destroy::Destroyer;
+use crate::destroy::{Cleared, Destroyer};
 use crate::discover::Scout;
+use crate::execute::Limits;
 use crate::failure::{Exit, Failure, Result};
 use crate::identity::{Identity, TagMap};
 use crate::input::metadata::{FILE_NAME, Metadata};
 use crate::inventory::matching::Fit;
-use crate::ownership::{Extent, Target};
+use crate::ownership::{Consent, Extent, Target};
+use crate::protection::Protections;
 use crate::report::{self, Endpoint, Outcome, Report, graph, html, text};
 use crate::terminal::{Level, Page, Progress};
 use crate::{files, guards};
@@ -21,14 +25,14 @@ use crate::{files, guards};
 pub async fn run(context: &Context<'_>, args: &DestroyArgs) -> Result<Exit> {
     let source = args.metadata.as_deref().unwrap_or(directory(context));
     let source = if source.is_dir() { source.join(FILE_NAME) } else { source.to_owned() };
-    files::check_outputs(args.report.as_deref(), [&*source])?;
+    args.report.iter().try_for_each(|report| files::check_output(report, [&*source]))?;
     let result = destroy(context, args).await;
-    if let Some(path) = &args.report {
+    let unwritten = args.report.as_ref().and_then(|path| {
         let page =
             result.as_ref().map_or_else(|failure| html::of_failure("tagsweep destroy", failure), html::of_destroy);
-        files::write(path, &page, true)
-            .unwrap_or_else(|failure| context.terminal.log(Level::Warn, &failure.sentence()));
-    }
+        files::write(path, &page, true).err()
+    });
+    unwritten.iter().for_each(|failure| context.complain(failure));
     let report = result?;
     let page = text::page(&report);
     page.render(false)
@@ -36,7 +40,7 @@ pub async fn run(context: &Context<'_>, args: &DestroyArgs) -> Result<Exit> {
         .filter(|line| !line.is_empty())
         .for_each(|line| context.terminal.record(Level::Info, line));
     match context.common.output {
-        Format::Text => context.terminal.print_page(&page),
+        Format::Text => context.show(&page, args.report.as_deref()),
         Format::Json => context.terminal.print(&report::json(&report)),
         Format::Dot => context.terminal.print(&graph::dot(&report)),
         Format::Mermaid => context.terminal.print(&graph::mermaid(&report)),
@@ -45,7 +49,7 @@ pub async fn run(context: &Context<'_>, args: &DestroyArgs) -> Result<Exit> {
         install_dir::clear(directory(context), context.terminal);
         context.terminal.log(Level::Info, "Uninstallation complete!");
     }
-    Ok(report.exit())
+    Ok(if report.exit() == Exit::Done && unwritten.is_some() { Exit::Incomplete } else { report.exit() })
 }
 
 fn directory<'a>(context: &'a Context<'_>) -> &'a Path {
@@ -53,8 +57,9 @@ fn directory<'a>(context: &'a Context<'_>) -> &'a Path {
 }
 
 /// The cluster as the arguments state it, or `None` when it has to be found by name.
-fn stated(context: &Context<'_>, args: &DestroyArgs) -> Result<Option<Metadata>> {
+async fn stated(context: &Context<'_>, args: &DestroyArgs) -> Result<Option<Metadata>> {
     let has_choice = args.metadata.is_some() || args.cluster.is_some() || !args.tag.is_empty();
+    let read = async |path: PathBuf| context.read(move || Metadata::read(&path)).await;
     let metadata = match (&args.installer, &args.metadata) {
         (Some(_), _) if has_choice => {
             return Err(Failure::bad_input(
@@ -63,7 +68,7 @@ fn stated(context: &Context<'_>, args: &DestroyArgs) -> Result<Option<Metadata>>
         }
         (Some(_), _) => {
             install_dir::open_log(directory(context), context.terminal, args.dry_run)?;
-            Metadata::read(&directory(context).join(FILE_NAME))?
+            read(directory(context).join(FILE_NAME)).await?
         }
         _ if has_choice && context.common.dir.is_some() => {
             return Err(Failure::bad_input("--dir is only for `destroy cluster` and `destroy bootstrap`"));
@@ -73,9 +78,13 @@ fn stated(context: &Context<'_>, args: &DestroyArgs) -> Result<Option<Metadata>>
                 "Pass --metadata FILE, --cluster NAME or --tag KEY=VALUE, or run `tagsweep destroy cluster --dir DIR`.",
             ));
         }
-        (None, Some(path)) => Metadata::read(path)?,
+        (None, Some(path)) => read(path.clone()).await?,
         (None, None) if args.cluster.is_some() => return Ok(None),
-        (None, None) => of_tags(&args.tag, args.region.as_deref().expect("--tag requires it"))?,
+        (None, None) => {
+            let region = args.region.as_deref().expect("--tag requires it");
+            let target = Target::new(identity_of_tags(&args.tag)?, vec![region.into()]);
+            Metadata { target, access: Access::in_region(region) }
+        }
     };
     match args.region.as_ref().filter(|region| **region != metadata.access.region) {
         Some(region) => {
@@ -85,18 +94,17 @@ fn stated(context: &Context<'_>, args: &DestroyArgs) -> Result<Option<Metadata>>
     }
 }
 
-fn of_tags(tags: &[String], region: &str) -> Result<Metadata> {
+pub fn identity_of_tags(tags: &[String]) -> Result<Identity> {
     let map = |tag: &String| {
         let (key, value) =
-            tag.split_once('=').ok_or_else(|| Failure::bad_input(format!("--tag {tag} is not KEY=VALUE")))?;
+            tag.split_once('=').ok_or_else(|| Failure::bad_input(format!("the tag {tag} is not KEY=VALUE")))?;
         Ok(TagMap::from([(key.to_owned(), value.to_owned())]))
     };
     let identity = Identity::new(tags.iter().map(map).collect::<Result<_>>()?, None);
-    let identity = identity.map_err(|why| Failure::bad_input(format!("--tag {why}")))?;
-    Ok(Metadata { target: Target::new(identity, vec![region.into()]), access: Access::in_region(region) })
+    identity.map_err(|why| Failure::bad_input(format!("the command line {why}")))
 }
 
-async fn by_name(context: &Context<'_>, cloud: &dyn Cloud, args: &DestroyArgs) -> Result<Metadata> {
+async fn by_name(context: &Context<'_>, cloud: &Aws, args: &DestroyArgs) -> Result<Metadata> {
     let (name, regions) = (args.cluster.as_deref().unwrap_or_default(), Vec::from_iter(args.region.clone()));
     let inventory = find::inventory(context, cloud, &regions, args.account.as_deref()).await?;
     let (fit, cluster) = find::choose(context, &inventory, name).await?;
@@ -112,9 +120,10 @@ async fn by_name(context: &Context<'_>, cloud: &dyn Cloud, args: &DestroyArgs) -
 }
 
 async fn destroy(context: &Context<'_>, args: &DestroyArgs) -> Result<Report> {
-    let stated = stated(context, args)?;
+    let stated = stated(context, args).await?;
     let is_piped_in = args.metadata.as_ref().is_some_and(|path| path == "-");
-    let asks = context.terminal.is_interactive(is_piped_in) && !args.yes && !args.dry_run && args.installer.is_none();
+    let is_attended = context.terminal.is_interactive(is_piped_in) && !args.yes && args.installer.is_none();
+    let asks = is_attended && !args.dry_run;
     let names_a_cluster = |metadata: &Metadata| args.tag.is_empty() && metadata.target.identity.names_a_cluster();
     if !(asks || args.yes || args.dry_run || stated.as_ref().is_some_and(names_a_cluster)) {
         return Err(Failure::refused(
@@ -125,7 +134,7 @@ async fn destroy(context: &Context<'_>, args: &DestroyArgs) -> Result<Report> {
     let cloud = context.cloud().await?;
     let Metadata { mut target, mut access } = match stated {
         Some(metadata) => metadata,
-        None => by_name(context, &*cloud, args).await?,
+        None => by_name(context, &cloud, args).await?,
     };
     target.domain = args.cluster_domain.clone().or(target.domain);
     let later = args
@@ -146,63 +155,92 @@ async fn destroy(context: &Context<'_>, args: &DestroyArgs) -> Result<Report> {
 
     let provider = context.limits().bound(async { Ok(cloud.connect(&access).await?) }).await?;
     guards::check_account(provider.account(), args.account.as_deref())?;
-    let job = Job {
-        context,
-        args,
-        scout: Scout::new(provider, target.identity.search(), false),
-        target: Arc::new(target),
-        access,
-    };
-    if args.dry_run || asks {
-        let plan = job.run(true).await?;
-        if args.dry_run || plan.outcome == Outcome::NothingFound {
-            return Ok(Report { dry_run: args.dry_run, ..plan });
-        }
-        context
-            .confirm(&text::page(&plan), &format!("Destroy {} in account {}?", plan.cluster.label, plan.account))
-            .await?;
+    let scout = Scout::new(provider, target.identity.search(), false);
+    let mut job = Job { context, args, scout, target, access, is_attended };
+    if !(args.dry_run || asks) {
+        return job.destroy(&[]).await;
     }
-    job.run(false).await
+    let Plan { report, consent, protected } = job.plan().await?;
+    if args.dry_run || report.outcome == Outcome::NothingFound {
+        return Ok(Report { dry_run: args.dry_run, ..report });
+    }
+    let question = format!("Destroy {} in account {}?", report.cluster.label, report.account);
+    context.confirm(&text::page(&report), &question).await?;
+    job.target.consent = Some(consent);
+    job.destroy(&protected).await
 }
 
+/// A cluster that has been chosen, in an account that has been reached.
 struct Job<'a> {
     context: &'a Context<'a>,
     args: &'a DestroyArgs,
     scout: Arc<Scout>,
-    target: Arc<Target>,
+    target: Target,
     access: Access,
+    /// Whether a person sees the plan before anything is deleted.
+    is_attended: bool,
+}
+
+/// A plan to show, and what a destroy that follows it takes over.
+struct Plan {
+    report: Report,
+    consent: Consent,
+    protected: Vec<Id>,
 }
 
 impl Job<'_> {
-    /// Always starts with a fresh look: a plan may have been on the screen for an hour.
-    async fn run(&self, only_plan: bool) -> Result<Report> {
-        let (verb, what) = (if only_plan { "looking for" } else { "destroying" }, self.target.label());
-        let headline = format!("{verb} {what} in account {}, {}", self.scout.provider.account(), self.access.region);
-        let progress = Progress::start(self.context.terminal, &headline, false);
-        let destroyer = Destroyer {
+    async fn plan(&self) -> Result<Plan> {
+        let (progress, limits) = (self.progress("looking for"), self.context.limits());
+        let destroyer = self.destroyer(&progress, &limits);
+        let mut cleared = self.survey(&destroyer, true).await?;
+        if self.args.dry_run {
+            destroyer.check_listings(&cleared.situation)?;
+        }
+        let protections = destroyer.read_protection(&mut cleared, &Protections::default(), |_| true).await?;
+        // The plan may be on the screen for an hour, and any tag may change meanwhile.
+        cleared.situation.world.resources().for_each(|resource| self.scout.provider.forget(resource));
+        let (consent, protected) = (cleared.consent(), protections.protected().map(|(id, _)| id.clone()).collect());
+        Ok(Plan { report: self.with_endpoints(destroyer.preview(cleared)), consent, protected })
+    }
+
+    /// What a plan has shown as `protected` is asked about again. Of the rest, refusals tell.
+    async fn destroy(&self, protected: &[Id]) -> Result<Report> {
+        let (progress, limits) = (self.progress("destroying"), self.context.limits());
+        let destroyer = self.destroyer(&progress, &limits);
+        let mut cleared = self.survey(&destroyer, false).await?;
+        destroyer.read_protection(&mut cleared, &Protections::default(), |id| protected.contains(id)).await?;
+        Ok(self.with_endpoints(destroyer.execute(cleared).await))
+    }
+
+    async fn survey(&self, destroyer: &Destroyer<'_>, whole: bool) -> Result<Cleared> {
+        let mut cleared = destroyer.survey(self.scout.tick(), whole).await?;
+        guards::check_keep_tags(&self.target, &cleared.situation.judgement, self.is_attended, &mut cleared.warnings)?;
+        Ok(cleared)
+    }
+
+    fn progress(&self, verb: &str) -> Progress {
+        let (what, account) = (self.target.label(), self.scout.provider.account());
+        Progress::start(
+            self.context.terminal,
+            &format!("{verb} {what} in account {account}, {}", self.access.region),
+            false,
+        )
+    }
+
+    fn destroyer<'a>(&'a self, progress: &'a Progress, limits: &'a Limits) -> Destroyer<'a> {
+        Destroyer {
             scout: &self.scout,
-            target: self.target.clone(),
+            target: Arc::new(self.target.clone()),
             lift_protection: self.args.disable_protection,
             allow_managed: self.args.allow_managed,
-            limits: &self.context.limits(),
-            observer: &progress,
-        };
-        let cleared = destroyer.survey(self.scout.tick(), only_plan).await?;
-        if self.args.dry_run {
-            destroyer.check_scan(&cleared)?;
+            presumed_gone: HashSet::new(),
+            limits,
+            observer: progress,
         }
-        let items = &cleared.situation.judgement.items;
-        let unmatched =
-            self.target.keep_tags.iter().filter(|tag| !items.values().any(|judged| tag.matches(&judged.resource)));
-        let unmatched: Vec<_> =
-            unmatched.map(|tag| format!("--keep-tag {tag} matches nothing of the cluster's")).collect();
-        let mut report = if only_plan { destroyer.preview(cleared) } else { destroyer.execute(cleared).await };
-        report.warnings.extend(unmatched.into_iter().filter(|_| only_plan));
-        let endpoints = self
-            .access
-            .endpoints
-            .iter()
-            .map(|endpoint| Endpoint { name: endpoint.service.clone(), url: endpoint.url.clone() });
-        Ok(Report { endpoints: endpoints.collect(), ..report })
+    }
+
+    fn with_endpoints(&self, report: Report) -> Report {
+        let endpoints = self.access.endpoints.iter().map(|e| Endpoint { name: e.service.clone(), url: e.url.clone() });
+        Report { endpoints: endpoints.collect(), ..report }
     }
 }

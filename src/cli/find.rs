@@ -1,6 +1,7 @@
 //! `tagsweep list` and `tagsweep recover`, and the choosing of a cluster by name.
 
 use tagsweep_api::Cloud;
+use tagsweep_aws::Aws;
 
 use super::args::{Format, RecoverArgs};
 use super::{Context, access_for};
@@ -17,18 +18,21 @@ use crate::{files, guards};
 
 pub async fn inventory(
     context: &Context<'_>,
-    cloud: &dyn Cloud,
+    cloud: &Aws,
     regions: &[String],
     account: Option<&str>,
 ) -> Result<Inventory> {
     let place = if regions.is_empty() { "every enabled region".into() } else { regions.join(", ") };
+    let access = access_for(cloud, regions);
+    context.sign_in(cloud, &access).await?;
+    let limits = context.limits();
     let _progress = Progress::start(context.terminal, &format!("looking for clusters in {place}"), true);
     let take = async {
-        let provider = cloud.connect(&access_for(cloud, regions)).await?;
+        let provider = cloud.connect(&access).await?;
         guards::check_account(provider.account(), account)?;
-        Inventory::take(Scout::new(provider, marks::any_cluster(), false), regions).await
+        Inventory::take(Scout::new(provider, marks::any_cluster(), false), regions, limits.deadline).await
     };
-    context.limits().bound(take).await
+    limits.bound(take).await
 }
 
 pub async fn list(context: &Context<'_>, regions: &[String]) -> Result<Exit> {
@@ -75,14 +79,14 @@ pub async fn recover(context: &Context<'_>, args: &RecoverArgs) -> Result<Exit> 
         .filter(|path| *path != "-")
         .map(|path| if path.is_dir() { path.join(FILE_NAME) } else { path.clone() });
     if let Some(path) = &out {
-        if path.is_file() && !args.force {
+        if path.is_file() && !args.force && !files::is_standard_output(path) {
             return Err(Failure::bad_input(format!("{} exists", path.display()))
                 .remedy("Choose another name, or pass --force to replace it."));
         }
         files::check_writable(path)?;
     }
     let cloud = context.cloud().await?;
-    let inventory = inventory(context, &*cloud, &args.region, None).await?;
+    let inventory = inventory(context, &cloud, &args.region, None).await?;
     let (fit, cluster) = choose(context, &inventory, &args.name).await?;
     let (file, sources) = recover::metadata(&cluster, &access_for(&*cloud, &args.region).region);
 
@@ -100,6 +104,7 @@ pub async fn recover(context: &Context<'_>, args: &RecoverArgs) -> Result<Exit> 
             args.name
         )]);
     }
+    page.warnings(recover::warning(&cluster, &inventory).as_slice());
     match &out {
         Some(path) => {
             files::write(path, &json(&file), args.force)?;

@@ -3,9 +3,11 @@
 mod args;
 mod destroy;
 mod find;
+mod hive;
 mod install_dir;
 mod reap;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use clap::CommandFactory;
@@ -19,6 +21,7 @@ use args::{Command, Common, Format};
 
 use crate::execute::Limits;
 use crate::failure::{Exit, Failure, Result};
+use crate::files;
 use crate::report::{self, VERSION};
 use crate::terminal::{Level, Page, Terminal, Tone};
 
@@ -53,18 +56,20 @@ pub async fn run(cli: Cli, surroundings: &Surroundings) -> Exit {
         }
         failure.exit
     });
-    match terminal.lost_output() {
+    let exit = match terminal.lost_output() {
         Some(why) => {
             context.complain(&Failure::new(exit, format!("the result could not be written to standard output: {why}")));
             if exit == Exit::Done { Exit::Incomplete } else { exit }
         }
         None => exit,
-    }
+    };
+    terminal.flush_log();
+    exit
 }
 
 impl Context<'_> {
     async fn dispatch(&self, command: Command) -> Result<Exit> {
-        if !matches!(command, Command::Destroy(_)) {
+        if !matches!(command, Command::Destroy(_) | Command::AwsTagDeprovision(_)) {
             if matches!(self.common.output, Format::Dot | Format::Mermaid) {
                 return Err(Failure::bad_input("only destroy has a graph to draw; --output must be text or json"));
             }
@@ -74,6 +79,7 @@ impl Context<'_> {
         }
         match command {
             Command::Destroy(args) => return destroy::run(self, &args).await,
+            Command::AwsTagDeprovision(args) => return destroy::run(self, &args.into_destroy()?).await,
             Command::List { region } => return find::list(self, &region).await,
             Command::Recover(args) => return find::recover(self, &args).await,
             Command::Reap(args) => return reap::run(self, &args).await,
@@ -98,6 +104,26 @@ impl Context<'_> {
         match &self.surroundings.simulated {
             Some(cloud) => Ok(cloud.clone()),
             None => Ok(Arc::new(Aws::from_environment(self.common.profile.clone()).await?)),
+        }
+    }
+
+    /// Reads input, which may be a pipe that stays silent, until a signal or the deadline.
+    async fn read<T: Send + 'static>(&self, read: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+        let reading = async { tokio::task::spawn_blocking(read).await.expect("no reader panics") };
+        self.limits().bound(reading).await
+    }
+
+    /// Loads the credentials before any progress is drawn, since their source may ask a question.
+    async fn sign_in(&self, cloud: &Aws, access: &Access) -> Result {
+        self.limits().bound(async { Ok(cloud.sign_in(access).await?) }).await
+    }
+
+    /// Shows a text result. It yields standard output to a file that was asked for there.
+    fn show<'p>(&self, page: &Page, outputs: impl IntoIterator<Item = &'p Path>) {
+        if outputs.into_iter().any(files::is_standard_output) {
+            self.terminal.tell(page);
+        } else {
+            self.terminal.print_page(page);
         }
     }
 

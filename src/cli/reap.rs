@@ -1,6 +1,11 @@
 //! `tagsweep reap`: merges the flags with the config, and writes the files that were asked for.
 
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
+
 use tagsweep_api::{Access, Cloud};
+use tagsweep_aws::Aws;
 
 use super::args::{Format, ReapArgs};
 use super::{Context, access_for};
@@ -19,53 +24,88 @@ const RATE_SHARE: f64 = 0.5;
 
 type Render = fn(&ReapReport) -> String;
 
+/// Writes its files and posts its message however it ends, since nobody may be watching.
 pub async fn run(context: &Context<'_>, args: &ReapArgs) -> Result<Exit> {
-    let config = args.config.as_deref().map(Config::read).transpose()?.unwrap_or_default();
-    let plan = args.plan.as_deref().map(SavedPlan::read).transpose()?;
-    let outputs: [(_, Render); 4] = [
+    let (outputs, refusal) = usable_outputs(args);
+    let cloud = context.cloud().await;
+    let result = match refusal {
+        Some(failure) => Err(failure),
+        None => reap(context, args, cloud.clone()).await,
+    };
+    let unstarted = result.as_ref().err().cloned();
+    let report = result.unwrap_or_else(|failure| ReapReport::unstarted(failure, !args.yes));
+
+    let unwritten: Vec<_> =
+        outputs.iter().filter_map(|(path, render)| files::write(path, &render(&report), true).err()).collect();
+    // The message goes before the result, whose reader may be a pager that was left open.
+    let undelivered = post(args, cloud.ok().as_deref(), &report).await.err();
+    if unstarted.is_none() {
+        match context.common.output {
+            Format::Json => context.terminal.print(&json(&report)),
+            _ => context.show(&report.page(), outputs.iter().map(|(path, _)| *path)),
+        }
+        report.failures().iter().for_each(|failure| context.complain(failure));
+    }
+    unwritten.iter().for_each(|failure| context.complain(failure));
+    undelivered.iter().for_each(|why| context.terminal.log(Level::Warn, &format!("the webhook failed: {why}")));
+    match unstarted {
+        Some(failure) => Err(failure),
+        None if report.exit == Exit::Done && !unwritten.is_empty() => Ok(Exit::Incomplete),
+        None => Ok(report.exit),
+    }
+}
+
+/// The files that can be written, and why any other cannot.
+fn usable_outputs(args: &ReapArgs) -> (Vec<(&Path, Render)>, Option<Failure>) {
+    let asked: [(_, Render); 4] = [
         (&args.out, json),
         (&args.junit, artifacts::junit),
         (&args.metrics, artifacts::metrics),
         (&args.report, artifacts::page),
     ];
-    let outputs: Vec<_> = outputs.into_iter().filter_map(|(path, render)| Some((path.as_deref()?, render))).collect();
-    files::check_outputs(
-        outputs.iter().map(|(path, _)| *path),
-        args.config.as_deref().into_iter().chain(args.plan.as_deref()),
-    )?;
-    let webhook =
-        args.webhook.clone().or_else(|| std::env::var("TAGSWEEP_WEBHOOK").ok()).filter(|url| !url.trim().is_empty());
+    let asked: Vec<_> = asked.into_iter().filter_map(|(path, render)| Some((path.as_deref()?, render))).collect();
+    let (mut usable, mut refusal) = (Vec::new(), None);
+    for (at, &(path, render)) in asked.iter().enumerate() {
+        let others = asked.iter().enumerate().filter(|(other, _)| *other != at).map(|(_, (path, _))| *path);
+        match files::check_output(path, others.chain(args.config.as_deref()).chain(args.plan.as_deref())) {
+            Ok(()) => usable.push((path, render)),
+            Err(failure) => refusal = refusal.or(Some(failure)),
+        }
+    }
+    (usable, refusal)
+}
 
-    let cloud = context.cloud().await?;
+async fn reap(context: &Context<'_>, args: &ReapArgs, cloud: Result<Arc<Aws>>) -> Result<ReapReport> {
+    let (config, plan) = (args.config.clone(), args.plan.clone());
+    let config = context.read(move || config.as_deref().map(Config::read).transpose()).await?.unwrap_or_default();
+    let plan = context.read(move || plan.as_deref().map(SavedPlan::read).transpose()).await?;
+    let cloud = cloud?;
     let assignments = assignments(&*cloud, args, &config, plan.as_ref())?;
+    if let Some(first) = assignments.first() {
+        // A failure is met again, and reported, for each account.
+        let _ = context.sign_in(&cloud, &first.access).await;
+    }
     let headline =
         format!("{} {}", if args.yes { "reaping" } else { "looking at" }, count(assignments.len(), "account"));
     let progress = Progress::start(context.terminal, &headline, true);
-    let max_clusters = args.max_clusters.or(config.max_clusters.as_ref().map(|most| most.0));
     let reaper = Reaper {
         cloud: &*cloud,
         destroys: args.yes,
-        max_clusters,
+        max_clusters: args.max_clusters.or(config.max_clusters.as_ref().map(|most| most.0)),
         plan,
         limits: &context.limits(),
         observer: &progress,
     };
-    let report = reaper.run(&assignments).await;
-    drop(progress);
+    Ok(reaper.run(&assignments).await)
+}
 
-    let unwritten: Vec<_> =
-        outputs.iter().filter_map(|(path, render)| files::write(path, &render(&report), true).err()).collect();
-    match context.common.output {
-        Format::Json => context.terminal.print(&json(&report)),
-        _ => context.terminal.print_page(&report.page()),
+async fn post(args: &ReapArgs, cloud: Option<&Aws>, report: &ReapReport) -> std::result::Result<(), String> {
+    let url = args.webhook.clone().or_else(|| std::env::var("TAGSWEEP_WEBHOOK").ok()).unwrap_or_default();
+    match (url.trim(), cloud) {
+        ("", _) => Ok(()),
+        (url, Some(cloud)) => cloud.post_json(url, artifacts::webhook(report)).await,
+        (url, None) => Aws::post_json_unconfigured(url, artifacts::webhook(report)).await,
     }
-    report.failures().iter().chain(&unwritten).for_each(|failure| context.complain(failure));
-    if let Some(url) = webhook
-        && let Err(why) = cloud.post_json(url.trim(), artifacts::webhook(&report)).await
-    {
-        context.terminal.log(Level::Warn, &format!("the webhook failed: {why}"));
-    }
-    Ok(if report.exit == Exit::Done && !unwritten.is_empty() { Exit::Incomplete } else { report.exit })
 }
 
 fn assignments(
@@ -105,7 +145,10 @@ fn assignments(
             rate_share: args.rate_share.or(config.rate_share.as_ref().map(|share| share.0)).unwrap_or(RATE_SHARE),
             ..access_for(cloud, &regions)
         };
-        Assignment { account, access, regions, rules }
+        let saved_gaps = plan.map_or(&[][..], |plan| plan.accepted_gaps(account.as_deref()));
+        let gaps: BTreeSet<_> =
+            [saved_gaps, &values(&config.accept_gaps), &args.accept_gap].concat().into_iter().collect();
+        Assignment { account, access, regions, rules, accepted_gaps: gaps.into_iter().collect() }
     };
     Ok(entries.into_iter().skip(index).step_by(shards).filter(is_named).map(assign).collect())
 }

@@ -6,4 +6,4 @@ mod view;
 
 pub use records::look_for;
 pub use scout::{Scout, Tick};
-pub use view::{Look, View, World, place, scope_of};
+pub use view::{Look, Unlisted, View, World, place, scope_of};

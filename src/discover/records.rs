@@ -5,6 +5,7 @@ use tagsweep_api::{Detail, Scope, is_under};
 
 use super::{Look, Scout, Tick};
 use crate::identity::Identity;
+use crate::identity::marks::{self, Stake};
 use crate::ownership::owns_zone;
 
 /// Looks at a scope on a cluster's behalf. `search_zones` allows the scan for a domain that nothing else tells.
@@ -29,8 +30,9 @@ pub async fn look_for(
     let mut reads = Vec::new();
     for zone in &zones.resources {
         let is_public = matches!(zone.detail, Detail::Zone { private: false, .. });
-        let may_tell_domain =
-            identity.whole_cluster().is_some() && (is_public || !identity.shared_tags(zone).is_empty());
+        let is_another_clusters = marks::claims(zone).any(|claim| claim.stake == Stake::Owns);
+        let may_tell_domain = identity.whole_cluster().is_some()
+            && (is_public || !is_another_clusters || !identity.shared_tags(zone).is_empty());
         if owns_zone(identity, zone)
             || domains.iter().any(|domain| is_under(&zone.name, domain))
             || (domains.is_empty() && search_zones && may_tell_domain)

@@ -7,9 +7,9 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use futures::future::join_all;
-use tagsweep_api::{Batch, Gap, Id, Listing, Outcome, Problem, Provider, Resource, Scope, Search};
+use tagsweep_api::{Batch, Cause, Gap, Id, Listing, Outcome, Problem, Provider, Resource, Scope, Search};
 use tokio::sync::{Mutex as Turn, OnceCell, Semaphore, oneshot};
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, sleep_until, timeout};
 
 use super::{Look, View};
 
@@ -22,6 +22,8 @@ const SHARED_POLLS: Duration = Duration::from_secs(1);
 
 /// Whole regions that the reaper lists at once in an account. A listing is at its largest just before it is indexed.
 const SHARED_REGIONS: usize = 2;
+/// A listing that takes longer than this goes on, but lets the next one start: its region may hang.
+const LONGEST_TURN: Duration = Duration::from_secs(5);
 
 struct Slots<K, V>(Mutex<HashMap<K, Arc<V>>>);
 
@@ -84,10 +86,15 @@ impl Scout {
     pub async fn look(&self, scope: Scope, since: Tick) -> Look {
         let list = async {
             let takes_turns = self.shared && matches!(scope, Scope::Region(_));
-            let _turn = if takes_turns { self.listings.acquire().await.ok() } else { None };
-            self.provider.list(&scope, &self.search).await
+            let turn = if takes_turns { self.listings.acquire().await.ok() } else { None };
+            let mut listing = self.provider.list(&scope, &self.search);
+            if let Ok(listed) = timeout(LONGEST_TURN, &mut listing).await {
+                return listed;
+            }
+            drop(turn);
+            listing.await
         };
-        let view = self.latest(&self.scopes.get(scope.clone()), since, list).await;
+        let view = self.latest(&self.scopes.get(scope.clone()), None, since, list).await;
         Look { scope, views: vec![view] }
     }
 
@@ -100,14 +107,23 @@ impl Scout {
             match self.provider.records(zone, under).await {
                 Ok(resources) => Listing { resources, gaps: Vec::new() },
                 Err(problem) => {
-                    Listing { resources: Vec::new(), gaps: vec![Gap { what: "record", essential: true, problem }] }
+                    // What a denial means depends on whose the zone is, which each cluster judges for itself.
+                    let gap = Gap { what: "record", essential: problem.cause != Cause::Denied, problem };
+                    Listing { resources: Vec::new(), gaps: vec![gap] }
                 }
             }
         };
-        self.latest(&self.records.get((zone.id.clone(), under.map(str::to_owned))), since, read).await
+        let slot = self.records.get((zone.id.clone(), under.map(str::to_owned)));
+        self.latest(&slot, Some(&zone.id), since, read).await
     }
 
-    async fn latest(&self, slot: &Latest, since: Tick, list: impl Future<Output = Listing>) -> Arc<View> {
+    async fn latest(
+        &self,
+        slot: &Latest,
+        zone: Option<&Id>,
+        since: Tick,
+        list: impl Future<Output = Listing>,
+    ) -> Arc<View> {
         let mut latest = slot.lock().await;
         match &*latest {
             Some((view, _)) if view.started > since => return view.clone(),
@@ -115,7 +131,9 @@ impl Scout {
             _ => {}
         }
         let started = self.tick();
-        let view = Arc::new(View::new(list.await, started, latest.as_ref().map(|(view, _)| &**view)));
+        let mut view = View::new(list.await, started, latest.as_ref().map(|(view, _)| &**view));
+        view.zone = zone.cloned();
+        let view = Arc::new(view);
         *latest = Some((view.clone(), Instant::now()));
         view
     }

@@ -13,6 +13,8 @@ pub struct View {
     pub resources: Vec<Arc<Resource>>,
     pub gaps: Vec<Gap>,
     pub started: Tick,
+    /// The zone whose records these are.
+    pub zone: Option<Id>,
     by_key: HashMap<String, Vec<u32>>,
     by_host: HashMap<String, usize>,
     /// Each link, as its resource's place and its own, in the order of where they lead.
@@ -37,7 +39,7 @@ impl View {
         resources.dedup_by(|a, b| a.id == b.id);
 
         let (by_key, by_host) = (HashMap::new(), HashMap::new());
-        let mut view = View { resources, gaps: listing.gaps, started, by_key, by_host, links: Vec::new() };
+        let mut view = View { resources, gaps: listing.gaps, started, zone: None, by_key, by_host, links: Vec::new() };
         let mut links = Vec::new();
         for (at, resource) in (0..).zip(&view.resources) {
             resource.tag_pairs().for_each(|(key, _)| view.by_key.entry(key.to_owned()).or_default().push(at));
@@ -60,6 +62,15 @@ impl View {
     }
 }
 
+/// A listing that failed, and where.
+#[derive(Clone, Copy)]
+pub struct Unlisted<'a> {
+    pub scope: &'a Scope,
+    pub gap: &'a Gap,
+    /// The zone whose records were asked for.
+    pub zone: Option<&'a Id>,
+}
+
 /// All that one look at a scope gave: for the zones, that includes some of their records.
 #[derive(Clone)]
 pub struct Look {
@@ -68,6 +79,17 @@ pub struct Look {
 }
 
 impl Look {
+    /// A look that gave nothing.
+    pub fn failed(scope: Scope, gap: Gap) -> Look {
+        Look { scope, views: vec![Arc::new(View::new(Listing { resources: Vec::new(), gaps: vec![gap] }, 0, None))] }
+    }
+
+    pub fn unlisted(&self) -> impl Iterator<Item = Unlisted<'_>> {
+        let views = self.views.iter();
+        views
+            .flat_map(|view| view.gaps.iter().map(|gap| Unlisted { scope: &self.scope, gap, zone: view.zone.as_ref() }))
+    }
+
     pub fn started(&self) -> Tick {
         self.views.iter().map(|view| view.started).min().unwrap_or_default()
     }
@@ -100,6 +122,28 @@ impl World {
 
     pub fn looks(&self) -> impl Iterator<Item = &Look> {
         self.0.values()
+    }
+
+    pub fn unlisted(&self) -> impl Iterator<Item = Unlisted<'_>> {
+        self.looks().flat_map(Look::unlisted)
+    }
+
+    /// The world as it will be once these are gone.
+    pub fn without(self, gone: &HashSet<Id>) -> World {
+        let thin = |view: &Arc<View>| {
+            if !gone.iter().any(|id| view.get(id).is_some()) {
+                return view.clone();
+            }
+            let resources = view.resources.iter().filter(|r| !gone.contains(&r.id)).map(|r| Resource::clone(r));
+            let listing = Listing { resources: resources.collect(), gaps: view.gaps.clone() };
+            Arc::new(View { zone: view.zone.clone(), ..View::new(listing, view.started, Some(view)) })
+        };
+        self.0.into_values().map(|look| Look { views: look.views.iter().map(thin).collect(), ..look }).collect()
+    }
+
+    /// The IAM resources and the zones.
+    pub fn global(&self) -> impl Iterator<Item = &Arc<Resource>> {
+        self.in_scope(&Scope::Identity).chain(self.in_scope(&Scope::Zones))
     }
 
     fn views(&self) -> impl Iterator<Item = &View> {

@@ -59,6 +59,8 @@ pub struct Entry {
     /// The ids that it waited for in any plan.
     pub after: Vec<Id>,
     pub tries: Tries,
+    /// When its tags were last found to be as they were judged.
+    pub tags_checked: Option<Instant>,
 }
 
 #[derive(Default)]
@@ -200,6 +202,7 @@ impl Board {
                 released_by: None,
                 after: Vec::new(),
                 tries: Tries::default(),
+                tags_checked: None,
             });
             self.entries.len() - 1
         });
@@ -225,5 +228,11 @@ impl Board {
             self.hold(blocker, steps);
         }
         self.entry_of.clone().into_iter().for_each(|entry| self.hold_behind(entry));
+        for (blocker, step) in self.plan.unconfirmed.clone() {
+            // What stays for another reason was not in the plan for that reason.
+            if self.entries[self.entry_of[step]].status == Status::Waiting {
+                self.hold(blocker, vec![step]);
+            }
+        }
     }
 }

@@ -6,12 +6,13 @@ mod outcomes;
 mod polls;
 mod replan;
 mod start;
+mod tag_checks;
 
 use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
-use tagsweep_api::{Outcome, Problem, Resource};
+use tagsweep_api::{Id, Outcome, Problem, Resource, Tags};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until, timeout_at};
 use tokio_util::sync::CancellationToken;
@@ -19,9 +20,8 @@ use tokio_util::sync::CancellationToken;
 pub use board::{Board, Entry, Status};
 use looks::Looks;
 use polls::Polls;
-pub use replan::unread;
 
-use crate::discover::{Look, Scout, World};
+use crate::discover::{Look, Scout, Unlisted, World};
 use crate::ownership::{Judgement, Memory, Target};
 use crate::plan::{Blocker, Gate};
 
@@ -74,6 +74,7 @@ impl Limits {
 pub enum Reply {
     Applied(Vec<usize>, Vec<Outcome>),
     Polled(polls::Key, Vec<usize>, Vec<Outcome>),
+    TagsRead(Vec<usize>, Result<HashMap<Id, Tags>, Problem>),
     Looked(Look),
     Vetted(String, bool),
 }
@@ -107,6 +108,8 @@ struct Run<'a> {
     /// Entries that wait only for a gate, or for a free place among their kind's calls.
     parked: Vec<(Gate, Vec<usize>)>,
     queues: HashMap<&'static str, (usize, VecDeque<usize>)>,
+    /// The kinds whose queues wait for a check of their tags.
+    checking_tags: BTreeSet<&'static str>,
     vetting: BTreeSet<String>,
     last_progress: Instant,
     /// The entry that last ended, which is what a gate is taken to have waited for.
@@ -135,6 +138,7 @@ pub async fn run(
         resting: BTreeSet::new(),
         parked: [Gate::Answered, Gate::Calm, Gate::End].map(|gate| (gate, Vec::new())).into(),
         queues: HashMap::new(),
+        checking_tags: BTreeSet::new(),
         vetting: BTreeSet::new(),
         last_progress: Instant::now(),
         last_ended: None,
@@ -181,6 +185,7 @@ impl Run<'_> {
                 self.polls.answered(&key);
                 entries.into_iter().zip(outcomes).for_each(|(entry, outcome)| self.polled(entry, outcome));
             }
+            Reply::TagsRead(entries, tags) => self.tags_read(entries, tags),
             Reply::Looked(look) => self.looked(look),
             Reply::Vetted(cluster, living) => {
                 self.now.memory.rivals.insert(cluster, living);
@@ -200,7 +205,8 @@ impl Run<'_> {
         }
         self.now.jobs.abort_all();
         self.publish();
-        let unconfirmed = self.looks.failures().map(|(scope, gap)| replan::unread(scope, gap)).collect();
+        let unconfirmed =
+            self.looks.failures().map(|(scope, gap)| Blocker::unlisted(Unlisted { scope, gap, zone: None })).collect();
         Ending { situation: self.now, stop: self.stop, unconfirmed }
     }
 }

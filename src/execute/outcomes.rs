@@ -5,8 +5,9 @@ use std::time::Duration;
 use tagsweep_api::{Cause, Detail, Outcome, Problem, Relation};
 use tokio::time::Instant;
 
-use super::{Run, Stage, Status, Stop};
+use super::{Entry, Run, Stage, Status, Stop};
 use crate::discover::scope_of;
+use crate::ownership::Memory;
 use crate::plan::{Phase, Way};
 
 /// How long "in use" is put up with, once nothing else is moving and no look shows a holder.
@@ -15,6 +16,8 @@ const PATIENCE: Duration = Duration::from_secs(45);
 const ATTEMPTS: u32 = 5;
 /// How many polls in a row may show no sign that it is going.
 const UNMOVED_POLLS: u32 = 4;
+/// How long something that lingers is waited for, when this run did not delete its holder.
+const LINGERING: Duration = Duration::from_secs(60);
 
 impl Run<'_> {
     pub(super) fn applied(&mut self, entry: usize, outcome: Outcome) {
@@ -22,6 +25,12 @@ impl Run<'_> {
         let own = &mut self.now.board.entries[entry];
         own.tries.calls += 1;
         self.looks.changed(&scope_of(&own.resource), now);
+        self.settle(entry, outcome);
+    }
+
+    /// Moves an entry on by what became of its call, or of the check before it.
+    pub(super) fn settle(&mut self, entry: usize, outcome: Outcome) {
+        let own = &mut self.now.board.entries[entry];
         match outcome {
             Outcome::Done => self.now.board.set(entry, Status::Done),
             Outcome::Pending | Outcome::Present => {
@@ -54,6 +63,11 @@ impl Run<'_> {
         own.tries.failures = if outcome == Outcome::Pending { 0 } else { own.tries.failures + 1 };
         match outcome {
             Outcome::Done => self.now.board.set(entry, Status::Done),
+            Outcome::Pending if is_left_behind(own, &self.now.memory) => {
+                let problem = Problem::new(Cause::InUse, "what it belonged to is gone, and AWS has not removed it")
+                    .with_remedy("Run this command again later. If it stays for hours, ask AWS Support to remove it.");
+                self.give_up(entry, problem);
+            }
             Outcome::Pending => {}
             Outcome::Present if own.tries.failures < UNMOVED_POLLS => {}
             Outcome::Present if own.tries.calls >= ATTEMPTS => {
@@ -144,10 +158,19 @@ impl Run<'_> {
             .filter(|child| child.kind.lingers && self.now.judgement.is_doomed(&child.id));
         let claimed = self.now.board.step(entry).into_iter().flat_map(|step| &step.claims);
         memory.orphans.extend(children.chain(claimed).map(|orphan| orphan.id.clone()));
+        memory.deleted.insert(resource.id.clone());
         if let Detail::Balancer { host } = &resource.detail {
             memory.hosts.insert(host.clone());
         }
     }
+}
+
+/// Whether it has outlived a holder that was gone, or going, before this run, and shows no sign of following.
+fn is_left_behind(entry: &Entry, memory: &Memory) -> bool {
+    let resource = &entry.resource;
+    let holder_was_deleted = memory.orphans.contains(&resource.id)
+        || resource.linked(Relation::GoesWith).any(|holder| memory.deleted.contains(holder));
+    resource.kind.lingers && !holder_was_deleted && entry.started.is_some_and(|since| since.elapsed() > LINGERING)
 }
 
 fn stage(status: &Status) -> Stage {

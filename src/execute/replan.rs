@@ -1,23 +1,17 @@
 //! Takes in a fresh look: the plan is a prediction, and the cloud is the truth.
 
-use tagsweep_api::{Cause, Class, Gap, Problem, Scope};
+use tagsweep_api::{Cause, Class, Problem, Scope};
 
 use super::{Reply, Run, Situation, Status, Stop};
-use crate::discover::{Look, place, scope_of};
+use crate::discover::{Look, Unlisted, scope_of};
 use crate::guards;
 use crate::ownership::judge;
-use crate::plan::{self, Blocker, Phase};
+use crate::plan::{self, Phase};
 
 /// How often new things may turn up after the cluster's own machines have ended.
 const GENERATIONS: u32 = 6;
 /// How often something may be listed again after it was deleted.
 const REOPENINGS: u32 = 6;
-
-/// That a scope could not be read, as a reason for a run to be incomplete.
-pub fn unread(scope: &Scope, gap: &Gap) -> Blocker {
-    let message = format!("could not list {} in {}: {}", gap.noun(), place(scope), gap.problem);
-    Blocker { cause: "could-not-look", message, ..Blocker::of(None, &gap.problem) }
-}
 
 impl Situation {
     /// Judges the world as it now stands, and puts the plan for it on the board.
@@ -37,7 +31,9 @@ impl Run<'_> {
         }
         if let Scope::Presence(region) = &look.scope {
             let (identity, world) = (&self.now.target.identity, &self.now.world);
-            let mut ours = look.resources().filter(|r| r.class == Class::Machine && identity.matching(r).is_some());
+            let mut ours = look
+                .resources()
+                .filter(|r| r.class == Class::Machine && (identity.matching(r).is_some() || identity.lives_in(r)));
             if look.gaps().next().is_some() || ours.any(|machine| world.get(&machine.id).is_none()) {
                 return self.looks.inconclusive(&Scope::Region(region.clone()), &look.scope, now);
             }
@@ -45,10 +41,12 @@ impl Run<'_> {
         }
         // A listing that worked before and fails now would make its resources seem gone.
         let old = self.now.world.look(&look.scope);
-        if let Some(gap) =
-            look.gaps().find(|gap| old.is_some_and(|old| !old.gaps().any(|known| known.what == gap.what)))
-        {
-            return self.looks.failed(&look.scope, gap.clone(), now);
+        let is_new = |unlisted: &Unlisted<'_>| {
+            let is_the_same = |known: Unlisted<'_>| (known.gap.what, known.zone) == (unlisted.gap.what, unlisted.zone);
+            old.is_some_and(|old| !old.unlisted().any(is_the_same))
+        };
+        if let Some(unlisted) = look.unlisted().find(is_new) {
+            return self.looks.failed(&look.scope, unlisted.gap.clone(), now);
         }
         self.looks.succeeded(&look.scope, look.started());
         self.now.world.set(look);

@@ -83,10 +83,15 @@ impl Run<'_> {
     fn send_queued(&mut self, kind: &'static str, at_end: bool) {
         let mut open_batches: BTreeMap<_, usize> = BTreeMap::new();
         let mut batches: Vec<Vec<usize>> = Vec::new();
-        while self.queues[kind].0 + batches.len() < IN_FLIGHT {
+        while self.queues[kind].0 + batches.len() < IN_FLIGHT && !self.checking_tags.contains(kind) {
             let Some(entry) = self.queues.get_mut(kind).and_then(|(_, queue)| queue.pop_front()) else { break };
             if !self.is_clear(entry, at_end) {
                 continue;
+            }
+            if self.needs_tag_check(entry) {
+                self.queues.entry(kind).or_default().1.push_front(entry);
+                self.check_tags(kind);
+                break;
             }
             self.now.board.set(entry, Status::Running);
             let step = self.now.board.step(entry).expect("it is clear");

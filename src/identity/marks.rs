@@ -15,6 +15,7 @@ pub const UNMANAGED: &str = "unmanaged";
 
 pub const KEEP: &str = "tagsweep/keep";
 pub const FIRST_SEEN: &str = "tagsweep/first-seen";
+pub const REAPING: &str = "tagsweep/reaping";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stake {
@@ -69,45 +70,12 @@ pub fn sets(resource: &Resource) -> impl Iterator<Item = &str> {
 
 /// Whether nobody but tagsweep has tagged it.
 pub fn is_untagged(resource: &Resource) -> bool {
-    resource.tags.as_ref().is_some_and(|tags| tags.keys().all(|key| [KEEP, FIRST_SEEN].contains(&key)))
+    resource.tags.as_ref().is_some_and(|tags| tags.keys().all(|key| [KEEP, FIRST_SEEN, REAPING].contains(&key)))
 }
 
 pub fn any_cluster() -> Search {
     Search {
         key_prefixes: [KUBERNETES, CLUSTER_API, BALANCER_CONTROLLER, CCOCTL].map(String::from).into(),
         ..Search::default()
-    }
-}
-
-/// `KEY`, or `KEY=VALUE`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct TagPattern {
-    pub key: String,
-    pub value: Option<String>,
-}
-
-impl TagPattern {
-    pub fn matches(&self, resource: &Resource) -> bool {
-        resource.tag(&self.key).is_some_and(|found| self.value.as_ref().is_none_or(|value| value == found))
-    }
-}
-
-impl std::str::FromStr for TagPattern {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<TagPattern, String> {
-        let (key, value) =
-            text.split_once('=').map_or((text, None), |(key, value)| (key, Some(value.trim().to_owned())));
-        if key.trim().is_empty() || value.as_deref() == Some("") || super::is_placeholder(text) {
-            return Err("expected KEY or KEY=VALUE".into());
-        }
-        Ok(TagPattern { key: key.trim().to_owned(), value })
-    }
-}
-
-impl std::fmt::Display for TagPattern {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.key)?;
-        self.value.as_ref().map_or(Ok(()), |value| write!(f, "={value}"))
     }
 }

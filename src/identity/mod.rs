@@ -3,10 +3,13 @@
 pub mod infra_id;
 pub mod maker;
 pub mod marks;
+mod pattern;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use tagsweep_api::{Resource, Search};
+use tagsweep_api::{Class, Resource, Search, State};
+
+pub use pattern::TagPattern;
 
 use marks::{Claim, OWNED, SHARED};
 
@@ -112,6 +115,22 @@ impl Identity {
     pub fn shared_tags(&self, resource: &Resource) -> Vec<(String, String)> {
         let keys = self.cluster_keys().into_iter().filter(|key| resource.tag(key) == Some(SHARED));
         keys.map(|key| (key.to_owned(), SHARED.to_owned())).collect()
+    }
+
+    /// The cluster's key and its value, on a machine that runs for the cluster but is not owned by it.
+    pub fn unowned_machine<'a>(&self, resource: &'a Resource) -> Option<(&'a str, &'a str)> {
+        if resource.class != Class::Machine || resource.state == State::Going {
+            return None;
+        }
+        let is_owned = self.matching(resource).is_some() && self.shared_tags(resource).is_empty();
+        let keys = self.cluster_keys();
+        resource.tag_pairs().find(|(key, value)| !is_owned && keys.contains(key) && *value != OWNED)
+    }
+
+    /// Whether this is a machine or a network that shows where the cluster lives.
+    pub fn lives_in(&self, resource: &Resource) -> bool {
+        let is_anchor = matches!(resource.class, Class::Machine | Class::Network) && resource.state != State::Going;
+        is_anchor && (self.matching(resource).is_some() || self.unowned_machine(resource).is_some())
     }
 
     /// One tag that makes a resource this cluster's.

@@ -10,11 +10,17 @@ use clap::ValueEnum;
 use serde::{Deserialize, Deserializer, de};
 
 use super::file::{self, MEBIBYTE};
+use super::yaml;
 use crate::failure::{self, Failure};
+use crate::gaps::TAG_INDEX;
+use crate::identity::TagPattern;
 use crate::identity::is_placeholder;
 use crate::identity::maker::Maker;
-use crate::identity::marks::TagPattern;
+use crate::inventory::REGIONS;
 use crate::words::near;
+
+/// Each account gets its own copy of the common rules.
+const MOST_RULES: usize = 1_000_000;
 
 /// A value with a check of its own. The check runs while the YAML is read, so that its error has a line.
 #[derive(Clone, Debug)]
@@ -52,6 +58,7 @@ checks! {
     Tag: TagPattern, "KEY or KEY=VALUE", tag;
     Key: String, "a tag's key", key;
     Pattern: String, "a name or pattern", pattern;
+    AcceptedGap: String, "a kind, a region or tag-index", gap;
     MadeBy: Maker, "a maker's name", maker;
     Count: usize, "a number", |text: &str| text.trim().parse().map_err(|_| "is not a whole number".to_owned());
     Switch: bool, "true or false", switch;
@@ -108,6 +115,17 @@ pub fn pattern(text: &str) -> Result<String, String> {
     }
 }
 
+/// Something that the reaper may be told to do without.
+pub fn gap(text: &str) -> Result<String, String> {
+    let text = text.trim().to_lowercase();
+    let names = || tagsweep_aws::kinds().into_iter().map(|kind| kind.name).chain([TAG_INDEX, REGIONS]);
+    match near(&text, names()).first() {
+        _ if names().any(|name| name == text) || super::region(&text).is_ok() => Ok(text),
+        Some(close) => Err(format!("is not a kind, a region or {TAG_INDEX}; did you mean {close}?")),
+        None => Err(format!("is not a kind, a region or {TAG_INDEX}")),
+    }
+}
+
 fn maker(text: &str) -> Result<Maker, String> {
     Maker::from_str(text, true).map_err(|_| {
         let names =
@@ -135,9 +153,19 @@ impl<'de, C: Check> Deserialize<'de> for Checked<C> {
     }
 }
 
-/// A key that is present must have a value: `names:` with its items lost must not read as "any name".
+/// A key that is present must have a value: `max-clusters:` with its number lost must not read as "no limit".
 fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Option<T>, D::Error> {
     T::deserialize(deserializer).map(Some)
+}
+
+/// A key with nothing under it, as when all its items are commented out.
+fn or_empty<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(deserializer: D) -> Result<T, D::Error> {
+    Option::deserialize(deserializer).map(Option::unwrap_or_default)
+}
+
+/// A list that is refused later if it is empty: `names:` with its items lost must not read as "any name".
+fn present_list<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Option<Vec<T>>, D::Error> {
+    or_empty(deserializer).map(Some)
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -146,13 +174,23 @@ pub struct RulesEntry {
     #[serde(deserialize_with = "present")]
     pub older_than: Option<Checked<Length>>,
     pub grace: Option<Checked<Length>>,
+    #[serde(deserialize_with = "or_empty")]
     pub expiry_tags: Vec<Checked<Key>>,
+    #[serde(deserialize_with = "or_empty")]
     pub keep_tags: Vec<Checked<Tag>>,
+    #[serde(deserialize_with = "or_empty")]
     pub keep_names: Vec<Checked<Pattern>>,
-    #[serde(deserialize_with = "present")]
+    #[serde(deserialize_with = "present_list")]
     pub names: Option<Vec<Checked<Pattern>>>,
     pub made_by: Option<Vec<Checked<MadeBy>>>,
     pub stale_tags: Option<Checked<Switch>>,
+}
+
+impl RulesEntry {
+    fn len(&self) -> usize {
+        let optional = self.names.as_ref().map_or(0, Vec::len) + self.made_by.as_ref().map_or(0, Vec::len);
+        self.expiry_tags.len() + self.keep_tags.len() + self.keep_names.len() + optional
+    }
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -161,9 +199,9 @@ pub struct AccountEntry {
     pub id: Checked<AccountId>,
     pub role: Option<Checked<Role>>,
     pub external_id: Option<String>,
-    #[serde(default, deserialize_with = "present")]
+    #[serde(default, deserialize_with = "present_list")]
     pub regions: Option<Vec<Checked<Region>>>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_empty")]
     pub rules: RulesEntry,
 }
 
@@ -171,13 +209,16 @@ pub struct AccountEntry {
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case", expecting = "a config that starts with `version: 1`")]
 pub struct Config {
     version: Option<Checked<Version>>,
-    #[serde(deserialize_with = "present")]
+    #[serde(deserialize_with = "present_list")]
     pub regions: Option<Vec<Checked<Region>>>,
     #[serde(deserialize_with = "present")]
     pub max_clusters: Option<Checked<Count>>,
     pub rate_share: Option<Checked<Share>>,
+    #[serde(deserialize_with = "or_empty")]
+    pub accept_gaps: Vec<Checked<AcceptedGap>>,
+    #[serde(deserialize_with = "or_empty")]
     pub rules: RulesEntry,
-    #[serde(deserialize_with = "present")]
+    #[serde(deserialize_with = "present_list")]
     accounts: Option<Vec<AccountEntry>>,
 }
 
@@ -193,12 +234,15 @@ impl Config {
 
     pub fn parse(bytes: &[u8]) -> Result<Config, String> {
         let text = file::decode(bytes).map_err(|why| format!("it {why}"))?;
-        let config: Config = serde_norway::from_str(&text).map_err(|error| explain(&text, &error))?;
+        let config: Config = yaml::parse(&text)?;
         if config.version.is_none() {
             return Err("the key `version` is missing; start the file with `version: 1`".into());
         }
         if config.accounts.as_ref().is_some_and(Vec::is_empty) {
             return Err("`accounts` must not be empty; leave the key out to mean the credentials' account".into());
+        }
+        if config.accounts().len() * config.rules.len() > MOST_RULES {
+            return Err(format!("its accounts times the items of its common rules pass the limit of {MOST_RULES}"));
         }
         let mut ids = BTreeSet::new();
         for AccountEntry { id: Checked(id), role, .. } in config.accounts() {
@@ -217,33 +261,4 @@ impl Config {
         }
         Ok(config)
     }
-}
-
-fn explain(text: &str, error: &serde_norway::Error) -> String {
-    // A file that is not a config at all would be quoted whole, secrets included.
-    let message = match error.to_string() {
-        whole if whole.starts_with("invalid type: string") => "it is not a list of `key: value` lines".to_owned(),
-        message => message,
-    };
-    let line = text.lines().nth(error.location().map_or(0, |at| at.line().saturating_sub(1))).unwrap_or_default();
-    let indent = &line[..line.len() - line.trim_start().len()];
-    let mut quoted = message.split('`').skip(1).step_by(2);
-    let hint = match () {
-        () if indent.contains('\t') => "YAML must be indented with spaces, not tabs".into(),
-        () if line.starts_with("```") => "remove the Markdown code fence".into(),
-        () if line.contains('\u{a0}') => "the line has a non-breaking space; type it anew".into(),
-        () if message.contains("unknown field") => {
-            match quoted.next().and_then(|word| near(word, quoted).first().copied()) {
-                Some(known) => format!("did you mean `{known}`?"),
-                None => "check its spelling and its indentation".into(),
-            }
-        }
-        () if message.contains("expected a sequence") => "write a list, such as [a, b]".into(),
-        () if message.contains("expected KEY or KEY=VALUE") => "write KEY=VALUE, not KEY: VALUE".into(),
-        () if message.contains("alias") || message.contains("anchor") => {
-            "put a pattern that starts with * in double quotes".into()
-        }
-        () => return message,
-    };
-    format!("{message}; {hint}")
 }

@@ -5,6 +5,7 @@ pub(crate) mod file;
 mod json;
 pub mod metadata;
 pub mod time;
+mod yaml;
 
 use crate::identity::is_placeholder;
 

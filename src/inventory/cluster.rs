@@ -3,14 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use jiff::Timestamp;
 use serde::Serialize;
 use tagsweep_api::{Class, Detail, Resource, Scope, State, is_under};
 
+use super::Reaping;
 use crate::discover::{Scout, World, look_for};
 use crate::identity::maker::Maker;
 use crate::identity::{Identity, infra_id};
-use crate::input::time::moment;
 use crate::ownership::{Memory, Target, judge};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -40,6 +39,7 @@ impl Condition {
     }
 }
 
+/// A cluster, or a `ccoctl` set, as its tags show it.
 #[derive(Clone, Debug)]
 pub struct Cluster {
     /// The infra ID, or the name of a `ccoctl` set.
@@ -55,22 +55,25 @@ pub struct Cluster {
     /// Where its API records point, if they have been read.
     pub named_regions: BTreeSet<Arc<str>>,
     pub own: Vec<Arc<Resource>>,
+    /// Machines that carry its key with another value than `owned`: they run for it, but are not its to stop.
+    pub unowned: Vec<Arc<Resource>>,
     pub shared: Vec<Arc<Resource>>,
+    /// What an earlier reap, which did not finish, recorded of it.
+    pub reaping: Option<Reaping>,
 }
 
 impl Cluster {
     /// Only a random infra ID is unique, so any other name is a cluster of its own in each region.
     pub fn with_id(world: &World, id: &str) -> Vec<Cluster> {
         let Some(whole) = Cluster::gather(world, id, Identity::of_cluster(id)) else { return Vec::new() };
-        let homes: BTreeSet<_> = whole.own.iter().filter(|r| is_anchor(r)).filter_map(|r| r.region.clone()).collect();
+        let homes: BTreeSet<_> = whole.members().filter(|r| is_anchor(r)).filter_map(|r| r.region.clone()).collect();
         if homes.len() < 2 || infra_id::stem(id).is_some() {
             return vec![whole];
         }
         let part = |region: Arc<str>| {
-            let here = |all: &[Arc<Resource>]| {
-                all.iter().filter(|r| r.region.as_ref().is_none_or(|own| *own == region)).cloned().collect()
-            };
-            Cluster::new(id, whole.identity.clone(), here(&whole.own), here(&whole.shared))
+            let tagged = whole.members().chain(&whole.shared);
+            let here = tagged.filter(|resource| resource.region.as_ref().is_none_or(|own| *own == region));
+            Cluster::new(world, id, whole.identity.clone(), here.cloned().collect())
         };
         homes.into_iter().map(part).collect()
     }
@@ -80,7 +83,7 @@ impl Cluster {
     }
 
     pub fn lead(id: &str, network: &Resource) -> Cluster {
-        let lead = Cluster::new(id, Identity::of_cluster(id), Vec::new(), Vec::new());
+        let lead = Cluster::new(&World::default(), id, Identity::of_cluster(id), Vec::new());
         Cluster {
             condition: Condition::WeakLead,
             maker: Maker::Unknown,
@@ -102,10 +105,8 @@ impl Cluster {
     fn gather(world: &World, id: &str, identity: Identity) -> Option<Cluster> {
         let tagged = identity.maps().iter().flat_map(|map| map.keys()).flat_map(|key| world.with_key(key));
         let tagged: BTreeMap<_, _> = tagged.map(|resource| (&resource.id, resource.clone())).collect();
-        let (shared, mut own): (Vec<_>, Vec<_>) =
-            tagged.into_values().partition(|r| !identity.shared_tags(r).is_empty());
-        own.retain(|resource| identity.matching(resource).is_some());
-        let mut cluster = (!own.is_empty() || !shared.is_empty()).then(|| Cluster::new(id, identity, own, shared))?;
+        let mut cluster = Cluster::new(world, id, identity, tagged.into_values().collect());
+        cluster.members().chain(&cluster.shared).next()?;
         cluster.set_domain(cluster.domain.clone(), world);
         Some(cluster)
     }
@@ -131,17 +132,24 @@ impl Cluster {
         self.domain = domain;
     }
 
-    fn new(id: &str, identity: Identity, own: Vec<Arc<Resource>>, shared: Vec<Arc<Resource>>) -> Cluster {
-        let machines: Vec<_> = own.iter().filter(|r| r.class == Class::Machine && r.state != State::Going).collect();
+    /// `tagged` have one of the identity's keys, with any value.
+    fn new(world: &World, id: &str, identity: Identity, tagged: Vec<Arc<Resource>>) -> Cluster {
+        let (unowned, tagged): (Vec<_>, Vec<_>) =
+            tagged.into_iter().partition(|r| identity.unowned_machine(r).is_some());
+        let (shared, mut own): (Vec<_>, Vec<_>) = tagged.into_iter().partition(|r| !identity.shared_tags(r).is_empty());
+        own.retain(|resource| identity.matching(resource).is_some());
+        let machines = own.iter().chain(&unowned).filter(|r| r.class == Class::Machine && r.state != State::Going);
+        let machines: Vec<_> = machines.collect();
         let condition = match () {
-            () if own.is_empty() => Condition::StaleTags,
+            () if own.is_empty() && unowned.is_empty() => Condition::StaleTags,
             () if machines.is_empty() => Condition::Remnant,
             () if machines.iter().any(|machine| machine.name == format!("{id}-bootstrap")) => Condition::FailedInstall,
             () if machines.iter().all(|machine| machine.state == State::Stopped) => Condition::Stopped,
             () => Condition::Running,
         };
         let mut weights: BTreeMap<Arc<str>, (usize, usize)> = BTreeMap::new();
-        for (resource, region) in own.iter().chain(&shared).filter_map(|r| Some((r, r.region.clone()?))) {
+        for (resource, region) in own.iter().chain(&unowned).chain(&shared).filter_map(|r| Some((r, r.region.clone()?)))
+        {
             let weight = weights.entry(region).or_default();
             *weight = (weight.0 + usize::from(is_anchor(resource)), weight.1 + 1);
         }
@@ -152,17 +160,27 @@ impl Cluster {
             .filter(|zone| matches!(zone.detail, Detail::Zone { .. }) && !zone.name.ends_with(".hypershift.local"));
         let domain =
             zones.min_by_key(|zone| infra_id::name_in_domain(id, &zone.name).is_none()).map(|zone| zone.name.clone());
+        let reaping = Reaping::find(&own);
+        let maker = match (Maker::of(id, &own, world.global()), &reaping) {
+            (maker, _) if maker.is_managed() => maker,
+            (_, Some(reaping)) => reaping.maker,
+            // Nothing is left to tell, and the shape serves only to leave other makers' tags alone.
+            _ if condition == Condition::StaleTags && infra_id::stem(id).is_some() => Maker::Openshift,
+            (maker, None) => maker,
+        };
         Cluster {
             id: id.to_owned(),
             identity,
-            maker: Maker::of(id, &own),
+            maker,
             condition,
             regions,
             domain,
             base_domain: None,
             named_regions: BTreeSet::new(),
             own,
+            unowned,
             shared,
+            reaping,
         }
     }
 
@@ -187,33 +205,23 @@ impl Cluster {
         self.exact_name().or(infra_id::stem(&self.id)).unwrap_or(&self.id)
     }
 
+    /// What it owns, and the machines that run for it. What it only shares says nothing about it.
+    pub fn members(&self) -> impl Iterator<Item = &Arc<Resource>> {
+        self.own.iter().chain(&self.unowned)
+    }
+
     pub fn machines(&self) -> impl Iterator<Item = &Arc<Resource>> {
-        self.own.iter().filter(|resource| resource.class == Class::Machine)
+        self.members().filter(|resource| resource.class == Class::Machine)
     }
 
     /// Whether a machine or network shows where it lives.
     pub fn is_anchored(&self) -> bool {
-        self.own.iter().any(|resource| is_anchor(resource))
+        self.members().any(|resource| is_anchor(resource))
     }
 
     /// The region in which these glances found its machines or network.
     pub fn home_among(&self, glances: &World) -> Option<Arc<str>> {
-        Cluster::gather(glances, &self.id, self.identity.clone())?.own.first()?.region.clone()
-    }
-
-    /// Its oldest instance or, with none, its oldest resource that has a date.
-    pub fn oldest(&self) -> Option<(Timestamp, &Arc<Resource>)> {
-        let has_machines = self.machines().next().is_some();
-        let counted = self.own.iter().filter(|resource| resource.class == Class::Machine || !has_machines);
-        counted.filter_map(|resource| Some((resource.created?, resource))).min_by_key(|(created, _)| *created)
-    }
-
-    /// The latest date under any of these keys. The error is a tag that cannot be read as one.
-    pub fn latest_date<S: AsRef<str>>(&self, keys: &[S]) -> Result<Option<Timestamp>, (&str, &str)> {
-        let tags = self.own.iter().flat_map(|resource| resource.tag_pairs());
-        let tags = tags.filter(|(key, _)| keys.iter().any(|wanted| wanted.as_ref().eq_ignore_ascii_case(key)));
-        let dates: Result<Vec<_>, _> = tags.map(|(key, value)| moment(value).ok_or((key, value))).collect();
-        Ok(dates?.into_iter().max())
+        Cluster::gather(glances, &self.id, self.identity.clone())?.members().next()?.region.clone()
     }
 
     pub fn target(&self) -> Target {

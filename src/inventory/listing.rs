@@ -36,7 +36,13 @@ pub struct Row {
 
 impl Row {
     pub fn of(cluster: &Cluster) -> Row {
-        let created = cluster.oldest().map(|(created, _)| created);
+        let created = cluster.birth().map(|birth| birth.at);
+        let expires = match cluster.expiry(&[EXPIRY_TAG]) {
+            Ok(expiry) => {
+                expiry.filter(|e| e.is_the_clusters || e.at > Timestamp::now()).map(|e| format!("{:.0}", e.at))
+            }
+            Err(tag) => Some(tag.value.to_owned()),
+        };
         Row {
             infra_id: cluster.id.clone(),
             name: cluster.name().to_owned(),
@@ -48,9 +54,7 @@ impl Row {
             created,
             age_seconds: created
                 .map(|created| Timestamp::now().duration_since(created).as_secs().max(0).unsigned_abs()),
-            expires: cluster
-                .latest_date(&[EXPIRY_TAG])
-                .map_or_else(|(_, value)| Some(value.into()), |at| at.map(|at| format!("{at:.0}"))),
+            expires,
             machines: cluster.machines().count(),
             resources: cluster.own.len(),
             shared: cluster.shared.len(),

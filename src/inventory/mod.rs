@@ -1,23 +1,33 @@
 //! Finds every cluster that has a trace in an account. `list`, `recover` and `reap` all start here.
 
 mod cluster;
+mod dates;
 pub mod listing;
 pub mod matching;
+mod reaping;
 pub mod recover;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use futures::future::{join, join_all};
-use tagsweep_api::{Cause, Class, Gap, Scope};
+use tagsweep_api::{Cause, Class, Gap, Problem, Scope};
+use tokio::time::{Instant, timeout_at};
 
 pub use cluster::{Cluster, Condition};
+pub use dates::NotADate;
+pub use reaping::Reaping;
 
 use crate::discover::{Look, Scout, World, place};
 use crate::failure::{Failure, Result};
+use crate::gaps;
 use crate::identity::infra_id;
-use crate::identity::marks::{self, Stake};
+use crate::identity::marks::{self, Claim, Stake};
 
+/// The `what` of the list of enabled regions.
+pub const REGIONS: &str = "regions";
+
+/// Every cluster of an account, and how much of the account could be read.
 pub struct Inventory {
     pub scout: Arc<Scout>,
     pub world: World,
@@ -28,22 +38,20 @@ pub struct Inventory {
     /// The scopes that could not be read. A failed glance is among them.
     pub unread: Vec<(Scope, Gap)>,
     pub clusters: Vec<Cluster>,
+    /// The clusters that live in regions which were not asked for.
+    pub outside: Vec<Cluster>,
     pub warnings: Vec<String>,
 }
 
 impl Inventory {
     /// Looks in the given regions, or in all enabled ones.
-    pub async fn take(scout: Arc<Scout>, given: &[String]) -> Result<Inventory> {
+    pub async fn take(scout: Arc<Scout>, given: &[String], deadline: Instant) -> Result<Inventory> {
         let global = scout.look_at_all([Scope::Zones, Scope::Identity], 0);
-        let (regional, global) = join(look_at_regions(&scout, given), global).await;
+        let (regional, global) = join(look_at_regions(&scout, given, deadline), global).await;
         let (regional, mut unread) = regional?;
-        let (mut world, mut elsewhere, mut warnings) = (World::default(), World::default(), Vec::new());
+        let (mut world, mut elsewhere) = (World::default(), World::default());
         for look in regional.into_iter().chain(global) {
-            match look.essential_gap() {
-                Some(gap) => unread.push((look.scope.clone(), gap.clone())),
-                None => warnings
-                    .extend(look.gaps().map(|gap| (gap.noun(), gap.problem.clone(), place(&look.scope).to_owned()))),
-            }
+            unread.extend(look.essential_gap().map(|gap| (look.scope.clone(), gap.clone())));
             if matches!(look.scope, Scope::Presence(_)) { elsewhere.set(look) } else { world.set(look) }
         }
         let regions =
@@ -58,27 +66,33 @@ impl Inventory {
                 &gap.problem,
             ));
         }
-        let warnings = unread
-            .iter()
-            .map(|(scope, gap)| format!("could not read {}: {}", place(scope), gap.problem))
-            .chain(summarise(warnings));
+        let warnings =
+            unread.iter().map(|(scope, gap)| format!("could not read {}: {}", place(scope), gap.problem)).chain(
+                gaps::warnings(world.looks().filter(|look| look.essential_gap().is_none()).flat_map(Look::unlisted)),
+            );
         let warnings = warnings.chain(passed_over(&world)).collect();
-        let mut clusters = find(&world, &elsewhere);
+        // With some regions left out, the IAM and DNS of the clusters there are not remnants.
+        let (mut outside, mut clusters): (Vec<_>, Vec<_>) =
+            find(&world).into_iter().partition(|c| c.regions.is_empty() && c.home_among(&elsewhere).is_some());
+        let known: BTreeSet<_> = outside.iter().map(|cluster| cluster.id.clone()).collect();
+        outside.extend(find(&elsewhere).into_iter().filter(|cluster| !known.contains(&cluster.id)));
         let in_doubt = clusters.iter_mut().filter(|cluster| {
             let name_is_cut = cluster.domain.is_none() && infra_id::may_be_cut(&cluster.id);
             !cluster.own.is_empty() && (name_is_cut || (!cluster.is_anchored() && !unread.is_empty()))
         });
         join_all(in_doubt.map(|cluster| cluster.read_records(&scout, &world))).await;
-        Ok(Inventory { scout, world, regions, elsewhere, unread, clusters, warnings })
+        Ok(Inventory { scout, world, regions, elsewhere, unread, clusters, outside, warnings })
     }
 
     /// A region that a policy forbids is how the account is meant to be. Any other failure leaves the look incomplete.
     pub fn is_complete(&self) -> bool {
-        self.unread.iter().all(|(scope, gap)| match scope {
+        let is_forbidden = |(scope, gap): &(Scope, Gap)| match scope {
             Scope::Region(_) => gap.problem.cause == Cause::Denied,
             Scope::Presence(_) => true,
             Scope::Zones | Scope::Identity => false,
-        })
+        };
+        let mut read = self.world.looks().filter(|look| look.essential_gap().is_none()).flat_map(Look::unlisted);
+        self.unread.iter().all(is_forbidden) && read.all(|unlisted| unlisted.is_permanent())
     }
 
     pub fn place(&self) -> String {
@@ -88,7 +102,7 @@ impl Inventory {
     }
 }
 
-async fn look_at_regions(scout: &Scout, given: &[String]) -> Result<(Vec<Look>, Vec<(Scope, Gap)>)> {
+async fn look_at_regions(scout: &Scout, given: &[String], deadline: Instant) -> Result<(Vec<Look>, Vec<(Scope, Gap)>)> {
     let (enabled, unread) = match scout.regions().await {
         Ok(enabled) => (enabled, Vec::new()),
         Err(problem) if given.is_empty() => {
@@ -99,7 +113,7 @@ async fn look_at_regions(scout: &Scout, given: &[String]) -> Result<(Vec<Look>, 
         }
         Err(problem) => (
             Vec::new(),
-            vec![(Scope::Presence("the other regions".into()), Gap { what: "regions", essential: true, problem })],
+            vec![(Scope::Presence("the other regions".into()), Gap { what: REGIONS, essential: true, problem })],
         ),
     };
     if let Some(unknown) = given.iter().find(|region| !enabled.is_empty() && !enabled.contains(&region.as_str().into()))
@@ -113,17 +127,15 @@ async fn look_at_regions(scout: &Scout, given: &[String]) -> Result<(Vec<Look>, 
     let is_given = |region: &str| given.is_empty() || given.iter().any(|given| given == region);
     let scopes =
         all.into_iter().map(|region| if is_given(&region) { Scope::Region(region) } else { Scope::Presence(region) });
-    Ok((scout.look_at_all(scopes, 0).await, unread))
-}
-
-/// One warning for each kind, however many regions it failed in.
-fn summarise(mut gaps: Vec<(String, tagsweep_api::Problem, String)>) -> Vec<String> {
-    gaps.sort_by(|a, b| a.0.cmp(&b.0));
-    let warning = |same: &[(String, _, String)]| {
-        let places: Vec<_> = same.iter().map(|(.., place)| place).collect();
-        format!("could not list {} in {}: {}", same[0].0, crate::words::some_of(&places, 3), same[0].1)
+    // A region that hangs must leave the others time to be dealt with.
+    let half_way = deadline - (deadline - Instant::now()) / 2;
+    let look = async |scope: Scope| {
+        timeout_at(half_way, scout.look(scope.clone(), 0)).await.unwrap_or_else(|_| {
+            let problem = Problem::new(Cause::Unavailable, "its listings had not ended after half of --timeout");
+            Look::failed(scope, Gap { what: "its resources", essential: true, problem })
+        })
     };
-    gaps.chunk_by(|a, b| a.0 == b.0).map(warning).collect()
+    Ok((join_all(scopes.map(look)).await, unread))
 }
 
 fn passed_over(world: &World) -> Option<String> {
@@ -132,10 +144,13 @@ fn passed_over(world: &World) -> Option<String> {
     (!unread.is_empty()).then(|| format!("the tags of these could not be read: {}", crate::words::some_of(&unread, 5)))
 }
 
-fn find(world: &World, elsewhere: &World) -> Vec<Cluster> {
+fn find(world: &World) -> Vec<Cluster> {
     let (mut ids, mut sets, mut leads) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
     for resource in world.resources() {
-        let claims: Vec<_> = marks::claims(resource).filter(|claim| claim.stake != Stake::Mentions).collect();
+        // A machine shows that its cluster runs, whatever the key's value is.
+        let counts =
+            |claim: &Claim<'_>| claim.stake != Stake::Mentions || (resource.class == Class::Machine && !claim.in_value);
+        let claims: Vec<_> = marks::claims(resource).filter(counts).collect();
         let has_key = claims.iter().any(|claim| !claim.in_value && claim.stake == Stake::Owns);
         ids.extend(claims.iter().filter(|claim| !(claim.in_value && has_key)).map(|claim| claim.cluster));
         sets.extend(marks::sets(resource));
@@ -143,8 +158,6 @@ fn find(world: &World, elsewhere: &World) -> Vec<Cluster> {
         leads.extend(named.filter(|_| resource.class == Class::Network && claims.is_empty()).map(|id| (id, resource)));
     }
     let clusters = ids.iter().flat_map(|id| Cluster::with_id(world, id));
-    // With some regions left out, the IAM and DNS of the clusters there are not remnants.
-    let clusters = clusters.filter(|cluster| !cluster.regions.is_empty() || cluster.home_among(elsewhere).is_none());
     let leads = leads.into_iter().filter(|(id, _)| !ids.contains(id)).map(|(id, network)| Cluster::lead(id, network));
     clusters.chain(sets.into_iter().filter_map(|name| Cluster::of_set(world, name))).chain(leads).collect()
 }

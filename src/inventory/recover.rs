@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use serde_json::{Map, Value, json};
 use tagsweep_api::Detail;
 
-use super::Cluster;
+use super::{Cluster, Inventory};
 use crate::identity::infra_id::{may_be_cut, stem};
+use crate::identity::maker::Maker;
 use crate::identity::marks::{self, OWNED};
 use crate::words::{count, some_of};
 
@@ -34,6 +35,33 @@ pub fn metadata(cluster: &Cluster, fallback_region: &str) -> (Value, Vec<(&'stat
     ];
     let file: Map<_, _> = fields.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect();
     (file.into(), sources(cluster, uuid.is_some()))
+}
+
+/// `openshift-install` deletes DNS records by their names alone, so this file would let it take other clusters' too.
+pub fn warning(cluster: &Cluster, inventory: &Inventory) -> Option<String> {
+    let shares_a_zone = |other: &Cluster| {
+        let mut zones = cluster.shared.iter().filter(|resource| matches!(resource.detail, Detail::Zone { .. }));
+        zones.any(|zone| other.shared.iter().any(|theirs| theirs.id == zone.id))
+    };
+    let is_at_risk = |other: &&Cluster| {
+        let is_namesake = match (&cluster.domain, &other.domain) {
+            (Some(ours), Some(theirs)) => ours == theirs,
+            _ => cluster.name() == other.name(),
+        };
+        // In a shared zone it takes every name that ends with the domain, also in the middle of a label.
+        let is_caught_by_suffix = shares_a_zone(other) && other.name().ends_with(cluster.name());
+        let is_living = other.maker != Maker::Ccoctl && other.members().next().is_some();
+        other.id != cluster.id && is_living && (is_namesake || is_caught_by_suffix)
+    };
+    let others = inventory.clusters.iter().chain(&inventory.outside).filter(is_at_risk);
+    let ids: BTreeSet<_> = others.map(|other| other.id.as_str()).collect();
+    (!ids.is_empty()).then(|| {
+        format!(
+            "given this file, openshift-install would also delete the DNS records of {}, since it goes by their names. \
+             `tagsweep destroy` leaves them",
+            some_of(&Vec::from_iter(ids), 5)
+        )
+    })
 }
 
 fn sources(cluster: &Cluster, has_uuid: bool) -> Vec<(&'static str, String)> {
@@ -65,7 +93,7 @@ fn sources(cluster: &Cluster, has_uuid: bool) -> Vec<(&'static str, String)> {
         "not recovered: no tag holds it, and a destroy does not need it"
     };
     vec![
-        ("infraID", format!("the tags of {}", count(cluster.own.len() + cluster.shared.len(), "resource"))),
+        ("infraID", format!("the tags of {}", count(cluster.members().count() + cluster.shared.len(), "resource"))),
         ("clusterName", name.into()),
         ("clusterID", uuid.into()),
         ("aws.region", region),

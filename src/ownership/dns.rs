@@ -7,7 +7,9 @@ use tagsweep_api::Relation::PartOf;
 use tagsweep_api::{Detail, Host, Id, Resource, Scope, is_under};
 
 use super::judge::Judge;
-use super::{Proof, Verdict};
+use super::{Proof, Verdict, domain};
+use crate::discover::World;
+use crate::identity::marks::Stake;
 use crate::identity::{Identity, infra_id, marks};
 
 /// Whether the zone is tagged as the cluster's, or was made for it by an installer that died before tagging it.
@@ -47,11 +49,10 @@ pub(super) fn add_zones_and_records(judge: &mut Judge<'_>) {
     let (inside, outside): (Vec<_>, Vec<_>) =
         records.partition(|record| zones.iter().any(|zone| zone.id == record.zone.id));
 
-    let mut domains = judge.memory.domains.clone();
-    domains.extend(target.domain.iter().chain(zones.iter().map(|zone| &zone.name)).cloned());
-    if domains.is_empty() {
-        domains.extend(outside.iter().filter_map(|record| anchored_domain(judge, record)));
-    }
+    let known = judge.memory.domains.iter().chain(zones.iter().map(|zone| &zone.name)).cloned().collect();
+    let pointing = outside.iter().filter(|record| points_at_cluster(judge, record));
+    let pointing: Vec<_> = pointing.filter_map(|record| domain::of_entry_point(&record.resource.name)).collect();
+    let domains = domain::all(target, known, &pointing);
     let mut twins: HashMap<_, Vec<_>> = HashMap::new();
     for record in inside.iter().filter(|record| record.is_private()) {
         twins.entry((&*record.resource.name, record.record_type)).or_default().push(record);
@@ -77,21 +78,39 @@ pub(super) fn add_zones_and_records(judge: &mut Judge<'_>) {
         judge.found.proofs.extend(zones.iter().map(|zone| proof(record, &zone.id, true)));
     }
     judge.found.domains = domains;
+    let unproved = outside.iter().filter(|record| is_unproved(judge, record));
+    judge.found.unproved = unproved.map(|record| record.resource.clone()).collect();
+}
+
+/// Whether it is one of the cluster's entry points by its name, in a zone that the cluster shares, and nobody's by its target.
+fn is_unproved(judge: &Judge<'_>, record: &Record<'_>) -> bool {
+    let (target, domains) = (judge.target, &judge.found.domains);
+    let has_its_name = domain::of_entry_point(&record.resource.name)
+        .is_some_and(|domain| domains.contains(domain) || (domains.is_empty() && domain::has_its_name(target, domain)));
+    has_its_name
+        && ["A", "AAAA", "CNAME"].contains(&record.record_type)
+        && !target.identity.shared_tags(record.zone).is_empty()
+        && !target.keep_kinds.contains(&record.resource.kind.name)
+        && judge.found.verdict(&record.resource.id) == Verdict::Foreign
+        && !points_at_a_clusters_balancer(judge.world, record.targets)
+}
+
+/// Whether every target is a load balancer that exists and that some cluster owns.
+pub(super) fn points_at_a_clusters_balancer(world: &World, targets: &[Host]) -> bool {
+    let is_owned = |balancer: &Arc<Resource>| marks::claims(balancer).any(|claim| claim.stake == Stake::Owns);
+    targets.iter().all(|host| world.balancer_at(&host.name).is_some_and(is_owned))
 }
 
 fn proof(record: &Record<'_>, evidence: &Id, sole: bool) -> Proof {
     Proof { record: record.resource.id.clone(), evidence: evidence.clone(), sole }
 }
 
-/// The domain that an API or router record gives away.
-fn anchored_domain(judge: &Judge<'_>, record: &Record<'_>) -> Option<String> {
-    let domain = ["api.", "api-int.", "*.apps."].iter().find_map(|label| record.resource.name.strip_prefix(label))?;
-    infra_id::name_in_domain(judge.target.identity.infra_id()?, domain)?;
+fn points_at_cluster(judge: &Judge<'_>, record: &Record<'_>) -> bool {
     let is_ours = |host: &Host| match judge.world.balancer_at(&host.name) {
         Some(balancer) => judge.target.identity.matching(balancer).is_some(),
         None => is_api_balancer(judge, host),
     };
-    record.targets.iter().any(is_ours).then(|| domain.to_owned())
+    record.targets.iter().any(is_ours)
 }
 
 fn is_api_balancer(judge: &Judge<'_>, host: &Host) -> bool {

@@ -52,6 +52,9 @@ impl Judge<'_> {
                 continue;
             }
             match identity.matching(resource) {
+                _ if let Some((key, value)) = identity.unowned_machine(resource) => {
+                    self.admit(resource, Verdict::Spared, format!("tagged {key}={value}, so not owned by the cluster"));
+                }
                 _ if !identity.shared_tags(resource).is_empty() => self.admit(resource, Verdict::Shared, String::new()),
                 Some(map) if resource.linked(BuiltInto).next().is_some() => built_in.push((resource, map)),
                 Some(map) => owned.push((resource, map)),
@@ -81,6 +84,7 @@ impl Judge<'_> {
         }
         let shared = self.target.identity.shared_tags(resource);
         let (verdict, reason, stamp) = match self.sparing(resource) {
+            _ if self.target.identity.unowned_machine(resource).is_some() => (Verdict::Spared, reason, false),
             _ if !shared.is_empty() => (Verdict::Shared, format!("tagged {}={}", shared[0].0, shared[0].1), false),
             Some((reason, stamp)) => (Verdict::Spared, reason, stamp && resource.kind.taggable),
             None => (verdict, reason, false),
@@ -97,7 +101,7 @@ impl Judge<'_> {
         if resource.tag(marks::KEEP).is_some() {
             Some((format!("tagged {}", marks::KEEP), false))
         } else if let Some(custodian) = resource.custodian {
-            Some((format!("{custodian} keeps it"), false))
+            Some((format!("{custodian} made it, and copied its tags from the source"), false))
         } else if self.target.keep_kinds.contains(&resource.kind.name) {
             Some((format!("--keep {}", resource.kind.name), true))
         } else {
@@ -112,13 +116,14 @@ impl Judge<'_> {
     fn follow_parts(&mut self, whole: &Arc<Resource>) {
         let world = self.world;
         for (relation, part) in world.referrers(&whole.id).filter(|(relation, _)| PART_LINKS.contains(relation)) {
+            let is_written_elsewhere = part.linked(Inside).any(|id| *id != whole.id);
             match self.found.verdict(&whole.id) {
                 // A rule that cites a spared group is only left alone.
-                Verdict::Spared if part.linked(Inside).next().is_some() => drop(self.found.items.remove(&part.id)),
+                Verdict::Spared if is_written_elsewhere => drop(self.found.items.remove(&part.id)),
                 Verdict::Spared => self.admit(part, Verdict::Spared, format!("part of {whole}, which is kept")),
                 verdict if verdict.is_doomed() && part.linked(relation).all(|id| self.found.is_doomed(id)) => {
                     let reason = match relation {
-                        PartOf if part.linked(Inside).next().is_some() => {
+                        PartOf if is_written_elsewhere => {
                             format!("it cites {}", if whole.name.is_empty() { &whole.id } else { whole.name.as_str() })
                         }
                         PartOf => format!("part of {whole}"),

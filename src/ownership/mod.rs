@@ -1,7 +1,9 @@
 //! Gives each resource a verdict and a reason. Pure code: it makes no call.
 
 mod bootstrap;
+mod consent;
 mod dns;
+mod domain;
 mod judge;
 mod remarks;
 mod untagging;
@@ -12,13 +14,14 @@ use std::sync::Arc;
 use serde::Serialize;
 use tagsweep_api::{Class, Detail, Id, Relation, Resource, State};
 
+pub use consent::Consent;
 pub use dns::owns_zone;
 pub use judge::judge;
-pub use remarks::{doubtful, remarks};
+pub use remarks::{doubtful, is_named_like, on_records, remarks};
 
 use crate::discover::World;
 use crate::identity::Identity;
-use crate::identity::marks::TagPattern;
+use crate::identity::TagPattern;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -56,6 +59,13 @@ impl Extent {
     }
 }
 
+/// The command that destroys a cluster. Advice names only flags that it has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Command {
+    Destroy,
+    Reap,
+}
+
 /// A cluster to destroy, and what the user wants left.
 #[derive(Clone, Debug)]
 pub struct Target {
@@ -66,6 +76,11 @@ pub struct Target {
     pub keep_kinds: Vec<&'static str>,
     pub keep_tags: Vec<TagPattern>,
     pub extent: Extent,
+    /// `None` when nobody was shown a plan, and all that the cluster owns is meant.
+    pub consent: Option<Consent>,
+    /// The listings that the user does without, by their names for `--accept-gap`.
+    pub accepted_gaps: Vec<String>,
+    pub command: Command,
 }
 
 impl Target {
@@ -78,6 +93,9 @@ impl Target {
             keep_kinds: Vec::new(),
             keep_tags: Vec::new(),
             extent: Extent::Whole,
+            consent: None,
+            accepted_gaps: Vec::new(),
+            command: Command::Destroy,
         }
     }
 
@@ -91,7 +109,7 @@ impl Target {
     }
 }
 
-/// What a run has learnt that its own deletes then hide.
+/// What a run has learnt that no listing shows, or that its own deletes then hide.
 #[derive(Clone, Debug, Default)]
 pub struct Memory {
     pub domains: BTreeSet<String>,
@@ -99,6 +117,10 @@ pub struct Memory {
     pub zones: BTreeSet<Id>,
     /// Parts whose whole has been deleted.
     pub orphans: HashSet<Id>,
+    /// What it has deleted. What lingers after one of these is waited for.
+    pub deleted: HashSet<Id>,
+    /// The resources that are known to be protected, and how.
+    pub protected: BTreeMap<Id, &'static str>,
     /// The host names of the load balancers that it has deleted.
     pub hosts: HashSet<String>,
     /// Other clusters whose tags were found, and whether each is alive.
@@ -135,6 +157,8 @@ pub struct Judgement {
     /// The zones, other than its own, that hold or held its records.
     pub zones: BTreeSet<Id>,
     pub proofs: Vec<Proof>,
+    /// The API and router records in a zone that it shares, whose targets prove nothing.
+    pub unproved: Vec<Arc<Resource>>,
 }
 
 impl Judgement {

@@ -30,12 +30,19 @@ pub fn build(world: &World, target: &Target, memory: &Memory, judgement: &Judgem
     builder.add_proofs();
     builder.pin_to_machines();
     builder.plan.holds = holds::find(&builder, target, memory);
+    builder.plan.unconfirmed = holds::unconfirmed(&builder, target);
     builder.plan
 }
 
 impl Builder<'_> {
     pub fn step(&self, id: &Id, phase: Phase) -> Option<usize> {
         self.index.get(&(id.clone(), phase)).copied()
+    }
+
+    /// What every machine needs beside its own links: it would make a bucket again, and must know its subnets.
+    pub fn needed_by_any_machine(&self) -> Vec<usize> {
+        let steps = self.plan.steps.iter().enumerate();
+        steps.filter(|(_, step)| matches!(step.phase, Phase::Empty | Phase::Untag)).map(|(at, _)| at).collect()
     }
 
     fn add(&mut self, resource: &Arc<Resource>, phase: Phase, way: Way, gate: Gate) -> usize {
@@ -170,11 +177,10 @@ impl Builder<'_> {
 
     /// Protection shows only when a termination fails, so all that a machine would keep waits for the answer.
     fn pin_to_machines(&mut self) {
+        let needed_by_all = self.needed_by_any_machine();
         let steps = &mut self.plan.steps;
-        let of = |test: fn(&Step) -> bool| (0..steps.len()).filter(|&at| test(&steps[at])).collect::<Vec<_>>();
-        let machines = of(|step| step.is_machine() && step.way == Way::Call);
-        // A machine that stays would make the bucket again, and still needs to know its subnets.
-        let needed_by_all = of(|step| matches!(step.phase, Phase::Empty | Phase::Untag));
+        let machines: Vec<_> =
+            (0..steps.len()).filter(|&at| steps[at].is_machine() && steps[at].way == Way::Call).collect();
         machines.iter().for_each(|&machine| steps[machine].keeps.extend(&needed_by_all));
 
         let mut pinned = vec![false; steps.len()];

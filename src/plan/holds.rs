@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use tagsweep_api::Relation::{self, BuiltInto, Controls, GoesWith, In, Inside, Needs, PartOf, Uses};
-use tagsweep_api::{Class, Id, Resource};
+use tagsweep_api::{Cause, Class, Id, Problem, Resource, State};
 
 use super::build::Builder;
-use super::{Blocker, Phase, RUN_AGAIN};
+use super::{Blocker, NOT_IN_PLAN, Phase, RUN_AGAIN};
+use crate::gaps::{self, Weight};
 use crate::identity::marks;
-use crate::ownership::{Memory, Target, Verdict, doubtful, is_leaving};
+use crate::ownership::{Command, Judged, Memory, Target, Verdict, doubtful, is_leaving};
 
 pub fn find(builder: &Builder<'_>, target: &Target, memory: &Memory) -> Vec<(Blocker, Vec<usize>)> {
     let (world, judgement) = (builder.world, builder.judgement);
@@ -31,11 +32,80 @@ pub fn find(builder: &Builder<'_>, target: &Target, memory: &Memory) -> Vec<(Blo
             entry.or_insert_with(|| (blocker(builder, keeper, relation, doomed), Vec::new())).1.push(step);
         }
         own_faults.extend(own_fault(doomed, target, memory).map(|blocker| (blocker, vec![step])));
+        own_faults.extend(protection(builder, doomed, memory));
+    }
+    let needed = builder.needed_by_any_machine();
+    for machine in judgement.items.values().filter(|judged| is_staying_machine(judged)) {
+        // One that is not the cluster's to stop means that the cluster still runs, whatever else is left.
+        if !needed.is_empty() || target.identity.unowned_machine(&machine.resource).is_some() {
+            let entry = keepers.entry((rank(&machine.resource), machine.resource.id.clone()));
+            entry.or_insert_with(|| (staying_machine(machine), Vec::new())).1.extend(&needed);
+        }
     }
     let unread = doubtful(world, target, judgement).into_iter();
     let unread =
         unread.filter_map(|resource| Some((Blocker::of(Some(resource), resource.obstacle.as_deref()?), Vec::new())));
-    keepers.into_values().chain(own_faults).chain(unread).collect()
+    let unproved = judgement.unproved.iter().map(|record| unproved(builder, record));
+    keepers.into_values().chain(own_faults).chain(unread).chain(unproved).chain(unlisted(builder, target)).collect()
+}
+
+pub fn unconfirmed(builder: &Builder<'_>, target: &Target) -> Vec<(Blocker, usize)> {
+    let Some(consent) = &target.consent else { return Vec::new() };
+    let owned = builder.judgement.items.values().filter(|judged| judged.verdict == Verdict::Owned);
+    let unconfirmed = owned.map(|judged| &judged.resource).filter(|resource| !consent.covers(resource));
+    let hold = |data: &Arc<Resource>| {
+        let message = "it holds data and has the cluster's tag, but the plan that was agreed to did not delete it";
+        let remedy = match target.command {
+            Command::Destroy => "If it is to go too, run this command again.",
+            Command::Reap => "If it is to go too, save a new plan and carry that out.",
+        };
+        let step = builder.step(&data.id, Phase::Remove).expect("it is doomed");
+        (Blocker::new(Some(data), NOT_IN_PLAN, message.into(), remedy.into()), step)
+    };
+    unconfirmed.map(hold).collect()
+}
+
+fn is_staying_machine(judged: &Judged) -> bool {
+    let resource = &judged.resource;
+    judged.verdict == Verdict::Spared && resource.class == Class::Machine && resource.state != State::Going
+}
+
+fn staying_machine(machine: &Judged) -> Blocker {
+    let message = format!("it is kept ({}), and needs the cluster's buckets and shared tags", machine.reason);
+    Blocker::new(
+        Some(&machine.resource),
+        "kept",
+        message,
+        format!("Once you no longer need it, remove it, {RUN_AGAIN}"),
+    )
+}
+
+fn protection(builder: &Builder<'_>, doomed: &Arc<Resource>, memory: &Memory) -> Option<(Blocker, Vec<usize>)> {
+    let problem = Problem::new(Cause::Protected, format!("it has {}", memory.protected.get(&doomed.id)?));
+    // Deleting its Auto Scaling group would take it all the same.
+    let held = [&doomed.id].into_iter().chain(doomed.linked(PartOf));
+    Some((Blocker::of(Some(doomed), &problem), held.filter_map(|id| builder.step(id, Phase::Remove)).collect()))
+}
+
+/// The zone's tag stays, so that the next run finds the record too.
+fn unproved(builder: &Builder<'_>, record: &Arc<Resource>) -> (Blocker, Vec<usize>) {
+    let message = "it has the cluster's name and is in a zone that the cluster shares, but its target cannot be \
+                   shown to be the cluster's";
+    let remedy = format!("Delete it or, if it is in use, remove the cluster's tag from the zone, {RUN_AGAIN}");
+    let tags = record.linked(PartOf).filter_map(|zone| builder.step(zone, Phase::Untag));
+    (Blocker::new(Some(record), "unproved", message.into(), remedy), tags.collect())
+}
+
+/// The listings without which the cluster cannot be called gone.
+fn unlisted(builder: &Builder<'_>, target: &Target) -> Vec<(Blocker, Vec<usize>)> {
+    let (world, judgement) = (builder.world, builder.judgement);
+    let weighty =
+        world.unlisted().filter(|unlisted| gaps::weigh(*unlisted, world, target, judgement) != Weight::Warning);
+    // The cluster's own zones and their records are the proof for the public records that could not be read.
+    let evidence =
+        judgement.doomed().filter(|resource| resource.class == Class::Dns && resource.linked(PartOf).next().is_none());
+    let evidence: Vec<_> = evidence.filter_map(|zone| builder.step(&zone.id, Phase::Remove)).collect();
+    weighty.map(|u| (Blocker::unlisted(u), if u.zone.is_some() { evidence.clone() } else { Vec::new() })).collect()
 }
 
 fn keeps(builder: &Builder<'_>, user: &Resource, relation: Relation, doomed: &Resource) -> bool {
@@ -85,12 +155,11 @@ fn blocker(builder: &Builder<'_>, keeper: &Arc<Resource>, relation: Relation, do
             )
         }
     };
-    Blocker { resource: Some(keeper.clone()), cause, message: format!("it {does} and {standing}"), remedy }
+    Blocker::new(Some(keeper), cause, format!("it {does} and {standing}"), remedy)
 }
 
 fn own_fault(doomed: &Arc<Resource>, target: &Target, memory: &Memory) -> Option<Blocker> {
-    let conflict =
-        |message, remedy| Some(Blocker { resource: Some(doomed.clone()), cause: "conflict", message, remedy });
+    let conflict = |message, remedy| Some(Blocker::new(Some(doomed), "conflict", message, remedy));
     if let Some(claim) = target.identity.rivals(doomed).find(|claim| memory.rivals.get(claim.cluster) != Some(&false)) {
         return conflict(
             format!("the living cluster {} has tagged it too", claim.cluster),

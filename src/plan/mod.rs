@@ -5,10 +5,11 @@ mod holds;
 
 use std::sync::Arc;
 
-use tagsweep_api::{Cause, Id, Problem, Resource};
+use tagsweep_api::{Cause, Class, Id, Problem, Relation, Resource};
 
 pub use build::build;
 
+use crate::discover::Unlisted;
 use crate::ownership::Verdict;
 
 /// With a resource's id, what tells one step from another across plans.
@@ -78,29 +79,48 @@ pub struct Blocker {
     pub cause: &'static str,
     pub message: String,
     pub remedy: String,
+    /// Another way out, through a flag of `destroy`.
+    pub flag_advice: Option<String>,
 }
+
+/// The cause of data staying that turned up after a plan was agreed to.
+pub const NOT_IN_PLAN: &str = "not-in-plan";
 
 pub const RUN_AGAIN: &str = "then run this command again.";
 
 impl Blocker {
+    pub fn new(resource: Option<&Arc<Resource>>, cause: &'static str, message: String, remedy: String) -> Blocker {
+        Blocker { resource: resource.cloned(), cause, message, remedy, flag_advice: None }
+    }
+
     pub fn of(resource: Option<&Arc<Resource>>, problem: &Problem) -> Blocker {
         let (cause, remedy) = match problem.cause {
             Cause::Denied => ("denied", format!("Grant the permission, {RUN_AGAIN}")),
-            Cause::Protected => {
-                ("protected", "Lift its protection, or run this command again with --disable-protection.".into())
-            }
+            Cause::Protected => ("protected", format!("Lift its protection, {RUN_AGAIN}")),
             Cause::InUse => ("in-use", format!("Find and remove what holds it, {RUN_AGAIN}")),
             Cause::Credentials => ("credentials", format!("Renew the credentials, {RUN_AGAIN}")),
             Cause::Unavailable => ("unavailable", "Run this command again later.".into()),
             Cause::Unsupported => ("unsupported", format!("Delete it yourself, {RUN_AGAIN}")),
-            Cause::Other => ("error", format!("Mend the cause, {RUN_AGAIN}")),
+            Cause::Other => ("error", format!("Fix the cause, {RUN_AGAIN}")),
         };
-        Blocker {
-            resource: resource.cloned(),
-            cause,
-            message: problem.message.clone(),
-            remedy: problem.remedy.clone().unwrap_or(remedy),
-        }
+        let flag_advice = resource.and_then(|resource| match problem.cause {
+            Cause::Protected => Some("Or pass --disable-protection.".into()),
+            Cause::Unsupported if resource.linked(Relation::In).next().is_none() => {
+                Some(keep_advice(resource.kind.name))
+            }
+            Cause::Denied if resource.class == Class::Data => Some(keep_advice(resource.kind.name)),
+            _ => None,
+        });
+        let remedy = problem.remedy.clone().unwrap_or(remedy);
+        Blocker { flag_advice, ..Blocker::new(resource, cause, problem.message.clone(), remedy) }
+    }
+
+    /// That something could not be listed, as a reason for a run to be incomplete.
+    pub fn unlisted(unlisted: Unlisted<'_>) -> Blocker {
+        let flag_advice = (unlisted.is_permanent() && unlisted.is_tag_index())
+            .then(|| "To do without it, and leave any resource of an unknown kind, pass --keep other.".into());
+        let blocker = Blocker::of(None, &unlisted.gap.problem);
+        Blocker { cause: "could-not-look", message: unlisted.sentence(), flag_advice, ..blocker }
     }
 
     pub fn id(&self) -> Option<&Id> {
@@ -108,11 +128,18 @@ impl Blocker {
     }
 }
 
+fn keep_advice(kind: &str) -> String {
+    format!("To leave it, pass --keep {kind}.")
+}
+
+/// The steps of one cluster's destruction, and what holds them.
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
     pub steps: Vec<Step>,
     /// What is known beforehand to keep steps from happening, with the steps that each holds directly.
     pub holds: Vec<(Blocker, Vec<usize>)>,
+    /// The deletes of data that the plan which was agreed to did not have.
+    pub unconfirmed: Vec<(Blocker, usize)>,
 }
 
 impl Plan {

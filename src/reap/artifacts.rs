@@ -32,7 +32,11 @@ pub fn junit(report: &ReapReport) -> String {
             fate if fate.is_stuck() => failure(&cluster.troubles()),
             Fate::Untouched => {
                 skipped += 1;
-                format!("<skipped message=\"{}: {}\"/>", cluster.verdict.title(), xml(&cluster.reason))
+                format!(
+                    "<skipped message=\"{}: {}\"/>",
+                    cluster.standing(),
+                    xml(&[vec![cluster.reason.clone()], cluster.troubles()].concat().join(". "))
+                )
             }
             fate => format!("<system-out>{}: {}</system-out>", fate.title(), xml(&cluster.reason)),
         };
@@ -40,8 +44,7 @@ pub fn junit(report: &ReapReport) -> String {
         case(&format!("{}.{}", account.name(), cluster.row.place()), &cluster.row.infra_id, seconds, body);
     }
     for account in report.accounts.iter().filter(|account| !account.complete) {
-        let why = account.error.as_ref().map_or_else(|| account.warnings.clone(), |error| vec![error.sentence()]);
-        case(account.name(), "read the account", 0.0, failure(&why));
+        case(account.name(), "read the account", 0.0, failure(&account.unread_reasons()));
     }
     if let Some(error) = &report.error {
         case("tagsweep", "pass the guards", 0.0, failure(&[error.sentence()]));
@@ -107,7 +110,9 @@ pub fn webhook(report: &ReapReport) -> String {
     };
     section("Destroyed", &|c| (c.result == Fate::Destroyed).then(String::new));
     section("Stuck", &|c| c.troubles().first().map(|why| format!(": `{:.300}`", safe(why))));
-    section("Due", &|c| (c.verdict == Verdict::Due && c.result == Fate::Untouched).then(String::new));
+    section("Due", &|c| {
+        (c.verdict == Verdict::Due && c.result == Fate::Untouched && !c.has_trouble()).then(String::new)
+    });
     section("Uncertain", &|c| (c.verdict == Verdict::Uncertain).then(|| format!(": `{:.300}`", safe(&c.reason))));
     section("Due within a day", &|c| {
         c.due_at.filter(|at| c.verdict == Verdict::Kept && *at < tomorrow).map(|at| format!(", at {at:.0}"))
@@ -131,15 +136,15 @@ pub fn page(report: &ReapReport) -> String {
                             td.word { (word) }
                         }
                         td.word { (cluster.verdict.title()) }
-                        td.word.bad[cluster.result.is_stuck()] { (cluster.result.title()) }
+                        td.word.bad[cluster.has_trouble()] { (cluster.result.title()) }
                         td.faint { (cluster.reason) }
                     }
                 }
             } }
-            (warnings(&account.warnings))
+            (warnings(&account.all_warnings()))
             @for cluster in account.clusters.iter().filter(|cluster| cluster.destroy.is_some() || cluster.error.is_some()) {
-                details.cluster open[cluster.result.is_stuck()] {
-                    summary { strong { (cluster.row.infra_id) } ": " (cluster.result.title()) }
+                details.cluster open[cluster.has_trouble()] {
+                    summary { strong { (cluster.row.infra_id) } ": " (cluster.standing()) }
                     @if let Some(error) = &cluster.error { div.blocker { p { (error.sentence()) } } }
                     @if let Some(destroy) = &cluster.destroy { (details(destroy)) }
                 }

@@ -1,19 +1,20 @@
-//! The result of a reap as plain data, which is also its JSON and its saved plan, and as a table.
+//! The result of a reap as plain data, which is also its JSON and its saved plan.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::Serialize;
+use tagsweep_api::{Class, Id};
 
-use super::Judged;
-use super::verdict::Ruling;
 pub use super::verdict::Verdict;
+use super::verdict::{Caveat, Ruling};
+use super::{Assignment, Judged};
 use crate::failure::{Exit, Failure};
 use crate::inventory::listing::Row;
-use crate::report::{self, Report, Status, VERSION, text};
-use crate::terminal::{Page, Tone};
-use crate::words::{count, span};
+use crate::report::{self, Report, Status, VERSION};
+use crate::words::some_of;
 
 /// What the run did with a cluster.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -59,6 +60,7 @@ impl Verdict {
     }
 }
 
+/// One cluster's verdict, and what came of it.
 #[derive(Serialize)]
 pub struct ClusterReport {
     #[serde(flatten)]
@@ -66,14 +68,43 @@ pub struct ClusterReport {
     pub verdict: Verdict,
     pub reason: String,
     pub due_at: Option<Timestamp>,
+    /// The data that goes with a cluster that is due. A saved plan agrees to the loss of no other.
+    data: Vec<Id>,
     pub result: Fate,
+    /// Why it was refused or failed or, in a preview, would be.
     pub error: Option<Failure>,
     pub destroy: Option<Report>,
+    /// What its destroy leaves, or would leave, without being incomplete.
+    pub warnings: Vec<String>,
+    /// Whether it is left because something could not be read.
+    #[serde(skip)]
+    is_unread: bool,
 }
 
 impl ClusterReport {
     pub(super) fn overrule(&mut self, ruling: Ruling) {
         (self.verdict, self.reason, self.due_at) = (ruling.verdict, ruling.reason, ruling.due_at);
+        self.is_unread = ruling.caveat == Some(Caveat::Unread);
+    }
+
+    /// Notes what a real run would meet.
+    pub(super) fn foresee(&mut self, failure: Failure) {
+        self.is_unread = failure.exit == Exit::CouldNotLook;
+        self.error = Some(failure);
+    }
+
+    /// Whether it is stuck or, in a preview, would be.
+    pub fn has_trouble(&self) -> bool {
+        self.result.is_stuck() || self.error.is_some()
+    }
+
+    /// The result or, if nothing was done, the verdict.
+    pub fn standing(&self) -> &'static str {
+        match self.result {
+            Fate::Untouched if self.error.is_some() => "blocked",
+            Fate::Untouched => self.verdict.title(),
+            fate => fate.title(),
+        }
     }
 
     pub(super) fn finish(&mut self, report: Report) {
@@ -83,6 +114,7 @@ impl ClusterReport {
             _ if self.verdict == Verdict::Stale => Fate::Untagged,
             _ => Fate::Destroyed,
         };
+        self.warnings = report.leftover_warnings();
         self.destroy = Some(report);
     }
 
@@ -109,12 +141,14 @@ impl ClusterReport {
     }
 }
 
+/// One account's clusters, and the rules that they were judged by.
 #[derive(Serialize)]
 pub struct AccountReport {
     pub account: Option<String>,
     pub regions: Vec<Arc<str>>,
-    rules: Option<serde_json::Value>,
-    /// Whether everything was read that a policy does not forbid.
+    rules: serde_json::Value,
+    accepted_gaps: Vec<String>,
+    /// Whether everything was read, but for what a policy forbids and no due cluster depends on.
     pub complete: bool,
     pub error: Option<Failure>,
     pub warnings: Vec<String>,
@@ -125,38 +159,73 @@ impl AccountReport {
     pub(super) fn of(judged: &Judged<'_>) -> AccountReport {
         let inventory = &judged.inventory;
         let clusters = inventory.clusters.iter().zip(judged.rulings.iter().cloned()).map(|(cluster, ruling)| {
-            let Ruling { verdict, reason, due_at } = ruling;
+            let Ruling { verdict, reason, due_at, caveat } = ruling;
+            let data = cluster
+                .own
+                .iter()
+                .filter(|r| verdict == Verdict::Due && r.class == Class::Data && r.custodian.is_none());
             ClusterReport {
                 row: Row::of(cluster),
                 verdict,
                 reason,
                 due_at,
+                data: data.map(|resource| resource.id.clone()).collect(),
                 result: Fate::Untouched,
                 error: None,
                 destroy: None,
+                warnings: Vec::new(),
+                is_unread: caveat == Some(Caveat::Unread),
             }
         });
+        let unmatched: Vec<_> = judged.unmatched_keep_tags().map(ToString::to_string).collect();
+        let unmatched =
+            (!unmatched.is_empty()).then(|| format!("no cluster has the keep tag {}", some_of(&unmatched, 10)));
         AccountReport {
             account: Some(inventory.scout.provider.account().to_owned()),
             regions: inventory.regions.clone(),
-            rules: Some(judged.assignment.rules.to_json()),
             complete: inventory.is_complete(),
-            error: None,
-            warnings: inventory.warnings.clone(),
+            warnings: inventory.warnings.iter().cloned().chain(unmatched).collect(),
             clusters: clusters.collect(),
+            ..AccountReport::unread(judged.assignment)
         }
     }
 
-    pub(super) fn failed(account: Option<String>, failure: Failure) -> AccountReport {
+    /// It keeps its rules, so that a plan which is made from this one loses none.
+    fn unread(assignment: &Assignment) -> AccountReport {
         AccountReport {
-            account,
+            account: assignment.account.clone(),
             regions: Vec::new(),
-            rules: None,
+            rules: assignment.rules.to_json(),
+            accepted_gaps: assignment.accepted_gaps.clone(),
             complete: false,
-            error: Some(failure),
+            error: None,
             warnings: Vec::new(),
             clusters: Vec::new(),
         }
+    }
+
+    pub(super) fn failed(assignment: &Assignment, failure: Failure) -> AccountReport {
+        AccountReport { error: Some(failure), ..AccountReport::unread(assignment) }
+    }
+
+    /// Its own warnings, and then its clusters'. One that many clusters have is given once.
+    pub fn all_warnings(&self) -> Vec<String> {
+        let mut clusters_with: BTreeMap<&String, Vec<&str>> = BTreeMap::new();
+        for cluster in &self.clusters {
+            cluster
+                .warnings
+                .iter()
+                .for_each(|warning| clusters_with.entry(warning).or_default().push(&cluster.row.infra_id));
+        }
+        let of_clusters = clusters_with.into_iter().map(|(warning, ids)| format!("{}: {warning}", some_of(&ids, 3)));
+        self.warnings.iter().cloned().chain(of_clusters.collect::<BTreeSet<_>>()).collect()
+    }
+
+    /// Why it is not complete.
+    pub fn unread_reasons(&self) -> Vec<String> {
+        let unread = self.clusters.iter().filter(|cluster| cluster.is_unread);
+        let reasons = unread.map(|cluster| format!("{}: {}", cluster.row.infra_id, cluster.reason));
+        self.error.iter().map(Failure::sentence).chain(reasons).chain(self.warnings.iter().cloned()).collect()
     }
 
     pub fn name(&self) -> &str {
@@ -164,6 +233,7 @@ impl AccountReport {
     }
 }
 
+/// A whole run.
 #[derive(Serialize)]
 pub struct ReapReport {
     version: u32,
@@ -171,7 +241,7 @@ pub struct ReapReport {
     pub dry_run: bool,
     pub started: Timestamp,
     pub seconds: f64,
-    /// Why the whole run was refused.
+    /// Why the whole run was refused, or could not start.
     pub error: Option<Failure>,
     pub accounts: Vec<AccountReport>,
     #[serde(skip)]
@@ -179,14 +249,25 @@ pub struct ReapReport {
 }
 
 impl ReapReport {
+    /// For a run that ended before it looked at any account.
+    pub fn unstarted(failure: Failure, dry_run: bool) -> ReapReport {
+        let interrupted = failure.exit == Exit::Interrupted;
+        let report = ReapReport::new(Vec::new(), Some(failure), dry_run, interrupted, Timestamp::now(), Duration::ZERO);
+        let is_error = matches!(report.exit, Exit::CouldNotLook | Exit::BadInput);
+        ReapReport { outcome: if is_error { "error" } else { report.outcome }, ..report }
+    }
+
     pub(super) fn new(
-        accounts: Vec<AccountReport>,
+        mut accounts: Vec<AccountReport>,
         error: Option<Failure>,
         dry_run: bool,
         interrupted: bool,
         started: Timestamp,
         took: Duration,
     ) -> ReapReport {
+        for account in &mut accounts {
+            account.complete &= !account.clusters.iter().any(|cluster| cluster.is_unread);
+        }
         let is_amiss = |account: &AccountReport| {
             !account.complete || account.clusters.iter().any(|cluster| cluster.result.is_stuck())
         };
@@ -213,67 +294,6 @@ impl ReapReport {
 
     pub fn clusters(&self) -> impl Iterator<Item = (&AccountReport, &ClusterReport)> {
         self.accounts.iter().flat_map(|account| account.clusters.iter().map(move |cluster| (account, cluster)))
-    }
-
-    pub fn summary(&self) -> String {
-        let tally = |test: fn(&ClusterReport) -> bool| self.clusters().filter(|(_, cluster)| test(cluster)).count();
-        let (due, kept) = (tally(|c| c.verdict == Verdict::Due), tally(|c| c.verdict != Verdict::Due));
-        let unread = self.accounts.iter().filter(|account| !account.complete).count();
-        let unread = if unread > 0 {
-            format!(" {} could not be read in full.", count(unread, "account"))
-        } else {
-            String::new()
-        };
-        let facts = format!("{} due, {kept} not, in {}", count(due, "cluster"), count(self.accounts.len(), "account"));
-        match self.exit {
-            Exit::CouldNotLook => "Could not look. Nothing has been changed.".into(),
-            _ if self.error.is_some() => "Refused. Nothing has been changed.".into(),
-            _ if self.dry_run => format!("{facts}.{unread} Nothing has been changed; --yes destroys what is due."),
-            exit => format!(
-                "{}{facts}: {} destroyed and {} stuck in {}.{unread}",
-                if exit == Exit::Interrupted { "Interrupted. " } else { "" },
-                tally(|c| c.result == Fate::Destroyed),
-                tally(|c| c.result.is_stuck()),
-                span(Duration::from_secs_f64(self.seconds))
-            ),
-        }
-    }
-
-    pub fn page(&self) -> Page {
-        let mut page = Page::default();
-        for account in self.accounts.iter().filter(|account| account.error.is_none()) {
-            page.gap()
-                .line(Tone::Strong, format!("Account {}, {}", account.name(), count(account.regions.len(), "region")));
-            let cells = |cluster: &ClusterReport| {
-                let (tone, word) = match (cluster.result, cluster.verdict) {
-                    (Fate::Untouched, Verdict::Kept) => (Tone::Plain, "kept"),
-                    (Fate::Untouched, verdict) => (Tone::Warn, verdict.title()),
-                    (fate, _) => (if fate.is_stuck() { Tone::Bad } else { Tone::Good }, fate.title()),
-                };
-                let row = &cluster.row;
-                (
-                    tone,
-                    [row.infra_id.clone(), row.place(), row.state_title().into(), word.into(), cluster.reason.clone()],
-                )
-            };
-            if !account.clusters.is_empty() {
-                page.table(
-                    ["INFRA ID", "REGION", "STATE", "VERDICT", "REASON"],
-                    account.clusters.iter().map(cells).collect(),
-                );
-            }
-            page.warnings(&account.warnings);
-            for cluster in account.clusters.iter().filter(|cluster| cluster.result.is_stuck()) {
-                page.gap().line(Tone::Bad, format!("{}: {}", cluster.row.infra_id, cluster.result.title()));
-                cluster
-                    .error
-                    .iter()
-                    .for_each(|failure| _ = page.line(Tone::Plain, format!("  {}", failure.sentence())));
-                cluster.destroy.iter().for_each(|report| text::blockers(&mut page, report));
-            }
-        }
-        page.gap().line(if self.exit == Exit::Done { Tone::Good } else { Tone::Bad }, self.summary());
-        page
     }
 
     /// What went wrong beyond any one cluster.

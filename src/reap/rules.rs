@@ -1,17 +1,20 @@
 //! The rules for one account, gathered from the config's top, its entry for the account, and the flags.
 
+use std::collections::HashSet;
+use std::hash::Hash;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 use wildmatch::WildMatch;
 
+use crate::identity::TagPattern;
 use crate::identity::infra_id;
 use crate::identity::maker::Maker;
-use crate::identity::marks::{self, TagPattern};
 use crate::input::config::{Check, Checked, RulesEntry};
 use crate::inventory::Cluster;
 use crate::inventory::listing::EXPIRY_TAG;
 
+/// What makes a cluster of one account due, and what keeps it.
 #[derive(Clone, Debug)]
 pub struct Rules {
     pub older_than: Option<Duration>,
@@ -28,12 +31,9 @@ pub fn values<C: Check>(list: &[Checked<C>]) -> Vec<C::Value> {
     list.iter().map(|checked| checked.0.clone()).collect()
 }
 
-fn add<C: Check<Value: PartialEq>>(list: &mut Vec<C::Value>, more: &[Checked<C>]) {
-    for value in values(more) {
-        if !list.contains(&value) {
-            list.push(value);
-        }
-    }
+fn add<C: Check<Value: Eq + Hash>>(list: &mut Vec<C::Value>, more: &[Checked<C>]) {
+    let mut seen: HashSet<_> = list.iter().cloned().collect();
+    list.extend(values(more).into_iter().filter(|value| seen.insert(value.clone())));
 }
 
 impl Rules {
@@ -43,7 +43,7 @@ impl Rules {
             older_than: None,
             grace: Duration::ZERO,
             expiry_tags: vec![EXPIRY_TAG.into()],
-            keep_tags: vec![TagPattern { key: marks::KEEP.into(), value: None }],
+            keep_tags: vec![TagPattern::built_in_keep()],
             keep_names: vec!["*preserve*".into()],
             names: Vec::new(),
             made_by: Vec::new(),
@@ -71,6 +71,7 @@ impl Rules {
             "keep-tags": self.keep_tags.iter().map(ToString::to_string).collect::<Vec<_>>(),
             "keep-names": self.keep_names,
             "made-by": self.made_by,
+            "stale-tags": self.stale_tags.to_string(),
         });
         self.older_than.into_iter().for_each(|limit| rules["older-than"] = json!(seconds(limit)));
         if !self.names.is_empty() {

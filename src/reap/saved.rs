@@ -2,26 +2,43 @@
 
 use std::path::Path;
 
+use jiff::Timestamp;
 use serde::Deserialize;
+use tagsweep_api::Id;
 
 use super::verdict::Verdict;
 use crate::failure::{Failure, Result};
-use crate::input::config::RulesEntry;
+use crate::identity::maker::Maker;
+use crate::input::config::{Checked, RulesEntry};
 use crate::input::file::{self, MEBIBYTE};
 use crate::inventory::Cluster;
+use crate::ownership::Consent;
 use crate::report::VERSION;
+
+/// Counted by their commas. The largest plan that `--out` can write within the limit on size has fewer.
+const MOST_VALUES: usize = 3_000_000;
+
+/// The one field that every later version has too.
+#[derive(Deserialize)]
+#[serde(expecting = "an object, in braces")]
+struct Versioned {
+    version: Option<u64>,
+}
 
 /// Only these fields are read, so a later release may add others.
 #[derive(Deserialize)]
 pub struct SavedPlan {
+    started: Option<Timestamp>,
     accounts: Vec<Account>,
 }
 
 #[derive(Deserialize)]
 struct Account {
     account: Option<String>,
-    /// Absent for an account that could not be read.
-    rules: Option<RulesEntry>,
+    /// May be absent for an account that could not be read.
+    rules: Option<Box<RulesEntry>>,
+    #[serde(default)]
+    accepted_gaps: Vec<String>,
     clusters: Vec<Entry>,
 }
 
@@ -31,16 +48,21 @@ struct Entry {
     made_by: String,
     regions: Vec<String>,
     verdict: Verdict,
+    /// Without it, as in the first plans of this version, the entry covers all of the cluster's data.
+    data: Option<Vec<Id>>,
 }
 
 impl SavedPlan {
     pub fn read(path: &Path) -> Result<SavedPlan> {
         let parse = |bytes: &[u8]| {
+            if bytes.iter().filter(|byte| **byte == b',').nth(MOST_VALUES).is_some() {
+                return Err(format!("it has more than the limit of {MOST_VALUES} values"));
+            }
             let text = file::decode(bytes).map_err(|why| format!("it {why}"))?;
-            let document: serde_json::Value = serde_json::from_str(&text).map_err(|error| error.to_string())?;
-            match document["version"].as_u64() {
+            let why = |error: serde_json::Error| format!("{:.300}", error.to_string());
+            match serde_json::from_str::<Versioned>(&text).map_err(why)?.version {
                 Some(version) if version == u64::from(VERSION) => {
-                    serde_json::from_str(&text).map_err(|error| error.to_string())
+                    serde_json::from_str(&text).map(SavedPlan::with_implied_rules).map_err(why)
                 }
                 Some(version) => Err(format!("it has version {version}, and this tagsweep reads {VERSION}")),
                 None => Err("it has no version".to_owned()),
@@ -52,24 +74,50 @@ impl SavedPlan {
         })
     }
 
-    /// The rules by which an account was judged. With no account named, those of the plan's only one.
-    pub fn rules(&self, account: Option<&str>) -> Option<&RulesEntry> {
-        let fits =
-            |saved: &&Account| account.map_or(self.accounts.len() == 1, |id| saved.account.as_deref() == Some(id));
-        self.accounts.iter().find(fits)?.rules.as_ref()
+    /// A plan need not have `stale-tags` among its rules, but only that rule gives the verdict `stale`.
+    fn with_implied_rules(mut self) -> SavedPlan {
+        for account in &mut self.accounts {
+            if let Some(rules) = &mut account.rules
+                && account.clusters.iter().any(|entry| entry.verdict == Verdict::Stale)
+            {
+                rules.stale_tags.get_or_insert(Checked(true));
+            }
+        }
+        self
     }
 
-    /// Whether it had this verdict then, in all the regions that it is in now.
-    pub fn lists(&self, account: &str, cluster: &Cluster, verdict: Verdict) -> bool {
-        let is_set = cluster.maker == crate::identity::maker::Maker::Ccoctl;
-        let entries = self
-            .accounts
-            .iter()
-            .filter(|saved| saved.account.as_deref() == Some(account))
-            .flat_map(|saved| &saved.clusters);
-        entries.filter(|entry| entry.verdict == verdict && entry.infra_id == cluster.id).any(|entry| {
-            (entry.made_by == "ccoctl") == is_set
+    /// With no account named, the plan's only one.
+    fn account(&self, id: Option<&str>) -> Option<&Account> {
+        let fits = |saved: &&Account| id.map_or(self.accounts.len() == 1, |id| saved.account.as_deref() == Some(id));
+        self.accounts.iter().find(fits)
+    }
+
+    /// The rules by which an account was judged.
+    pub fn rules(&self, account: Option<&str>) -> Option<&RulesEntry> {
+        self.account(account)?.rules.as_deref()
+    }
+
+    pub fn accepted_gaps(&self, account: Option<&str>) -> &[String] {
+        self.account(account).map_or(&[], |saved| &saved.accepted_gaps)
+    }
+
+    /// The cluster's entry, if it had this verdict then, in all the regions that it is in now.
+    fn entry(&self, account: &str, cluster: &Cluster, verdict: Verdict) -> Option<&Entry> {
+        let saved = self.accounts.iter().filter(|saved| saved.account.as_deref() == Some(account));
+        saved.flat_map(|saved| &saved.clusters).find(|entry| {
+            (entry.verdict, &entry.infra_id) == (verdict, &cluster.id)
+                && (entry.made_by == "ccoctl") == (cluster.maker == Maker::Ccoctl)
                 && cluster.regions.iter().all(|now| entry.regions.iter().any(|then| **now == **then))
         })
+    }
+
+    pub fn lists(&self, account: &str, cluster: &Cluster, verdict: Verdict) -> bool {
+        self.entry(account, cluster, verdict).is_some()
+    }
+
+    /// The data that the plan agreed to lose with a cluster that was due.
+    pub fn consent(&self, account: &str, cluster: &Cluster) -> Option<Consent> {
+        let planned = self.entry(account, cluster, Verdict::Due)?.data.as_ref()?.iter().cloned().collect();
+        Some(Consent { planned, existing: Default::default(), planned_at: self.started.unwrap_or(Timestamp::MAX) })
     }
 }

@@ -1,166 +1,204 @@
-//! Carries out one account's rulings: each cluster on its own, tenants before their hosts.
+//! Carries out one account's rulings, or previews that: each cluster on its own, tenants before their hosts.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashSet;
 use std::sync::Arc;
+use std::time::Duration;
 
-use futures::future::join_all;
-use jiff::Timestamp;
-use tagsweep_api::{Batch, Operation, Outcome, Relation};
+use futures::future::{join, join_all};
+use tagsweep_api::{Cause, Id};
 use tokio::sync::watch;
+use tokio::time::Instant;
 
 use super::report::{AccountReport, ClusterReport, Fate};
-use super::verdict::{self, Ruling, Verdict};
-use super::{Judged, Reaper};
-use crate::destroy::Destroyer;
-use crate::failure::{Exit, Failure, Result};
-use crate::identity::marks;
+use super::verdict::{self, Grounds, Ruling, Verdict};
+use super::{Judged, Reaper, order, tagging};
+use crate::destroy::{Cleared, Destroyer};
+use crate::discover::Tick;
+use crate::failure::{Failure, Result};
 use crate::inventory::Cluster;
-use crate::ownership::Extent;
-use crate::report::Report;
+use crate::ownership::{self, Command, Extent, Target};
+use crate::plan::NOT_IN_PLAN;
+use crate::protection::Protections;
+
+/// How long tagging what is left may take: after a signal or the deadline, and otherwise.
+const HURRIED: Duration = Duration::from_secs(2);
+const UNHURRIED: Duration = Duration::from_secs(60);
+
+/// How a cluster's turn has ended, for those that wait for it.
+#[derive(Clone)]
+enum Turn {
+    Stays,
+    /// In a preview, with what it would take along.
+    Goes(Arc<Vec<Id>>),
+}
+
+/// What one cluster's turn starts from.
+struct Sweep<'a> {
+    reaper: &'a Reaper<'a>,
+    judged: &'a Judged<'a>,
+    cluster: &'a Cluster,
+    protections: &'a Protections,
+    presumed_gone: HashSet<Id>,
+}
 
 pub async fn account(reaper: &Reaper<'_>, judged: &Judged<'_>) -> AccountReport {
     let mut report = AccountReport::of(judged);
-    let waits = without_cycles(predecessors(judged));
-    let (senders, endings): (Vec<_>, Vec<_>) = report.clusters.iter().map(|_| watch::channel(None::<Fate>)).unzip();
-    let clusters = &judged.inventory.clusters;
+    let (clusters, waits) = (&judged.inventory.clusters, order::waits(judged));
+    let (protections, none) = (read_protections(reaper, judged).await, Protections::default());
+    let (senders, turns): (Vec<_>, Vec<_>) = clusters.iter().map(|_| watch::channel(None::<Turn>)).unzip();
     let tasks = report.clusters.iter_mut().zip(senders).enumerate().map(|(at, (row, ended))| {
-        let (waits, endings) = (&waits[at], &endings);
+        // What was read before a long wait is read again.
+        let protections = if waits[at].is_empty() || !reaper.destroys { &protections } else { &none };
+        let (waits, turns) = (&waits[at], &turns);
         async move {
+            let mut sweep =
+                Sweep { reaper, judged, cluster: &clusters[at], protections, presumed_gone: HashSet::new() };
             for &other in waits {
                 // A sender is dropped only after it has sent.
-                let _ = endings[other].clone().wait_for(Option::is_some).await;
-            }
-            match verdict::owners(clusters, &clusters[at])
-                .find(|&owner| *endings[owner].borrow() != Some(Fate::Destroyed))
-            {
-                Some(owner) if row.verdict == Verdict::Due => {
-                    row.overrule(Ruling::kept(format!("{} is not gone, and looks like its owner", clusters[owner].id)));
+                if let Ok(Some(Turn::Goes(ids))) = turns[other].clone().wait_for(Option::is_some).await.as_deref() {
+                    sweep.presumed_gone.extend(ids.iter().cloned());
                 }
-                _ => carry_out(reaper, judged, &clusters[at], row).await,
             }
-            ended.send_replace(Some(row.result));
+            let stays = |owner: &usize| !matches!(*turns[*owner].borrow(), Some(Turn::Goes(_)));
+            let turn = match verdict::owners(clusters, sweep.cluster).find(stays) {
+                _ if !judged.is_selected(at) => Turn::Stays,
+                Some(owner) => {
+                    row.overrule(Ruling::kept(format!("{} stays, and looks like its owner", clusters[owner].id)));
+                    Turn::Stays
+                }
+                None => sweep.take_turn(row).await,
+            };
+            ended.send_replace(Some(turn));
         }
     });
     join_all(tasks).await;
     report
 }
 
-/// For each cluster, the others that are to go first: its tenants, or the clusters that a `ccoctl` set serves.
-fn predecessors(judged: &Judged<'_>) -> Vec<BTreeSet<usize>> {
-    let (clusters, world) = (&judged.inventory.clusters, &judged.inventory.world);
-    let mut owner_of = HashMap::new();
-    for (at, cluster) in clusters.iter().enumerate() {
-        owner_of.extend(cluster.own.iter().map(|resource| (&resource.id, at)));
-    }
-    let mut waits: Vec<BTreeSet<_>> =
-        clusters.iter().map(|cluster| verdict::owners(clusters, cluster).collect()).collect();
-    for (tenant, cluster) in clusters
-        .iter()
-        .enumerate()
-        .filter(|(at, _)| matches!(judged.rulings[*at].verdict, Verdict::Due | Verdict::Stale))
-    {
-        let networks =
-            cluster.own.iter().flat_map(|resource| resource.linked(Relation::In)).filter(|id| world.get(id).is_some());
-        for &host in
-            cluster.shared.iter().map(|resource| &resource.id).chain(networks).filter_map(|id| owner_of.get(id))
-        {
-            if host != tenant {
-                waits[host].insert(tenant);
+/// For all due clusters together, so that they then take their second look together too.
+async fn read_protections(reaper: &Reaper<'_>, judged: &Judged<'_>) -> Protections {
+    let (provider, none) = (&*judged.inventory.scout.provider, Protections::default());
+    let due = judged.inventory.clusters.iter().enumerate().filter(|(at, _)| judged.is_doomed(*at));
+    let reads = join_all(due.map(|(_, cluster)| Protections::read(provider, cluster.own.iter(), &none)));
+    reaper.limits.bound(async { Ok(reads.await.into_iter().collect()) }).await.unwrap_or_default()
+}
+
+impl Sweep<'_> {
+    async fn take_turn(&self, row: &mut ClusterReport) -> Turn {
+        let (reaper, provider) = (self.reaper, &*self.judged.inventory.scout.provider);
+        let result = match row.verdict {
+            Verdict::Undated if reaper.destroys => {
+                let written = reaper.limits.bound(tagging::first_seen(provider, self.cluster)).await;
+                written.map(|()| row.result = Fate::Stamped).map(|()| Turn::Stays)
             }
-        }
-    }
-    waits
-}
-
-/// Clusters that wait for each other wait for nobody; their guards then refuse them.
-fn without_cycles(mut waits: Vec<BTreeSet<usize>>) -> Vec<BTreeSet<usize>> {
-    let mut orderly = BTreeSet::new();
-    loop {
-        let before = orderly.len();
-        for (at, own) in waits.iter().enumerate() {
-            if own.is_subset(&orderly) {
-                orderly.insert(at);
+            Verdict::Due | Verdict::Stale => self.destroy(row).await,
+            _ => Ok(Turn::Stays),
+        };
+        let turn = result.unwrap_or_else(|failure| {
+            if reaper.destroys {
+                row.fail(failure)
+            } else {
+                row.foresee(failure)
             }
+            Turn::Stays
+        });
+        if reaper.destroys {
+            reaper.observer.milestone(&format!("{}: {}", self.cluster.id, row.result.title()));
         }
-        if orderly.len() == before {
-            waits.iter_mut().for_each(|own| own.retain(|other| orderly.contains(other)));
-            return waits;
+        turn
+    }
+
+    fn target(&self, verdict: Verdict) -> Target {
+        let (assignment, account) = (self.judged.assignment, self.judged.inventory.scout.provider.account());
+        Target {
+            keep_tags: assignment.rules.keep_tags.clone(),
+            extent: if verdict == Verdict::Stale { Extent::StaleTags } else { Extent::Whole },
+            consent: self.reaper.plan.as_ref().and_then(|plan| plan.consent(account, self.cluster)),
+            accepted_gaps: assignment.accepted_gaps.clone(),
+            command: Command::Reap,
+            ..self.cluster.target()
         }
     }
-}
 
-async fn carry_out(reaper: &Reaper<'_>, judged: &Judged<'_>, cluster: &Cluster, row: &mut ClusterReport) {
-    let result = match row.verdict {
-        Verdict::Kept | Verdict::Uncertain => return,
-        Verdict::Undated => reaper.limits.bound(stamp(judged, cluster)).await.map(|()| row.result = Fate::Stamped),
-        Verdict::Due | Verdict::Stale => {
-            destroy(reaper, judged, cluster, row.verdict).await.map(|ending| match ending {
-                Ok(report) => row.finish(report),
-                Err(ruling) => row.overrule(ruling),
-            })
+    /// A preview meets the same guards and blockers as a real run, and stops before the first write.
+    async fn destroy(&self, row: &mut ClusterReport) -> Result<Turn> {
+        let Reaper { limits, observer, destroys, .. } = *self.reaper;
+        let scout = &self.judged.inventory.scout;
+        let destroyer = Destroyer {
+            scout,
+            target: Arc::new(self.target(row.verdict)),
+            lift_protection: false,
+            allow_managed: false,
+            presumed_gone: self.presumed_gone.clone(),
+            limits,
+            observer,
+        };
+        let since = if destroys { self.forget_tags().await } else { 0 };
+        let mut cleared = destroyer.survey(since, true).await?;
+        destroyer.check_listings(&cleared.situation)?;
+        let fresh = self.cluster.again(&cleared.situation.world);
+        if let Some(ruling) = self.changed_ruling(&cleared, fresh.as_ref(), row.verdict) {
+            row.overrule(ruling);
+            return Ok(Turn::Stays);
         }
-    };
-    if let Err(failure) = result {
-        row.fail(failure);
-    }
-    reaper.observer.milestone(&format!("{}: {}", cluster.id, row.result.title()));
-}
-
-/// The inner error is a changed verdict.
-async fn destroy(
-    reaper: &Reaper<'_>,
-    judged: &Judged<'_>,
-    cluster: &Cluster,
-    verdict: Verdict,
-) -> Result<std::result::Result<Report, Ruling>> {
-    let (inventory, rules) = (&judged.inventory, &judged.assignment.rules);
-    let scout = &inventory.scout;
-    let mut target = cluster.target();
-    target.keep_tags.clone_from(&rules.keep_tags);
-    if verdict == Verdict::Stale {
-        target.extent = Extent::StaleTags;
-    }
-    let (limits, observer) = (reaper.limits, reaper.observer);
-    let destroyer =
-        Destroyer { scout, target: Arc::new(target), lift_protection: false, allow_managed: false, limits, observer };
-
-    // Somebody may have put a keep tag on anything since the verdict, so nothing remembered will do.
-    cluster.own.iter().for_each(|resource| scout.provider.forget(resource));
-    let since = scout.tick();
-    // Letting the other clusters get as far makes one look serve them all.
-    tokio::task::yield_now().await;
-    let cleared = destroyer.survey(since, true).await?;
-    destroyer.check_scan(&cleared)?;
-    let world = &cleared.situation.world;
-    if let Some(fresh) = cluster.again(world) {
-        let ruling = verdict::of_one(inventory, world, &fresh, rules, Timestamp::now());
-        if ruling.verdict != verdict {
-            return Ok(Err(Ruling { reason: format!("on a second look, {}", ruling.reason), ..ruling }));
+        let protections = destroyer.read_protection(&mut cleared, self.protections, |_| true).await?;
+        let has_failed = |cause| !matches!(cause, Cause::Denied | Cause::Unsupported);
+        if let Some((id, problem)) = protections.failures().into_iter().find(|(_, problem)| has_failed(problem.cause)) {
+            return Err(Failure::could_not_look(format!("could not read whether {id} is protected"), problem));
         }
-    }
-    observer.milestone(&format!("destroying {}", destroyer.target.label()));
-    Ok(Ok(destroyer.execute(cleared).await))
-}
 
-/// Writes today's date on everything of a cluster's that can hold it, so that losing one resource does not lose the date.
-async fn stamp(judged: &Judged<'_>, cluster: &Cluster) -> Result {
-    let operation = Operation::Tag { key: marks::FIRST_SEEN.into(), value: format!("{:.0}", Timestamp::now()) };
-    let batches: Vec<_> =
-        cluster.own.iter().filter(|resource| resource.kind.taggable).cloned().map(Batch::of).collect();
-    let provider = &judged.inventory.scout.provider;
-    let outcomes = join_all(batches.iter().map(|batch| provider.apply(&operation, batch))).await.concat();
-    let failure = Failure::new(
-        Exit::Incomplete,
-        format!("{} could not be written, so it would never fall due", marks::FIRST_SEEN),
-    );
-    match outcomes.first() {
-        _ if outcomes.contains(&Outcome::Done) => Ok(()),
-        Some(Outcome::InUse(why) | Outcome::Again(why) | Outcome::Final(why) | Outcome::Fatal(why)) => {
-            Err(Failure { remedy: why.remedy.clone(), ..failure.because([&why.message]) })
+        let blockers = &cleared.situation.board.blockers;
+        // Data that came after a saved plan stays by itself. Or a cluster that takes a snapshot a day would never go.
+        if blockers.iter().any(|blocker| blocker.cause != NOT_IN_PLAN) {
+            row.destroy = Some(destroyer.preview(cleared));
+            return Err(Failure::refused("not all of it can be deleted, so the reaper deletes none of it"));
         }
-        _ => Err(failure
-            .because(["all that is left is of a kind that tagsweep cannot tag or delete"])
-            .because(cluster.own.iter().map(|resource| resource.id.to_string()))
-            .remedy("Delete it with its own service.")),
+        if !destroys {
+            let doomed = cleared.situation.judgement.doomed().map(|resource| resource.id.clone()).collect();
+            let plan = destroyer.preview(cleared);
+            row.warnings = plan.leftover_warnings();
+            return Ok(Turn::Goes(Arc::new(doomed)));
+        }
+        self.execute(&destroyer, cleared, fresh.as_ref().unwrap_or(self.cluster), row).await;
+        Ok(if row.result == Fate::Destroyed { Turn::Goes(Arc::default()) } else { Turn::Stays })
+    }
+
+    /// Somebody may have put a keep tag on anything since the verdict. Returns the tick that a fresh look must follow.
+    async fn forget_tags(&self) -> Tick {
+        let (scout, world) = (&self.judged.inventory.scout, &self.judged.inventory.world);
+        let contents = self.cluster.own.iter().flat_map(|resource| world.members(&resource.id));
+        self.cluster.own.iter().chain(contents).for_each(|resource| scout.provider.forget(resource));
+        let since = scout.tick();
+        // Letting the other clusters get as far makes one look serve them all.
+        tokio::task::yield_now().await;
+        since
+    }
+
+    /// The ruling by the look that the plan was made from, if its verdict is another.
+    fn changed_ruling(&self, cleared: &Cleared, fresh: Option<&Cluster>, verdict: Verdict) -> Option<Ruling> {
+        let (world, judgement) = (&cleared.situation.world, &cleared.situation.judgement);
+        let grounds = Grounds { world, ..self.judged.grounds() };
+        let ruling = fresh.filter(|_| self.reaper.destroys).map(|cluster| verdict::of_one(grounds, cluster));
+        if let Some(ruling) = ruling.filter(|ruling| ruling.verdict != verdict) {
+            return Some(Ruling { reason: format!("on a second look, {}", ruling.reason), ..ruling });
+        }
+        // What would go with the cluster without having its tag may have a keep tag too.
+        let parts = judgement.items.values().filter(|judged| judged.verdict != ownership::Verdict::Shared);
+        verdict::keep_tag_among(parts.map(|judged| &judged.resource), grounds.rules).map(Ruling::kept)
+    }
+
+    async fn execute(&self, destroyer: &Destroyer<'_>, cleared: Cleared, cluster: &Cluster, row: &mut ClusterReport) {
+        let (provider, rules, limits) = (&*destroyer.scout.provider, &self.judged.assignment.rules, self.reaper.limits);
+        self.reaper.observer.milestone(&format!("destroying {}", destroyer.target.label()));
+        let begun = limits.bound(async {
+            tagging::reaping_begins(provider, cluster, rules).await;
+            Ok(())
+        });
+        let (_, mut report) = join(begun, destroyer.execute(cleared)).await;
+        let must_stop = limits.cancel.is_cancelled() || Instant::now() >= limits.deadline;
+        let limit = if must_stop { HURRIED } else { UNHURRIED };
+        let warning = tagging::reaping_ended(provider, cluster, rules, &report, limit).await;
+        report.warnings.extend(warning);
+        row.finish(report);
     }
 }

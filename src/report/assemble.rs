@@ -5,22 +5,18 @@ use std::collections::{HashMap, HashSet};
 use tagsweep_api::{Class, Id, Relation};
 use tokio::time::Instant;
 
-use super::{Action, Blocker, Cluster, Item, Outcome, Report, Status, VERSION};
-use crate::discover::place;
-use crate::execute::{self, Board, Ending, Entry, Situation, Stop, unread};
-use crate::ownership::{Judged, Verdict, remarks};
+use super::{Action, Blocker, Cluster, Emptied, Item, Outcome, Report, Status, VERSION};
+use crate::execute::{self, Board, Ending, Entry, Situation, Stop};
+use crate::gaps::{self, Weight};
+use crate::ownership::{Command, Judged, Verdict, remarks};
 use crate::plan::{self, Phase, Way};
 
 pub fn of_destroy(account: &str, ending: Ending, mut warnings: Vec<String>, began: Instant, dry_run: bool) -> Report {
     let Ending { situation: Situation { target, world, judgement, board, .. }, stop, unconfirmed } = ending;
     let mut blockers = board.blockers.clone();
-    for (look, gap) in world.looks().flat_map(|look| look.gaps().map(move |gap| (look, gap))) {
-        if target.minds(&look.scope, gap) {
-            blockers.push(unread(&look.scope, gap));
-        } else {
-            warnings.push(format!("could not list {} in {}: {}", gap.noun(), place(&look.scope), gap.problem));
-        }
-    }
+    let slight = world.unlisted().filter(|gap| gaps::weigh(*gap, &world, &target, &judgement) == Weight::Warning);
+    // The reaper tells these once for the whole account.
+    warnings.extend(gaps::warnings(slight.filter(|gap| target.command == Command::Destroy || gap.zone.is_some())));
     blockers.extend(unconfirmed);
     for entry in board.entries.iter().filter(|entry| entry.phase == Phase::Stamp) {
         if let execute::Status::Failed(problem) = &entry.status {
@@ -41,6 +37,7 @@ pub fn of_destroy(account: &str, ending: Ending, mut warnings: Vec<String>, bega
     });
     let mut resources = Items::new(&board, &blockers, unfinished, began, dry_run).all();
     resources.extend(judgement.items.values().filter(|judged| is_kept(judged)).map(kept));
+    note_lost_objects(&board, &mut resources, &mut warnings);
     resources.sort_by(|a, b| (a.kind, &a.name, &a.id).cmp(&(b.kind, &b.name, &b.id)));
 
     let outcome = match () {
@@ -70,7 +67,7 @@ pub fn of_destroy(account: &str, ending: Ending, mut warnings: Vec<String>, bega
         endpoints: Vec::new(),
         seconds: seconds(began, Instant::now()),
         resources,
-        blockers: blockers.into_iter().map(describe).collect(),
+        blockers: blockers.into_iter().map(|blocker| describe(blocker, target.command)).collect(),
         warnings,
     }
 }
@@ -92,11 +89,29 @@ fn why_unfinished(stop: Option<&Stop>) -> plan::Blocker {
             "Delete one of them yourself, then run this command again.",
         ),
     };
-    plan::Blocker { resource: None, cause, message: message.into(), remedy: remedy.into() }
+    plan::Blocker::new(None, cause, message.into(), remedy.into())
 }
 
-fn describe(blocker: plan::Blocker) -> Blocker {
-    let plan::Blocker { resource, cause, message, remedy } = blocker;
+/// A bucket that is left may have lost its objects all the same.
+fn note_lost_objects(board: &Board, items: &mut [Item], warnings: &mut Vec<String>) {
+    for entry in board.entries.iter().filter(|entry| entry.phase == Phase::Empty && entry.started.is_some()) {
+        let is_left = |item: &&mut Item| item.id == entry.resource.id && item.status != Status::Done;
+        let Some(bucket) = items.iter_mut().find(is_left) else { continue };
+        let (emptied, loss) = match entry.status {
+            execute::Status::Done => (Emptied::Fully, "has been emptied: its objects are gone"),
+            _ => (Emptied::Partly, "was being emptied: some of its objects may be gone"),
+        };
+        bucket.emptied = Some(emptied);
+        warnings.push(format!("{} is left, but {loss}", entry.resource));
+    }
+}
+
+fn describe(blocker: plan::Blocker, command: Command) -> Blocker {
+    let plan::Blocker { resource, cause, message, remedy, flag_advice } = blocker;
+    let remedy = match flag_advice.filter(|_| command == Command::Destroy) {
+        Some(advice) => format!("{remedy} {advice}"),
+        None => remedy,
+    };
     let resource = resource.as_deref();
     Blocker {
         id: resource.map(|resource| resource.id.clone()),
@@ -134,6 +149,7 @@ fn item(resource: &tagsweep_api::Resource, verdict: Verdict, reason: &str, actio
         started: None,
         ended: None,
         critical: false,
+        emptied: None,
     }
 }
 
@@ -191,7 +207,9 @@ impl<'a> Items<'a> {
         let (status, blocker) = match &entry.status {
             Unplanned => return None,
             // A rule that stays is no resource in its own right.
-            Held(_) if entry.resource.linked(Relation::Inside).next().is_some() => return None,
+            Held(_) if entry.resource.linked(Relation::Inside).next().is_some() && !entry.resource.kind.taggable => {
+                return None;
+            }
             Done => (Status::Done, None),
             Held(blocker) => (Status::Left, Some(*blocker)),
             Failed(_) => (Status::Left, self.blocker_of.get(&entry.resource.id).copied()),

@@ -14,6 +14,7 @@ pub use assemble::of_destroy;
 
 use crate::failure::Exit;
 use crate::ownership::Verdict;
+use crate::words::can_act;
 
 /// Of every JSON document that the program writes. Fields may be added without raising it.
 pub const VERSION: u32 = 1;
@@ -73,6 +74,16 @@ pub struct Item {
     pub started: Option<f64>,
     pub ended: Option<f64>,
     pub critical: bool,
+    /// What a bucket that is left has lost.
+    pub emptied: Option<Emptied>,
+}
+
+/// How far the emptying of a bucket came.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Emptied {
+    Partly,
+    Fully,
 }
 
 impl Item {
@@ -144,6 +155,13 @@ impl Report {
         self.resources.iter().filter(move |item| item.is_deletion() && item.status == status)
     }
 
+    /// Its warnings, and what is kept in the same form, for a result that does not show this report in full.
+    pub fn leftover_warnings(&self) -> Vec<String> {
+        let kept = self.resources.iter().filter(|item| item.status == Status::Kept);
+        let kept = kept.map(|item| format!("{} {} stays: {}", item.kind, item.label, item.reason));
+        kept.chain(self.warnings.iter().cloned()).collect()
+    }
+
     pub fn leftovers(&self) -> impl Iterator<Item = &Item> {
         self.resources
             .iter()
@@ -152,5 +170,26 @@ impl Report {
 }
 
 pub fn json(document: &impl Serialize) -> String {
-    serde_json::to_string_pretty(document).expect("every key is a string") + "\n"
+    let text = serde_json::to_string_pretty(document).expect("every key is a string");
+    // JSON may well go to a terminal. Serde has escaped the ASCII controls; the others stand only in strings.
+    let mut escaped = String::with_capacity(text.len() + 1);
+    for c in text.chars() {
+        if !c.is_ascii() && can_act(c) || c == '\u{7f}' {
+            c.encode_utf16(&mut [0; 2]).iter().for_each(|unit| escaped += &format!("\\u{unit:04x}"));
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped + "\n"
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn json_holds_nothing_that_could_act_on_a_terminal() {
+        let name = "é\u{9b}2J\u{202e}\u{7f}\u{e0041}\n";
+        let text = super::json(&[name]);
+        assert_eq!(text, "[\n  \"é\\u009b2J\\u202e\\u007f\\udb40\\udc41\\n\"\n]\n");
+        assert_eq!(serde_json::from_str::<[String; 1]>(&text).unwrap(), [name]);
+    }
 }

@@ -84,7 +84,7 @@ pub fn grouped(report: &Report) -> Vec<(Vec<&Blocker>, Vec<&Item>)> {
             at
         })
         .collect();
-    for item in report.leftovers() {
+    for item in report.resources.iter().filter(|item| matches!(item.status, Status::Left | Status::Going)) {
         if let Some(blocker) = item.blocker.filter(|&blocker| report.blockers[blocker].id.as_ref() != Some(&item.id)) {
             groups[group_of[blocker]].1.push(item);
         }
@@ -109,6 +109,8 @@ pub fn blockers(page: &mut Page, report: &Report) {
         for item in held {
             let note = match (item.action, item.status) {
                 (Action::Untag, _) => "  the cluster's tag on it",
+                (Action::Wait, _) => "  not part of the cluster, and on its way out",
+                _ if item.emptied.is_some() => "  has lost objects",
                 (_, Status::Going) => "  being deleted",
                 _ => "",
             };

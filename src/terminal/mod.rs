@@ -1,5 +1,6 @@
 //! Standard output for results, standard error for logs and questions.
 
+mod backlog;
 mod page;
 mod progress;
 
@@ -10,6 +11,7 @@ use indicatif::{MultiProgress, ProgressDrawTarget};
 use jiff::Timestamp;
 use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 
+use backlog::Backlog;
 pub(crate) use page::{Page, Tone};
 pub(crate) use progress::Progress;
 
@@ -51,7 +53,11 @@ pub struct Terminal {
     colour: (bool, bool),
     /// Whether standard input and standard error are terminals.
     attended: (bool, bool),
+    /// Stands in for the person at the terminal.
+    answers: Option<Arc<Answers>>,
 }
+
+type Answers = dyn Fn(&str) -> String + Send + Sync;
 
 impl Terminal {
     pub fn standard() -> Terminal {
@@ -59,11 +65,14 @@ impl Terminal {
         let allowed = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
         let colour = (allowed && console::colors_enabled(), allowed && console::colors_enabled_stderr());
         console::set_colors_enabled_stderr(colour.1);
+        // Bars are drawn around each line, so those go out in step. A person can be relied on to read.
+        let err: Box<dyn Write + Send> =
+            if can_draw { Box::new(std::io::stderr()) } else { Box::new(Backlog::new(std::io::stderr())) };
         Terminal {
             bars: can_draw.then(|| MultiProgress::with_draw_target(ProgressDrawTarget::stderr())),
             colour,
             attended: (std::io::stdin().is_terminal(), std::io::stderr().is_terminal()),
-            ..Terminal::plain(std::io::stdout(), std::io::stderr())
+            ..Terminal::plain(std::io::stdout(), err)
         }
     }
 
@@ -75,7 +84,13 @@ impl Terminal {
             bars: None,
             colour: (false, false),
             attended: (false, false),
+            answers: None,
         }
+    }
+
+    /// The same terminal with somebody at it, who is given each question and returns the answer.
+    pub fn answered_by(self, answers: impl Fn(&str) -> String + Send + Sync + 'static) -> Terminal {
+        Terminal { attended: (true, true), answers: Some(Arc::new(answers)), ..self }
     }
 
     /// Makes this terminal the place for the process's own traces. The SDK's are dropped, since they can hold secrets.
@@ -108,11 +123,18 @@ impl Terminal {
 
     /// Writes a result as it is.
     pub(crate) fn print(&self, text: &str) {
+        self.flush_log();
         let mut streams = self.streams();
         let written = streams.out.write_all(text.as_bytes()).and_then(|()| streams.out.flush());
         streams.lost = streams
             .lost
             .or(written.err().map(|error| error.kind()).filter(|kind| *kind != std::io::ErrorKind::BrokenPipe));
+    }
+
+    /// Waits until what was written to standard error has gone out, unless nobody reads it.
+    pub(crate) fn flush_log(&self) {
+        // With standard error closed there is nobody to complain to.
+        let _ = self.streams().err.flush();
     }
 
     pub(crate) fn print_page(&self, page: &Page) {
@@ -153,6 +175,10 @@ impl Terminal {
         let tty = || std::fs::OpenOptions::new().read(true).write(true).open("/dev/tty").ok();
         if self.attended.1 || tty().is_none_or(|mut tty| tty.write_all(text.as_bytes()).is_err()) {
             self.write_err(&text);
+        }
+        self.flush_log();
+        if let Some(answers) = &self.answers {
+            return Some(answers(question));
         }
         let input: Box<dyn Read + Send> = if self.attended.0 { Box::new(std::io::stdin()) } else { Box::new(tty()?) };
         let read = tokio::task::spawn_blocking(|| BufReader::new(input).lines().next()?.ok());

@@ -9,7 +9,7 @@ pub enum Cause {
     Credentials,
     /// No answer, throttling or a server error, after all retries.
     Unavailable,
-    /// The provider can see the resource but has no way to delete it.
+    /// The provider has no way to do it: it cannot delete this kind, or cannot reach the service that would list it.
     Unsupported,
     Other,
 }

@@ -1,11 +1,12 @@
 //! The seam between the engine and a cloud.
 
+use std::collections::HashMap;
 use std::ops::Deref;
 use std::sync::Arc;
 
 use async_trait::async_trait;
 
-use crate::{Kind, Outcome, Problem, Resource, Tags};
+use crate::{Id, Kind, Outcome, Problem, Resource, Tags};
 
 /// A part of an account that is listed, and then judged, as a whole.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -134,6 +135,21 @@ pub trait Provider: Send + Sync {
 
     /// Asks after pending deletes. One outcome for each resource of the batch, in its order.
     async fn poll(&self, batch: &Batch) -> Vec<Outcome>;
+
+    /// The tags that these resources hold now, whatever is remembered. One that is gone is left out.
+    async fn current_tags(&self, batch: &Batch) -> Result<HashMap<Id, Tags>, Problem> {
+        Ok(batch.iter().filter_map(|resource| Some((resource.id.clone(), resource.tags.clone()?))).collect())
+    }
+
+    /// The protection that would make this resource's delete fail, in words such as "termination protection".
+    async fn protection(&self, _resource: &Resource) -> Result<Option<&'static str>, Problem> {
+        Ok(None)
+    }
+
+    /// Whether the tag index lists what this gap would have, so that a tag on it shows all the same.
+    fn index_covers(&self, _gap: &Gap) -> bool {
+        false
+    }
 }
 
 /// Where one service's requests go instead of the usual place.
@@ -176,6 +192,9 @@ pub trait Cloud: Send + Sync {
 }
 
 impl Gap {
+    /// The `what` of the cloud's index of tags, which alone shows resources of kinds that the provider does not know.
+    pub const TAG_INDEX: &'static str = "the tag index";
+
     pub fn of(kind: &Kind, essential: bool, problem: Problem) -> Gap {
         Gap { what: kind.name, essential, problem }
     }

@@ -114,7 +114,7 @@ pub struct Resource {
     pub state: State,
     pub links: Vec<Link>,
     pub detail: Detail,
-    /// The backup service that keeps it, and alone may delete it.
+    /// The backup tool that made it and copied its tags from the source, so that they prove nothing.
     pub custodian: Option<&'static str>,
     /// Why the provider knows beforehand that it cannot delete this one.
     pub obstacle: Option<Box<Problem>>,

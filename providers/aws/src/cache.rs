@@ -48,6 +48,10 @@ impl TagCache {
         with_tags(resource, read)
     }
 
+    pub fn knows(&self, resource: &Resource) -> bool {
+        self.entries.lock().expect("no holder panics").contains_key(&resource.id)
+    }
+
     pub fn forget(&self, id: &str) {
         self.entries.lock().expect("no holder panics").remove(id);
     }

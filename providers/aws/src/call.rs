@@ -1,7 +1,6 @@
 //! The one path of every call: pacing, time limits, retries, logging and paging.
 
 use std::error::Error;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use aws_smithy_runtime_api::client::orchestrator::HttpResponse;
@@ -13,10 +12,13 @@ use tokio::time::{Instant, sleep, timeout};
 use crate::fault::{Fault, Result, Sort};
 use crate::session::{Cx, Line, Service};
 
-/// How long an endpoint that has never answered may stay silent.
-const FIRST_ANSWER: Duration = Duration::from_secs(5);
-/// How long one that has answered before may take over a call.
-const ANY_ANSWER: Duration = Duration::from_secs(60);
+/// How long a call's first attempt may stay unanswered, and how long a later one.
+const FIRST_ATTEMPT: Duration = Duration::from_secs(20);
+const LATER_ATTEMPT: Duration = Duration::from_secs(40);
+/// How long all attempts of one call may have gone unanswered before it is given up.
+const LONGEST_SILENCE: Duration = Duration::from_secs(55);
+/// The same for connecting to an endpoint that has never answered: a private network has no route to many.
+const LONGEST_CONNECTING: Duration = Duration::from_secs(18);
 
 /// An empty page may hand back the token that it was asked with, but not for ever.
 pub const MOST_REPEATS: u32 = 20;
@@ -98,7 +100,7 @@ impl Call<'_> {
     /// The IAM action that allows it.
     pub fn action(self) -> String {
         let name = match (self.line.service, self.operation) {
-            (Service::S3, "list_buckets") => "list_all_my_buckets",
+            (Service::S3Standard, "list_buckets") => "list_all_my_buckets",
             (Service::S3, "list_object_versions") => "list_bucket_versions",
             (Service::S3, "list_multipart_uploads") => "list_bucket_multipart_uploads",
             (Service::S3, "delete_objects" | "delete_object") => "delete_object_version",
@@ -125,13 +127,20 @@ impl Cx {
     where
         E: ProvideErrorMetadata + Error + 'static,
     {
-        let buckets = self.session.throttle.buckets(call);
-        let (mut failures, mut refreshed) = (0, false);
+        let (buckets, health) = (self.session.throttle.buckets(call), &call.line.health);
+        let _admitted = health.admit().await;
+        let (mut failures, mut refreshed, mut unanswered) = (0, false, Duration::ZERO);
         loop {
+            if let Some(outage) = health.outage() {
+                return Err(Fault { action: call.action(), ..outage });
+            }
             for bucket in &buckets {
                 bucket.take().await;
             }
-            let fault = match self.attempt(call, &send).await {
+            self.session.keys.ensure().await?;
+            let limit = if unanswered < FIRST_ATTEMPT { FIRST_ATTEMPT } else { LATER_ATTEMPT };
+            let (result, took) = self.attempt(call, &send, limit).await;
+            let fault = match result {
                 Ok(reply) => {
                     buckets.iter().for_each(|bucket| bucket.recover());
                     return Ok(reply);
@@ -144,14 +153,22 @@ impl Cx {
                     buckets.iter().for_each(|bucket| bucket.slow_down());
                     (14, 0.2)
                 }
-                Sort::Unreachable if !call.line.answered.load(Ordering::Relaxed) => (2, 0.2),
-                Sort::Unreachable | Sort::Transient => (self.patience, 0.05),
+                Sort::Unreachable | Sort::Silent => {
+                    unanswered += took;
+                    let cannot_connect = fault.sort == Sort::Unreachable && !health.has_answered();
+                    let is_hopeless = cannot_connect && (failures >= 4 || unanswered >= LONGEST_CONNECTING);
+                    if is_hopeless || unanswered >= LONGEST_SILENCE {
+                        return Err(self.give_up_on(call.line, fault));
+                    }
+                    (self.patience, if cannot_connect { 0.25 } else { 0.05 })
+                }
+                Sort::Transient => (self.patience, 0.05),
                 Sort::Expired if !std::mem::replace(&mut refreshed, true) => {
                     self.session.keys.discard();
                     continue;
                 }
                 Sort::Expired | Sort::Rejected => return Err(self.session.keys.explain(fault)),
-                Sort::Denied | Sort::Refused => return Err(fault),
+                Sort::Denied | Sort::Refused | Sort::WrongClock | Sort::NoRoute | Sort::Offline => return Err(fault),
             };
             if failures >= attempts {
                 return Err(fault);
@@ -161,36 +178,54 @@ impl Cx {
         }
     }
 
-    async fn attempt<T, E>(&self, call: Call<'_>, send: &impl Fn() -> Reply<T, E>) -> Result<T>
+    /// Sends the request once. Also returns how long the answer was waited for.
+    async fn attempt<T, E>(
+        &self,
+        call: Call<'_>,
+        send: &impl Fn() -> Reply<T, E>,
+        limit: Duration,
+    ) -> (Result<T>, Duration)
     where
         E: ProvideErrorMetadata + Error + 'static,
     {
-        self.session.keys.ensure().await?;
         let _slot = self.session.slots.acquire().await;
-        let (started, mut reply) = (Instant::now(), send());
-        let mut waited = timeout(FIRST_ANSWER, &mut reply).await;
-        if waited.is_err() && call.line.answered.load(Ordering::Relaxed) {
-            waited = timeout(ANY_ANSWER - FIRST_ANSWER, &mut reply).await;
-        }
-        let result = match waited {
+        let started = Instant::now();
+        let result = match timeout(limit, send()).await {
             Ok(reply) => reply.map_err(|error| Fault::from_sdk(call, &error)),
-            Err(_) => Err(Fault::unreachable(call, &format!("silent for {} s", started.elapsed().as_secs()))),
+            Err(_) => {
+                let fault = Fault::unreachable(call, &format!("silent for {} s", limit.as_secs()));
+                Err(Fault { sort: Sort::Silent, ..fault })
+            }
         };
-        record(call, started, result.as_ref().err());
-        result
+        let fault = result.as_ref().err();
+        if fault.is_none_or(|fault| !matches!(fault.sort, Sort::Unreachable | Sort::Silent)) {
+            call.line.health.record_answer();
+            self.session.health.record_answer();
+        }
+        tracing::debug!(
+            "{} {} {}: {} in {} ms",
+            call.line.region,
+            call.line.service.prefix(),
+            camel_case(call.operation),
+            fault.map_or("ok", |fault| if fault.code.is_empty() { "no answer" } else { &fault.code }),
+            started.elapsed().as_millis()
+        );
+        (result, started.elapsed())
     }
-}
 
-fn record(call: Call<'_>, started: Instant, fault: Option<&Fault>) {
-    if fault.is_none_or(|fault| fault.sort != Sort::Unreachable) {
-        call.line.answered.store(true, Ordering::Relaxed);
+    /// Tells how far the silence reaches: this call, its endpoint, or all of the account's endpoints.
+    fn give_up_on(&self, line: &Line, fault: Fault) -> Fault {
+        let sort = if !line.health.has_answered() {
+            Sort::NoRoute
+        } else if self.session.health.is_quiet() {
+            Sort::Offline
+        } else {
+            Sort::Silent
+        };
+        let fault = Fault { sort, ..fault };
+        if line.health.is_quiet() {
+            line.health.record_outage(fault.clone());
+        }
+        fault
     }
-    tracing::debug!(
-        "{} {} {}: {} in {} ms",
-        call.line.region,
-        call.line.service.prefix(),
-        camel_case(call.operation),
-        fault.map_or("ok", |fault| if fault.code.is_empty() { "no answer" } else { &fault.code }),
-        started.elapsed().as_millis()
-    );
 }

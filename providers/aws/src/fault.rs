@@ -8,24 +8,35 @@ use aws_smithy_types::error::metadata::ProvideErrorMetadata;
 use tagsweep_api::{Cause, Outcome, Problem};
 
 use crate::call::Call;
+use crate::handler::Spec;
 
 pub type Result<T = ()> = std::result::Result<T, Fault>;
 
+/// What a failure means for the call as such.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sort {
     Throttled,
     /// A server error, or a reply that was cut short.
     Transient,
-    /// No reply at all.
+    /// The connection failed, or something other than AWS answered.
     Unreachable,
+    /// The request was sent, and no reply came in time.
+    Silent,
+    /// The endpoint has never answered.
+    NoRoute,
+    /// No endpoint of the account answers any more.
+    Offline,
     Denied,
     Expired,
     /// No credentials could be had, or AWS does not know them.
     Rejected,
+    /// AWS does not accept the time in the signature.
+    WrongClock,
     /// An answer about the resource itself. What it means depends on the call.
     Refused,
 }
 
+/// A failed call, or a failed item of one. It holds no secret.
 #[derive(Clone, Debug)]
 pub struct Fault {
     pub sort: Sort,
@@ -43,10 +54,12 @@ impl Fault {
         let sort = sort_of(code, message);
         // A complaint about a signature goes on to quote the request, session token and all.
         let message = match sort {
-            Sort::Rejected => message.lines().next().unwrap_or_default(),
+            Sort::Rejected | Sort::WrongClock => message.lines().next().unwrap_or_default(),
             _ => message.split(" Encoded authorization failure message").next().unwrap_or_default(),
         };
-        Fault { sort, action: action.into(), code: code.to_owned(), message: message.to_owned(), remedy: None }
+        let remedy = (sort == Sort::WrongClock)
+            .then(|| "This machine's clock is wrong. Set it, then run this command again.".to_owned());
+        Fault { sort, action: action.into(), code: code.to_owned(), message: message.to_owned(), remedy }
     }
 
     pub fn without_reply(sort: Sort, action: impl Into<String>, message: impl Into<String>) -> Fault {
@@ -60,12 +73,18 @@ impl Fault {
         let action = call.action();
         let status = error.raw_response().map_or(0, |response| response.status().as_u16());
         match (error, error.code()) {
+            (SdkError::ServiceError(_), None) if matches!(status, 300..=428 | 430..=499) => {
+                Fault::unreachable(call, &format!("something that is not AWS, such as a proxy, said HTTP {status}"))
+            }
+            (SdkError::ServiceError(_), None) | (SdkError::ResponseError(_), _) if matches!(status, 200..=299) => {
+                Fault::without_reply(Sort::Transient, action, "the reply was cut off, or did not come from AWS")
+            }
             (SdkError::ServiceError(_), code) => {
                 let code = code.map_or_else(|| format!("HTTP {status}"), str::to_owned);
                 let mut fault = Fault::reported(action, &code, error.message().unwrap_or_default());
                 fault.sort = match (fault.sort, status) {
                     (Sort::Refused, 429) => Sort::Throttled,
-                    (Sort::Refused, 500 | 502..=599) => Sort::Transient,
+                    (Sort::Refused, 408 | 500 | 502..=599) => Sort::Transient,
                     (sort, _) => sort,
                 };
                 fault
@@ -90,7 +109,7 @@ impl Fault {
         codes.contains(&self.code.as_str())
     }
 
-    /// Whether AWS says that the thing named in the call does not exist.
+    /// Whether AWS says that something does not exist. It need not be the thing that the call names.
     pub fn is_not_found(&self) -> bool {
         self.sort == Sort::Refused && (self.code.ends_with("NotFound") || self.code.starts_with("NoSuch"))
     }
@@ -103,11 +122,21 @@ impl Fault {
     pub fn problem(&self) -> Problem {
         let cause = match self.sort {
             Sort::Throttled | Sort::Transient | Sort::Unreachable => Cause::Unavailable,
+            Sort::Silent | Sort::NoRoute | Sort::Offline => Cause::Unavailable,
             Sort::Denied => Cause::Denied,
             Sort::Expired | Sort::Rejected => Cause::Credentials,
-            Sort::Refused => Cause::Other,
+            Sort::Refused | Sort::WrongClock => Cause::Other,
         };
         self.problem_of(cause)
+    }
+
+    /// The same for a listing, where a service that cannot be asked from here differs from one that fails.
+    pub fn listing_problem(&self) -> Problem {
+        if self.sort == Sort::NoRoute || self.is(&["InvalidAction", "UnsupportedOperation"]) {
+            self.problem_of(Cause::Unsupported)
+        } else {
+            self.problem()
+        }
     }
 
     pub fn problem_of(&self, cause: Cause) -> Problem {
@@ -128,28 +157,50 @@ impl Fault {
         Problem { cause, message, remedy }
     }
 
-    /// What it means for a call about one resource, given the codes with which that call says "in use".
-    pub fn outcome(&self, in_use: &[&str]) -> Outcome {
+    /// What it means for a call that changes one resource of this kind.
+    pub fn outcome(&self, spec: &Spec) -> Outcome {
+        if spec.gone.iter().any(|code| code.eq_ignore_ascii_case(&self.code)) {
+            Outcome::Done
+        } else if self.is(spec.in_use) || self.is_not_found() {
+            // Where something else was not found, AWS is behind, and only a listing tells whether this one is left.
+            Outcome::InUse(self.problem_of(Cause::InUse))
+        } else {
+            self.failure()
+        }
+    }
+
+    /// What it means where no code says anything of the resource: whether the call is worth repeating.
+    pub fn failure(&self) -> Outcome {
         match self.sort {
-            _ if self.is(in_use) => Outcome::InUse(self.problem_of(Cause::InUse)),
-            _ if self.is_not_found() => Outcome::Done,
             Sort::Throttled | Sort::Transient | Sort::Unreachable => Outcome::Again(self.problem()),
-            Sort::Expired | Sort::Rejected => Outcome::Fatal(self.problem()),
-            Sort::Denied | Sort::Refused => Outcome::Final(self.problem()),
+            Sort::Expired | Sort::Rejected | Sort::WrongClock | Sort::Offline => Outcome::Fatal(self.problem()),
+            Sort::Denied | Sort::Refused | Sort::Silent | Sort::NoRoute => Outcome::Final(self.problem()),
         }
     }
 }
 
 fn sort_of(code: &str, message: &str) -> Sort {
     match code {
-        "RequestLimitExceeded" | "SlowDown" | "TooManyRequestsException" | "PriorRequestNotComplete" => Sort::Throttled,
+        "RequestTimeTooSkewed" | "RequestInTheFuture" => Sort::WrongClock,
+        _ if ["Signature expired", "Signature not yet current"].iter().any(|words| message.contains(words)) => {
+            Sort::WrongClock
+        }
+        "RequestLimitExceeded"
+        | "RequestResourceCountExceeded"
+        | "SlowDown"
+        | "TooManyRequestsException"
+        | "PriorRequestNotComplete" => Sort::Throttled,
         _ if code.contains("Throttl") => Sort::Throttled,
         "InternalError"
         | "InternalFailure"
         | "ServiceUnavailable"
         | "Unavailable"
         | "RequestTimeout"
+        | "RequestTimeoutException"
+        | "ServerInternal"
         | "ConcurrentModification"
+        | "ConcurrentTagAccess"
+        | "EntityTemporarilyUnmodifiable"
         | "ResourceContention"
         | "OperationAborted"
         | "DependencyTimeout" => Sort::Transient,
@@ -172,7 +223,15 @@ pub fn causes(error: &dyn Error) -> String {
     let mut texts: Vec<String> =
         std::iter::successors(error.source(), |&e| e.source()).map(|e| e.to_string()).collect();
     texts.dedup();
-    if texts.is_empty() { error.to_string() } else { texts.join(": ") }
+    without_passwords(&if texts.is_empty() { error.to_string() } else { texts.join(": ") })
+}
+
+/// The SDK quotes a URL that it cannot use, with any user and password in it.
+fn without_passwords(text: &str) -> String {
+    match text.split_once("://").and_then(|(before, rest)| Some((before, rest.rsplit_once('@')?.1))) {
+        Some((before, host_onwards)) => format!("{before}://{host_onwards}"),
+        None => text.to_owned(),
+    }
 }
 
 /// For a step that may already have been taken: "not found" is as good as success.
@@ -187,6 +246,7 @@ pub fn or_missing<T>(result: Result<T>) -> Result<Option<T>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::ec2::{address, interface};
 
     #[test]
     fn a_signature_error_does_not_quote_the_request() {
@@ -197,9 +257,29 @@ mod tests {
     }
 
     #[test]
-    fn a_code_means_what_its_call_says() {
-        let fault = Fault::reported("ec2:ReleaseAddress", "AuthFailure", "You do not have permission.");
-        assert!(matches!(fault.outcome(&["AuthFailure"]), Outcome::InUse(_)));
-        assert!(matches!(fault.outcome(&[]), Outcome::Final(_)));
+    fn a_code_means_what_its_kind_says() {
+        let outcome = |code, spec| Fault::reported("ec2:ReleaseAddress", code, "No.").outcome(spec);
+        assert!(matches!(outcome("AuthFailure", &address::SPEC), Outcome::InUse(_)));
+        assert!(matches!(outcome("AuthFailure", &interface::SPEC), Outcome::Final(_)));
+        assert!(matches!(outcome("InvalidNetworkInterfaceID.NotFound", &address::SPEC), Outcome::InUse(_)));
+        assert_eq!(outcome("InvalidNetworkInterfaceID.NotFound", &interface::SPEC), Outcome::Done);
+        assert!(matches!(outcome("ConcurrentTagAccess", &address::SPEC), Outcome::Again(_)));
+    }
+
+    #[test]
+    fn a_wrong_clock_is_not_blamed_on_the_credentials() {
+        for (code, message) in [
+            ("SignatureDoesNotMatch", "Signature not yet current: 20260821T140500Z is still later than ..."),
+            ("InvalidSignatureException", "Signature expired: 20260821T140500Z is now earlier than ..."),
+            ("RequestTimeTooSkewed", "The difference between the request time and the current time is too large."),
+        ] {
+            let problem = Fault::reported("sts:GetCallerIdentity", code, message).problem();
+            assert!(problem.cause == Cause::Other && problem.remedy.unwrap().contains("clock"), "{code}");
+        }
+    }
+
+    #[test]
+    fn a_quoted_url_loses_its_password() {
+        assert_eq!(without_passwords("`http://me:p@ss w@host:1` is bad"), "`http://host:1` is bad");
     }
 }

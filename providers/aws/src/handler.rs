@@ -23,6 +23,7 @@ pub mod prelude {
     pub use crate::session::Cx;
 }
 
+/// What the provider knows of a kind beyond what the engine does.
 #[derive(PartialEq)]
 pub struct Spec {
     pub kind: Kind,
@@ -32,11 +33,15 @@ pub struct Spec {
     pub rare: bool,
     /// The codes with which its delete says "still in use".
     pub in_use: &'static [&'static str],
+    /// The codes that say that this very resource does not exist, in any letter case.
+    pub gone: &'static [&'static str],
+    /// The tag index lists it.
+    pub indexed: bool,
 }
 
 impl Spec {
     pub const fn common(kind: Kind, arn_type: &'static str) -> Spec {
-        Spec { kind, arn_type, rare: false, in_use: &["DependencyViolation"] }
+        Spec { kind, arn_type, rare: false, in_use: &["DependencyViolation"], gone: &[], indexed: true }
     }
 
     pub const fn rare(kind: Kind, arn_type: &'static str) -> Spec {
@@ -45,6 +50,14 @@ impl Spec {
 
     pub const fn in_use(self, in_use: &'static [&'static str]) -> Spec {
         Spec { in_use, ..self }
+    }
+
+    pub const fn gone(self, gone: &'static [&'static str]) -> Spec {
+        Spec { gone, ..self }
+    }
+
+    pub const fn not_indexed(self) -> Spec {
+        Spec { indexed: false, ..self }
     }
 }
 
@@ -105,9 +118,14 @@ pub trait Handler: Sync {
     async fn delete_batch(&self, cx: &Deleter<'_>, batch: &Batch) -> Vec<Outcome> {
         let mut outcomes = Vec::new();
         for resource in batch.iter() {
-            outcomes.push(self.delete(cx, resource).await.unwrap_or_else(|fault| fault.outcome(self.spec().in_use)));
+            outcomes.push(self.delete(cx, resource).await.unwrap_or_else(|fault| fault.outcome(self.spec())));
         }
         outcomes
+    }
+
+    /// The protection that would make its delete fail.
+    async fn protection(&self, _cx: &Cx, _resource: &Resource) -> Result<Option<&'static str>> {
+        Ok(None)
     }
 
     /// What a poll should say of one that is still listed.

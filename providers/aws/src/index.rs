@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use aws_sdk_resourcegroupstagging::types::{ResourceTagMapping, TagFilter};
-use tagsweep_api::{Listing, Problem};
+use tagsweep_api::{Gap, Listing, Problem};
 
 use crate::fault::Sort;
 use crate::handler::prelude::*;
 use crate::handler::tag_map;
+use crate::session::Service;
 use crate::{kinds, s3};
 
 /// Types that go with their parent, and that the index goes on listing.
@@ -50,9 +51,9 @@ fn parse(arn: &str) -> Option<Arn<'_>> {
 
 /// The tagged resources of the region, or the global ones, by ARN.
 pub async fn hints(cx: &Cx, search: &Search, global: bool) -> Result<BTreeMap<String, Tags>> {
-    if cx.lacks_fips_index() {
+    if cx.uses_fips_host(Service::Tagging) {
         return Err(Fault::without_reply(
-            Sort::Refused,
+            Sort::NoRoute,
             "tag:GetResources",
             "it has no FIPS endpoint, so it was not asked",
         ));
@@ -115,13 +116,20 @@ pub async fn add_unseen(cx: &Cx, search: &Search, hints: BTreeMap<String, Tags>,
     listing.resources.extend(unseen);
 }
 
+/// Whether the index would have shown the tags of what could not be listed.
+pub fn covers(gap: &Gap) -> bool {
+    let mut specs = kinds::handlers().map(|handler| handler.spec());
+    gap.what == s3::bucket::UNINDEXED || specs.any(|spec| spec.kind.name == gap.what && spec.indexed)
+}
+
 fn other(arn: &str, tags: &Tags, obstacle: Problem) -> Resource {
-    Resource::new(&OTHER.kind, arn).tagged(tags.clone()).named("").obstructed(obstacle)
+    let made = Resource::new(&OTHER.kind, arn).tagged(tags.clone()).named("").obstructed(obstacle);
+    let is_backup = parse(arn).is_some_and(|arn| arn.arn_type == "backup:recovery-point");
+    Resource { custodian: is_backup.then_some("AWS Backup"), ..made }
 }
 
 fn unsupported(arn_type: &str) -> Problem {
     Problem::new(Cause::Unsupported, format!("tagsweep cannot delete resources of the type {arn_type}")).with_remedy(
-        "Delete it with its own service, or remove its tag. If it is gone already, the tag index is behind: \
-         pass --keep other.",
+        "Delete it with its own service, or remove its tag. If it is gone already, the tag index is some hours behind.",
     )
 }

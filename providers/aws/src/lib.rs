@@ -6,6 +6,7 @@ mod call;
 mod autoscaling;
 mod batch;
 mod cache;
+mod cloudfront;
 mod ec2;
 mod efs;
 mod elb;

@@ -35,14 +35,16 @@ async fn indexed(cx: &Cx, handlers: Handlers, search: &Search, global: bool) -> 
     let (mut listing, hints) = join(list(cx, handlers, Ask::All(search)), index::hints(cx, search, global)).await;
     match hints {
         Ok(hints) => index::add_unseen(cx, search, hints, &mut listing).await,
-        Err(fault) => listing.gaps.push(Gap { what: "the tag index", essential: false, problem: fault.problem() }),
+        Err(fault) => {
+            listing.gaps.push(Gap { what: Gap::TAG_INDEX, essential: false, problem: fault.listing_problem() })
+        }
     }
     listing
 }
 
 async fn list(cx: &Cx, handlers: Handlers, ask: Ask<'_>) -> Listing {
     let results = join_all(handlers.iter().map(|handler| async move {
-        // A rare kind's failure is only a warning, so the others should not wait long for it.
+        // A rare kind's failure stops no destroy, so the others should not wait long for it.
         let cx = if handler.spec().rare { cx.impatient() } else { cx.clone() };
         handler.list(&cx, ask).await
     }));
@@ -53,7 +55,7 @@ async fn list(cx: &Cx, handlers: Handlers, ask: Ask<'_>) -> Listing {
         let spec = handler.spec();
         match result {
             Ok(resources) => listed.resources.extend(resources.into_iter().filter(|resource| !resource.id.is_empty())),
-            Err(fault) => listed.gaps.push(Gap::of(&spec.kind, !spec.rare, fault.problem())),
+            Err(fault) => listed.gaps.push(Gap::of(&spec.kind, !spec.rare, fault.listing_problem())),
         }
     }
     handlers.iter().for_each(|handler| handler.relate(&mut listed));

@@ -8,6 +8,8 @@ pub struct Partition {
     /// Where IAM signs, and where the tag index lists its entities.
     pub iam_region: &'static str,
     pub route53_region: &'static str,
+    /// `None` where there is no CloudFront.
+    pub cloudfront_region: Option<&'static str>,
 }
 
 const fn partition(
@@ -16,14 +18,22 @@ const fn partition(
     dns_suffix: &'static str,
     home: &'static str,
 ) -> Partition {
-    Partition { name, prefix, dns_suffix, iam_region: home, route53_region: home }
+    Partition { name, prefix, dns_suffix, iam_region: home, route53_region: home, cloudfront_region: None }
 }
 
-static COMMERCIAL: Partition = partition("aws", "", "amazonaws.com", "us-east-1");
+static COMMERCIAL: Partition =
+    Partition { cloudfront_region: Some("us-east-1"), ..partition("aws", "", "amazonaws.com", "us-east-1") };
 static OTHERS: [Partition; 7] = [
-    Partition { route53_region: "cn-northwest-1", ..partition("aws-cn", "cn-", "amazonaws.com.cn", "cn-north-1") },
+    Partition {
+        route53_region: "cn-northwest-1",
+        cloudfront_region: Some("cn-northwest-1"),
+        ..partition("aws-cn", "cn-", "amazonaws.com.cn", "cn-north-1")
+    },
     partition("aws-us-gov", "us-gov-", "amazonaws.com", "us-gov-west-1"),
-    partition("aws-eusc", "eusc-", "amazonaws.eu", "eusc-de-east-1"),
+    Partition {
+        cloudfront_region: Some("eusc-de-east-1"),
+        ..partition("aws-eusc", "eusc-", "amazonaws.eu", "eusc-de-east-1")
+    },
     partition("aws-iso", "us-iso-", "c2s.ic.gov", "us-iso-east-1"),
     partition("aws-iso-b", "us-isob-", "sc2s.sgov.gov", "us-isob-east-1"),
     partition("aws-iso-e", "eu-isoe-", "cloud.adc-e.uk", "eu-isoe-west-1"),

@@ -3,27 +3,28 @@
 use serde_json::{Value, json};
 
 /// For each service: what looking needs, and what destroying needs besides.
-const ACTIONS: [(&str, &str, &str); 9] = [
+const ACTIONS: [(&str, &str, &str); 10] = [
     (
         "autoscaling",
         "DescribeAutoScalingGroups",
         "CreateOrUpdateTags DeleteAutoScalingGroup DeleteTags UpdateAutoScalingGroup",
     ),
+    ("cloudfront", "ListDistributions", ""),
     (
         "ec2",
         "DescribeAddresses DescribeCarrierGateways DescribeDhcpOptions DescribeEgressOnlyInternetGateways \
-         DescribeFlowLogs DescribeHosts DescribeImages DescribeInstances DescribeInternetGateways DescribeKeyPairs \
-         DescribeLaunchTemplates DescribeNatGateways DescribeNetworkAcls DescribeNetworkInterfaces \
-         DescribePlacementGroups DescribeRegions DescribeRouteTables DescribeSecurityGroups DescribeSnapshots \
-         DescribeSpotInstanceRequests DescribeSubnets DescribeTransitGatewayVpcAttachments DescribeVolumes \
-         DescribeVpcEndpointConnections DescribeVpcEndpointServiceConfigurations DescribeVpcEndpoints \
+         DescribeFlowLogs DescribeHosts DescribeImages DescribeInstanceAttribute DescribeInstances \
+         DescribeInternetGateways DescribeKeyPairs DescribeLaunchTemplates DescribeNatGateways DescribeNetworkAcls \
+         DescribeNetworkInterfaces DescribePlacementGroups DescribeRegions DescribeRouteTables DescribeSecurityGroups \
+         DescribeSnapshots DescribeSpotInstanceRequests DescribeSubnets DescribeTransitGatewayVpcAttachments \
+         DescribeVolumes DescribeVpcEndpointConnections DescribeVpcEndpointServiceConfigurations DescribeVpcEndpoints \
          DescribeVpcPeeringConnections DescribeVpcs DescribeVpnGateways",
         "CancelSpotInstanceRequests CreateTags DeleteCarrierGateway DeleteDhcpOptions DeleteEgressOnlyInternetGateway \
          DeleteFlowLogs DeleteInternetGateway DeleteKeyPair DeleteLaunchTemplate DeleteNatGateway DeleteNetworkAcl \
          DeleteNetworkInterface DeletePlacementGroup DeleteRoute DeleteRouteTable DeleteSecurityGroup DeleteSnapshot \
          DeleteSubnet DeleteTags DeleteTransitGatewayVpcAttachment DeleteVolume DeleteVpc \
          DeleteVpcEndpointServiceConfigurations DeleteVpcEndpoints DeleteVpcPeeringConnection DeregisterImage \
-         DescribeInstanceAttribute DetachInternetGateway DisableImageDeregistrationProtection DisassociateRouteTable \
+         DetachInternetGateway DisableImageDeregistrationProtection DisassociateRouteTable \
          ModifyInstanceAttribute RejectVpcEndpointConnections ReleaseAddress ReleaseHosts RevokeSecurityGroupEgress \
          RevokeSecurityGroupIngress TerminateInstances",
     ),
@@ -34,7 +35,7 @@ const ACTIONS: [(&str, &str, &str); 9] = [
     ),
     (
         "elasticloadbalancing",
-        "DescribeLoadBalancers DescribeTags DescribeTargetGroups",
+        "DescribeLoadBalancerAttributes DescribeLoadBalancers DescribeTags DescribeTargetGroups",
         "AddTags DeleteLoadBalancer DeleteTargetGroup ModifyLoadBalancerAttributes RemoveTags",
     ),
     (

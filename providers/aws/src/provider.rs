@@ -5,16 +5,14 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use futures::future::join_all;
-use tagsweep_api::{Batch, Listing, Operation, Outcome, Problem, Provider, Resource, Scope, Search};
+use tagsweep_api::{Batch, Gap, Id, Listing, Operation, Outcome, Problem, Provider, Resource, Scope, Search, Tags};
 
 use crate::fault::Result;
 use crate::handler::{Ask, Deleter, Retag, text};
 use crate::session::{Cx, Session};
-use crate::{autoscaling, batch, ec2, efs, elb, iam, kinds, look, route53, s3};
+use crate::{autoscaling, batch, ec2, efs, elb, iam, index, kinds, look, route53, s3};
 
-/// The most values that one EC2 filter takes.
-const POLL_SIZE: usize = 200;
-
+/// One account, as the engine sees it.
 pub struct Account {
     pub session: Arc<Session>,
     /// The account that holds a shared zone, when that is another.
@@ -61,11 +59,12 @@ impl Provider for Account {
 
     async fn apply(&self, operation: &Operation, batch: &Batch) -> Vec<Outcome> {
         let cx = &self.cx(batch.head());
+        let handler = kinds::handler(batch.head().kind);
         let outcomes = match operation {
             &Operation::Delete { lift_protection } => {
-                kinds::handler(batch.head().kind).delete_batch(&Deleter { cx, lift_protection }, batch).await
+                handler.delete_batch(&Deleter { cx, lift_protection }, batch).await
             }
-            Operation::Empty => one_by_one(batch, |bucket| s3::contents::empty(cx, &bucket.id)).await,
+            Operation::Empty => one_by_one(batch, |bucket| s3::contents::empty(cx, &bucket.name)).await,
             Operation::Separate => one_by_one(batch, |volume| ec2::volume::separate(cx, volume)).await,
             Operation::Tag { key, value } => one_by_one(batch, |r| retag(cx, r, Retag { key, value, add: true })).await,
             Operation::Untag { key, value } => {
@@ -78,7 +77,7 @@ impl Provider for Account {
 
     async fn poll(&self, batch: &Batch) -> Vec<Outcome> {
         let (cx, handler) = (&self.cx(batch.head()), kinds::handler(batch.head().kind));
-        let pieces = batch.split(POLL_SIZE).into_iter().map(|piece| async move {
+        let pieces = batch.split(ec2::FILTER_VALUES).into_iter().map(|piece| async move {
             match handler.list(cx, Ask::These(&piece)).await {
                 Ok(listed) => {
                     let listed: HashMap<_, _> = listed.iter().map(|resource| (&resource.id, resource)).collect();
@@ -86,10 +85,36 @@ impl Provider for Account {
                 }
                 // A failed listing is never an empty one, whatever its code says.
                 Err(fault) if fault.is_not_found() => batch::all(&piece, Outcome::Again(fault.problem())),
-                Err(fault) => batch::all(&piece, fault.outcome(&[])),
+                Err(fault) => batch::all(&piece, fault.failure()),
             }
         });
         join_all(pieces).await.concat()
+    }
+
+    async fn current_tags(&self, batch: &Batch) -> std::result::Result<HashMap<Id, Tags>, Problem> {
+        let (cx, handler) = (&self.cx(batch.head()), kinds::handler(batch.head().kind));
+        batch.iter().for_each(|resource| self.forget(resource));
+        let mut tags = HashMap::new();
+        for piece in batch.split(ec2::FILTER_VALUES) {
+            for listed in handler.list(cx, Ask::These(&piece)).await.map_err(|fault| fault.problem())? {
+                match (listed.tags, listed.obstacle) {
+                    (None, Some(why_unreadable)) => return Err(*why_unreadable),
+                    (read, _) => tags.insert(listed.id, read.unwrap_or_default()),
+                };
+            }
+        }
+        Ok(tags)
+    }
+
+    async fn protection(&self, resource: &Resource) -> std::result::Result<Option<&'static str>, Problem> {
+        kinds::handler(resource.kind)
+            .protection(&self.cx(resource), resource)
+            .await
+            .map_err(|fault| fault.listing_problem())
+    }
+
+    fn index_covers(&self, gap: &Gap) -> bool {
+        index::covers(gap)
     }
 }
 
@@ -97,7 +122,9 @@ async fn one_by_one<'a, F: Future<Output = Result>>(batch: &'a Batch, act: impl 
     let mut outcomes = Vec::new();
     for resource in batch.iter() {
         // Boxed, or the largest of these would set the size of every delete that is waiting its turn.
-        outcomes.push(Box::pin(act(resource)).await.map_or_else(|fault| fault.outcome(&[]), |()| Outcome::Done));
+        let result = Box::pin(act(resource)).await;
+        outcomes
+            .push(result.map_or_else(|fault| fault.outcome(kinds::handler(resource.kind).spec()), |()| Outcome::Done));
     }
     outcomes
 }

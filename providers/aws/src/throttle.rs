@@ -13,7 +13,7 @@ use crate::session::Service;
 const MARGIN: f64 = 0.95;
 
 /// The buckets that a call draws on: a name, a burst, and a refill per second.
-/// The figures are AWS's documented defaults, except for IAM, EFS and Auto Scaling, which publish none.
+/// The figures are AWS's documented defaults, except for IAM, EFS, Auto Scaling and CloudFront, which publish none.
 fn limits(call: Call<'_>) -> Vec<(&'static str, f64, f64)> {
     let operation = call.operation;
     let own = |burst, refill| vec![(operation, burst, refill)];
@@ -42,7 +42,8 @@ fn limits(call: Call<'_>) -> Vec<(&'static str, f64, f64)> {
         (Service::Iam, _) => vec![("all", 15.0, 20.0)],
         (Service::Tagging, _) => vec![("all", 15.0, 15.0)],
         (Service::Efs | Service::AutoScaling, _) => vec![("all", 40.0, 10.0)],
-        (Service::S3 | Service::Sts, _) => Vec::new(),
+        (Service::CloudFront, _) => vec![("all", 10.0, 5.0)],
+        (Service::S3 | Service::S3Standard | Service::Sts, _) => Vec::new(),
     }
 }
 

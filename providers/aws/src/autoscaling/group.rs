@@ -14,7 +14,8 @@ static SPEC: Spec = Spec::rare(
     Kind::new("auto-scaling-group", SERVICE, Class::Other).taking_seconds(30),
     "autoscaling:autoScalingGroup",
 )
-.in_use(&["ResourceInUse", "ScalingActivityInProgress"]);
+.in_use(&["ResourceInUse", "ScalingActivityInProgress"])
+.not_indexed();
 
 #[derive(PartialEq)]
 struct Members {
@@ -61,9 +62,11 @@ impl Handler for Group {
                 return protected("it has deletion protection".into());
             }
             // Auto Scaling pays no heed to an instance's own protection.
-            let checks = each(members.instances.clone(), |id| async move {
-                Ok(instance::is_protected(cx, &id).await?.then_some(id))
-            });
+            let checks =
+                each(
+                    members.instances.clone(),
+                    |id| async move { Ok(instance::protection(cx, &id).await?.map(|_| id)) },
+                );
             if let Some(id) = checks.await?.into_iter().flatten().min() {
                 return protected(format!("deleting it would terminate {id}, which is protected"));
             }
@@ -79,6 +82,10 @@ impl Handler for Group {
             Err(fault) if fault.is(&["ValidationError"]) && fault.message.contains("not found") => Ok(Outcome::Done),
             result => result.map(pending),
         }
+    }
+
+    async fn protection(&self, _: &Cx, group: &Resource) -> Result<Option<&'static str>> {
+        Ok(group.handle::<Members>().filter(|members| members.protected).map(|_| "deletion protection"))
     }
 }
 

@@ -6,7 +6,8 @@ use crate::handler::prelude::*;
 pub struct Address;
 
 pub static SPEC: Spec = Spec::common(Kind::new("elastic-ip", NETWORK, Class::Other), "ec2:elastic-ip")
-    .in_use(&["InvalidIPAddress.InUse", "AuthFailure"]);
+    .in_use(&["InvalidIPAddress.InUse", "AuthFailure"])
+    .gone(&["InvalidAllocationID.NotFound", "InvalidAddressID.NotFound", "InvalidAddress.NotFound"]);
 
 #[derive(PartialEq)]
 struct Place {

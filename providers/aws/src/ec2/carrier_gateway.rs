@@ -7,7 +7,8 @@ use crate::handler::prelude::*;
 
 pub struct CarrierGateway;
 
-pub static SPEC: Spec = Spec::rare(Kind::new("carrier-gateway", NETWORK, Class::Plumbing), "ec2:carrier-gateway");
+pub static SPEC: Spec = Spec::rare(Kind::new("carrier-gateway", NETWORK, Class::Plumbing), "ec2:carrier-gateway")
+    .gone(&["InvalidCarrierGatewayID.NotFound"]);
 
 #[async_trait]
 impl Handler for CarrierGateway {

@@ -5,7 +5,8 @@ use crate::handler::prelude::*;
 
 pub struct DhcpOptions;
 
-static SPEC: Spec = Spec::rare(Kind::new("dhcp-options", NETWORK, Class::Other), "ec2:dhcp-options");
+static SPEC: Spec = Spec::rare(Kind::new("dhcp-options", NETWORK, Class::Other), "ec2:dhcp-options")
+    .gone(&["InvalidDhcpOptionID.NotFound", "InvalidDhcpOptionsID.NotFound"]);
 
 #[async_trait]
 impl Handler for DhcpOptions {

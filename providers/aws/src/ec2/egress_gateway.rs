@@ -6,7 +6,8 @@ use crate::handler::prelude::*;
 pub struct EgressGateway;
 
 static SPEC: Spec =
-    Spec::rare(Kind::new("egress-only-gateway", NETWORK, Class::Plumbing), "ec2:egress-only-internet-gateway");
+    Spec::rare(Kind::new("egress-only-gateway", NETWORK, Class::Plumbing), "ec2:egress-only-internet-gateway")
+        .gone(&["InvalidEgressOnlyInternetGatewayId.NotFound", "InvalidGatewayID.NotFound"]);
 
 #[async_trait]
 impl Handler for EgressGateway {

@@ -5,7 +5,12 @@ use crate::handler::prelude::*;
 
 pub struct EndpointConnection;
 
-static SPEC: Spec = Spec::rare(Kind::new("endpoint-connection", NETWORK, Class::Other).untaggable(), "");
+static SPEC: Spec = Spec::rare(Kind::new("endpoint-connection", NETWORK, Class::Other).untaggable(), "").gone(&[
+    "InvalidVpcEndpoint.NotFound",
+    "InvalidVpcEndpointId.NotFound",
+    "InvalidVpcEndpointService.NotFound",
+    "InvalidVpcEndpointServiceId.NotFound",
+]);
 
 #[async_trait]
 impl Handler for EndpointConnection {

@@ -8,7 +8,8 @@ use crate::handler::prelude::*;
 pub struct EndpointService;
 
 static SPEC: Spec = Spec::rare(Kind::new("endpoint-service", NETWORK, Class::Other), "ec2:vpc-endpoint-service")
-    .in_use(&["ExistingVpcEndpointConnections"]);
+    .in_use(&["ExistingVpcEndpointConnections"])
+    .gone(&["InvalidVpcEndpointService.NotFound", "InvalidVpcEndpointServiceId.NotFound"]);
 
 #[async_trait]
 impl Handler for EndpointService {

@@ -5,7 +5,8 @@ use crate::handler::prelude::*;
 
 pub struct FlowLog;
 
-static SPEC: Spec = Spec::rare(Kind::new("flow-log", NETWORK, Class::Other), "ec2:vpc-flow-log");
+static SPEC: Spec =
+    Spec::rare(Kind::new("flow-log", NETWORK, Class::Other), "ec2:vpc-flow-log").gone(&["InvalidFlowLogId.NotFound"]);
 
 #[async_trait]
 impl Handler for FlowLog {
@@ -15,9 +16,9 @@ impl Handler for FlowLog {
 
     async fn list(&self, cx: &Cx, _: Ask<'_>) -> Result<Vec<Resource>> {
         describe!(cx, describe_flow_logs().max_results(1000), flow_logs, |log| {
-            // It blocks nothing, but what it watches is the only proof of whose it is, and so goes after it.
+            // It blocks nothing, and AWS removes it some time after what it watches.
             let made = resource(&SPEC, log.flow_log_id, log.tags).created(time(log.creation_time));
-            Some(made.link(PartOf, log.resource_id.as_ref()).link(Uses, log.resource_id))
+            Some(made.link(PartOf, log.resource_id.as_ref()).link(Inside, log.resource_id))
         })
     }
 

@@ -6,7 +6,8 @@ use crate::handler::prelude::*;
 pub struct Host;
 
 static SPEC: Spec = Spec::rare(Kind::new("dedicated-host", SERVICE, Class::Other), "ec2:dedicated-host")
-    .in_use(&["InvalidHost.Occupied"]);
+    .in_use(&["InvalidHost.Occupied"])
+    .gone(&["InvalidHostID.NotFound"]);
 
 #[async_trait]
 impl Handler for Host {

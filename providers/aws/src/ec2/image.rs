@@ -2,12 +2,16 @@
 
 use aws_sdk_ec2::types;
 
-use super::{SERVICE, filter, is, resource, snapshot, with_custodian};
+use super::{SERVICE, is, narrow, resource, snapshot, with_custodian};
 use crate::handler::prelude::*;
 
 pub struct Image;
 
-pub static SPEC: Spec = Spec::rare(Kind::new("image", SERVICE, Class::Data), "ec2:image");
+pub static SPEC: Spec = Spec::rare(Kind::new("image", SERVICE, Class::Data), "ec2:image")
+    .gone(&["InvalidAMIID.NotFound", "InvalidAMIID.Unavailable"]);
+
+#[derive(PartialEq)]
+struct Protected(bool);
 
 #[async_trait]
 impl Handler for Image {
@@ -16,13 +20,16 @@ impl Handler for Image {
     }
 
     async fn list(&self, cx: &Cx, ask: Ask<'_>) -> Result<Vec<Resource>> {
-        let mut found =
-            describe!(cx, describe_images().owners("self").include_disabled(true).max_results(1000), images, make)?;
+        let filters = narrow(ask, "image-id");
+        let mut found = describe!(
+            cx,
+            describe_images().owners("self").include_disabled(true).max_results(1000).set_filters(filters.clone()),
+            images,
+            make
+        )?;
         let wanted = found.iter().filter(|image| ask.wants(image));
-        let snapshots: Vec<_> = wanted.flat_map(|image| image.linked(Uses)).map(|id| id.to_string()).collect();
-        for ids in snapshots.chunks(200) {
-            found.extend(snapshot::matching(cx, filter("snapshot-id", ids.to_vec())).await?);
-        }
+        let snapshots = wanted.flat_map(|image| image.linked(Uses)).map(|id| id.to_string()).collect();
+        found.extend(snapshot::with_ids(cx, snapshots).await?);
         Ok(found)
     }
 
@@ -34,10 +41,13 @@ impl Handler for Image {
             result = send!(cx, ec2.deregister_image().image_id(&*image.id));
         }
         match result {
-            Err(fault) if fault.is(&["InvalidAMIID.Unavailable"]) => Ok(Outcome::Done),
             Err(fault) if is_protection(&fault) => Ok(Outcome::Final(fault.problem_of(Cause::Protected))),
             result => result.map(done),
         }
+    }
+
+    async fn protection(&self, _: &Cx, image: &Resource) -> Result<Option<&'static str>> {
+        Ok(image.handle().filter(|Protected(on)| *on).map(|_| "deregistration protection"))
     }
 }
 
@@ -45,7 +55,8 @@ fn make(image: types::Image) -> Option<Resource> {
     if is(image.state(), &["deregistered"]) {
         return None;
     }
+    let protected = Protected(image.deregistration_protection().is_some_and(|state| state.starts_with("enabled")));
     let snapshots = image.block_device_mappings.into_iter().flatten().filter_map(|device| device.ebs?.snapshot_id);
     let made = resource(&SPEC, image.image_id, image.tags).named(text(image.name)).link(Uses, snapshots);
-    Some(with_custodian(made.created(image.creation_date.and_then(|date| date.parse().ok()))))
+    Some(with_custodian(made.with_handle(protected).created(image.creation_date.and_then(|date| date.parse().ok()))))
 }

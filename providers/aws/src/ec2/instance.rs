@@ -1,6 +1,7 @@
 //! Instances.
 
 use aws_sdk_ec2::types::{self, AttributeBooleanValue, InstanceAttributeName};
+use futures::future::{join_all, try_join};
 use tagsweep_api::State;
 
 use super::{SERVICE, filter, is, narrow, resource};
@@ -48,20 +49,23 @@ impl Handler for Instance {
     async fn delete_batch(&self, cx: &Deleter<'_>, batch: &Batch) -> Vec<Outcome> {
         let results =
             batch::isolate(batch, |piece| async move { terminate(cx, piece.ids()).await.map(|()| Vec::new()) });
-        let mut outcomes = Vec::new();
-        for (instance, mut result) in batch.iter().zip(results.await) {
+        let outcomes = batch.iter().zip(results.await).map(|(instance, mut result)| async move {
             if cx.lift_protection && result.as_ref().is_err_and(is_protection) {
-                result = unprotect_and_terminate(cx, &instance.id).await;
+                result = Box::pin(unprotect_and_terminate(cx, &instance.id)).await;
             }
-            outcomes.push(match result {
+            match result {
                 Ok(()) => Outcome::Pending,
                 // It may be too new to be known everywhere, so only a listing can tell that it is gone.
                 Err(fault) if fault.is_not_found() => Outcome::Pending,
                 Err(fault) if is_protection(&fault) => Outcome::Final(fault.problem_of(Cause::Protected)),
-                Err(fault) => fault.outcome(SPEC.in_use),
-            });
-        }
-        outcomes
+                Err(fault) => fault.outcome(&SPEC),
+            }
+        });
+        join_all(outcomes).await
+    }
+
+    async fn protection(&self, cx: &Cx, instance: &Resource) -> Result<Option<&'static str>> {
+        protection(cx, &instance.id).await
     }
 }
 
@@ -110,14 +114,15 @@ async fn unprotect_and_terminate(cx: &Cx, id: &str) -> Result {
     }
 }
 
-/// For deletes that would take an instance without asking it.
-pub async fn is_protected(cx: &Cx, id: &str) -> Result<bool> {
-    for name in [InstanceAttributeName::DisableApiTermination, InstanceAttributeName::DisableApiStop] {
+/// No listing shows an instance's protection, and each of the two sorts takes a call.
+pub async fn protection(cx: &Cx, id: &str) -> Result<Option<&'static str>> {
+    let is_set = async |name| {
         let reply = or_missing(send!(cx, ec2.describe_instance_attribute().instance_id(id).attribute(name)))?;
         let flags = reply.into_iter().flat_map(|reply| [reply.disable_api_termination, reply.disable_api_stop]);
-        if flags.flatten().any(|flag| flag.value == Some(true)) {
-            return Ok(true);
-        }
-    }
-    Ok(false)
+        Ok(flags.flatten().any(|flag| flag.value == Some(true)))
+    };
+    let (termination, stop) =
+        try_join(is_set(InstanceAttributeName::DisableApiTermination), is_set(InstanceAttributeName::DisableApiStop))
+            .await?;
+    Ok(termination.then_some("termination protection").or(stop.then_some("stop protection")))
 }

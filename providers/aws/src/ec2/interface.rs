@@ -15,7 +15,8 @@ pub static SPEC: Spec = Spec::common(
     Kind { lingers: true, ..Kind::new("network-interface", NETWORK, Class::Plumbing).taking_seconds(10) },
     "ec2:network-interface",
 )
-.in_use(&["InvalidNetworkInterface.InUse", "InvalidParameterValue"]);
+.in_use(&["InvalidNetworkInterface.InUse", "InvalidParameterValue"])
+.gone(&["InvalidNetworkInterfaceID.NotFound", "InvalidNetworkInterface.NotFound"]);
 
 #[derive(PartialEq)]
 pub struct Facts {
@@ -59,8 +60,9 @@ impl Handler for Interface {
                     target_groups.get(&holder).into_iter().flatten().for_each(|group| interface.add_link(Uses, group));
                     held.push((holder, interface.id.clone()));
                 }
-                (None, Some((spec, _))) if !failed.iter().any(|gap| gap.what == spec.kind.name) => {
-                    interface.state = State::Going
+                (None, Some((spec, holder))) if !failed.iter().any(|gap| gap.what == spec.kind.name) => {
+                    interface.add_link(GoesWith, &holder);
+                    interface.state = State::Going;
                 }
                 _ => continue,
             }
@@ -83,7 +85,9 @@ fn make(cx: &Cx, interface: NetworkInterface) -> Resource {
     let machine = attachment.and_then(|attachment| attachment.instance_id()).filter(|id| !id.is_empty());
     let ordinary =
         interface.interface_type().is_none_or(|kind| is(Some(kind), &["interface", "efa", "efa-only", "trunk"]));
-    let managed = interface.requester_managed == Some(true) || !ordinary;
+    // Lambda and the VPC CNI leave interfaces of their own types behind, detached, for the account to delete.
+    let free = is(interface.status(), &["available"]) && interface.requester_managed != Some(true);
+    let managed = !free && (interface.requester_managed == Some(true) || !ordinary);
     // Another account's holder is in none of our listings, so its absence proves nothing.
     let owners = [interface.owner_id(), machine.and(attachment).and_then(|attachment| attachment.instance_owner_id())];
     let ours = owners.into_iter().flatten().all(|owner| owner == cx.session.account());
@@ -93,7 +97,6 @@ fn make(cx: &Cx, interface: NetworkInterface) -> Resource {
         // Anyone may write a description, so it counts only on an interface that AWS made.
         None => described_holder(cx, description).filter(|_| managed),
     };
-    let free = !managed && is(interface.status(), &["available"]);
     let public =
         interface.association().is_some_and(|a| a.public_ip().or(a.carrier_ip()).is_some_and(|ip| !ip.is_empty()));
     let made = resource(&SPEC, interface.network_interface_id.clone(), interface.tag_set.clone())

@@ -10,7 +10,8 @@ pub struct InternetGateway;
 static SPEC: Spec = Spec::common(
     Kind { detached_first: true, ..Kind::new("internet-gateway", NETWORK, Class::Plumbing) },
     "ec2:internet-gateway",
-);
+)
+.gone(&["InvalidInternetGatewayID.NotFound"]);
 
 #[async_trait]
 impl Handler for InternetGateway {

@@ -5,7 +5,8 @@ use crate::handler::prelude::*;
 
 pub struct KeyPair;
 
-static SPEC: Spec = Spec::rare(Kind::new("key-pair", SERVICE, Class::Other), "ec2:key-pair");
+static SPEC: Spec =
+    Spec::rare(Kind::new("key-pair", SERVICE, Class::Other), "ec2:key-pair").gone(&["InvalidKeyPair.NotFound"]);
 
 #[async_trait]
 impl Handler for KeyPair {

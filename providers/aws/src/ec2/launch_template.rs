@@ -5,7 +5,8 @@ use crate::handler::prelude::*;
 
 pub struct LaunchTemplate;
 
-static SPEC: Spec = Spec::rare(Kind::new("launch-template", SERVICE, Class::Other), "ec2:launch-template");
+static SPEC: Spec = Spec::rare(Kind::new("launch-template", SERVICE, Class::Other), "ec2:launch-template")
+    .gone(&["InvalidLaunchTemplateId.NotFound"]);
 
 #[async_trait]
 impl Handler for LaunchTemplate {

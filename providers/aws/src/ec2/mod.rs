@@ -46,6 +46,8 @@ use crate::handler::{Retag, tag_map};
 
 pub const SERVICE: &str = "EC2";
 pub const NETWORK: &str = "VPC";
+/// EC2 takes 200 filter values in a request, counted over all its filters. This leaves room for a second filter.
+pub const FILTER_VALUES: usize = 190;
 
 fn resource(spec: &'static Spec, id: Option<String>, tags: Option<Vec<Tag>>) -> Resource {
     Resource::new(&spec.kind, text(id)).tagged(tag_map(tags.into_iter().flatten().map(|tag| (tag.key, tag.value))))
@@ -61,16 +63,21 @@ fn narrow(ask: Ask<'_>, id_filter: &str) -> Option<Vec<Filter>> {
     let filter = match ask {
         Ask::All(_) => None,
         Ask::These(batch) => filter(id_filter, batch.ids()),
-        Ask::Marked(search) if search.marks.is_empty() => any_cluster(search),
-        Ask::Marked(search) => filter("tag-key", keys(search).collect()),
+        Ask::Marked(search) if search.marks.is_empty() => any_cluster("tag-key", search),
+        Ask::Marked(search) => key_filter("tag-key", keys(search).collect()),
     };
     filter.map(|filter| vec![filter])
 }
 
 /// Passes what has a key of the search, or of any other cluster.
-fn any_cluster(search: &Search) -> Option<Filter> {
+fn any_cluster(name: &str, search: &Search) -> Option<Filter> {
     let prefixes = search.key_prefixes.iter().map(|prefix| literal(prefix) + "*");
-    filter("tag-key", keys(search).chain(prefixes).collect())
+    key_filter(name, keys(search).chain(prefixes).collect())
+}
+
+/// With more keys than a request takes, passes any key. The engine compares tags itself.
+fn key_filter(name: &str, keys: Vec<String>) -> Option<Filter> {
+    filter(name, if keys.len() > FILTER_VALUES { vec!["*".into()] } else { keys })
 }
 
 fn keys(search: &Search) -> impl Iterator<Item = String> {
@@ -100,9 +107,15 @@ fn sole(action: &str, items: Option<Vec<UnsuccessfulItem>>, success: Outcome) ->
     failures(action, items).pop().map_or(Ok(success), |(_, fault)| Err(fault))
 }
 
-/// AWS Backup marks its recovery points, onto which it also copies the source's tags.
+/// Notes the backup tool that made a volume, snapshot or image. Each copies the source's tags onto what it makes.
 fn with_custodian(resource: Resource) -> Resource {
-    Resource { custodian: resource.tag("aws:backup:source-resource").map(|_| "AWS Backup"), ..resource }
+    const TOOLS: [(&str, &str); 3] = [
+        ("aws:backup:source-resource", "AWS Backup"),
+        ("aws:dlm:lifecycle-policy-id", "Data Lifecycle Manager"),
+        ("velero.io/backup", "Velero"),
+    ];
+    let tool = TOOLS.iter().find(|(key, _)| resource.tag(key).is_some());
+    Resource { custodian: tool.map(|(_, name)| *name), ..resource }
 }
 
 pub async fn retag(cx: &Cx, resource: &Resource, change: Retag<'_>) -> Result {

@@ -8,7 +8,8 @@ use crate::handler::prelude::*;
 pub struct NatGateway;
 
 pub static SPEC: Spec =
-    Spec::common(Kind::new("nat-gateway", NETWORK, Class::Plumbing).taking_seconds(35), "ec2:natgateway");
+    Spec::common(Kind::new("nat-gateway", NETWORK, Class::Plumbing).taking_seconds(35), "ec2:natgateway")
+        .gone(&["NatGatewayNotFound", "InvalidNatGatewayID.NotFound"]);
 
 #[async_trait]
 impl Handler for NatGateway {

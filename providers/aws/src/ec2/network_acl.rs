@@ -7,7 +7,8 @@ use crate::handler::prelude::*;
 
 pub struct NetworkAcl;
 
-static SPEC: Spec = Spec::rare(Kind::new("network-acl", NETWORK, Class::Plumbing), "ec2:network-acl");
+static SPEC: Spec = Spec::rare(Kind::new("network-acl", NETWORK, Class::Plumbing), "ec2:network-acl")
+    .gone(&["InvalidNetworkAclID.NotFound"]);
 
 #[derive(PartialEq)]
 struct Subnets(Vec<String>);

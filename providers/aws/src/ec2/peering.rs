@@ -8,7 +8,8 @@ use crate::handler::prelude::*;
 pub struct Peering;
 
 static SPEC: Spec = Spec::rare(Kind::new("peering", NETWORK, Class::Plumbing), "ec2:vpc-peering-connection")
-    .in_use(&["InvalidStateTransition"]);
+    .in_use(&["InvalidStateTransition"])
+    .gone(&["InvalidVpcPeeringConnectionID.NotFound"]);
 
 #[async_trait]
 impl Handler for Peering {

@@ -9,7 +9,8 @@ use crate::handler::prelude::*;
 pub struct PlacementGroup;
 
 static SPEC: Spec = Spec::rare(Kind::new("placement-group", SERVICE, Class::Other), "ec2:placement-group")
-    .in_use(&["InvalidPlacementGroup.InUse"]);
+    .in_use(&["InvalidPlacementGroup.InUse"])
+    .gone(&["InvalidPlacementGroup.Unknown"]);
 
 #[async_trait]
 impl Handler for PlacementGroup {
@@ -33,9 +34,6 @@ impl Handler for PlacementGroup {
     }
 
     async fn delete(&self, cx: &Deleter<'_>, group: &Resource) -> Result<Outcome> {
-        match send!(cx, ec2.delete_placement_group().group_name(&group.name)) {
-            Err(fault) if fault.is(&["InvalidPlacementGroup.Unknown"]) => Ok(Outcome::Done),
-            result => result.map(done),
-        }
+        send!(cx, ec2.delete_placement_group().group_name(&group.name)).map(done)
     }
 }

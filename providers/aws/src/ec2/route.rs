@@ -7,7 +7,8 @@ use crate::handler::prelude::*;
 
 pub struct Route;
 
-static SPEC: Spec = Spec::rare(Kind::new("route", NETWORK, Class::Other).untaggable(), "");
+static SPEC: Spec = Spec::rare(Kind::new("route", NETWORK, Class::Other).untaggable(), "")
+    .gone(&["InvalidRoute.NotFound", "InvalidRouteTableID.NotFound"]);
 
 #[async_trait]
 impl Handler for Route {

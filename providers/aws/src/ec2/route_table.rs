@@ -4,12 +4,13 @@ use std::collections::{HashMap, HashSet};
 
 use aws_sdk_ec2::types::{self, RouteTableAssociation};
 
-use super::{NETWORK, filter, is, resource, route, subnet};
+use super::{FILTER_VALUES, NETWORK, filter, is, resource, route, subnet};
 use crate::handler::prelude::*;
 
 pub struct RouteTable;
 
-static SPEC: Spec = Spec::common(Kind::new("route-table", NETWORK, Class::Plumbing), "ec2:route-table");
+static SPEC: Spec = Spec::common(Kind::new("route-table", NETWORK, Class::Plumbing), "ec2:route-table")
+    .gone(&["InvalidRouteTableID.NotFound"]);
 
 #[derive(PartialEq)]
 struct Associations(Vec<RouteTableAssociation>);
@@ -59,10 +60,11 @@ async fn disassociate(cx: &Cx, association: &RouteTableAssociation) -> Result<bo
 
 /// An association can outlast its subnet. Returns whether any was removed.
 async fn drop_dead_associations(cx: &Cx, associations: &[RouteTableAssociation]) -> Result<bool> {
-    let Some(named) = filter("subnet-id", associations.iter().filter_map(|a| a.subnet_id.clone()).collect()) else {
-        return Ok(false);
-    };
-    let alive = pages!(cx, ec2.describe_subnets().filters(named.clone()), |page| page.subnets)?;
+    let subnets: Vec<_> = associations.iter().filter_map(|association| association.subnet_id.clone()).collect();
+    let mut alive = Vec::new();
+    for named in subnets.chunks(FILTER_VALUES).filter_map(|ids| filter("subnet-id", ids.to_vec())) {
+        alive.extend(pages!(cx, ec2.describe_subnets().filters(named.clone()), |page| page.subnets)?);
+    }
     let mut dropped = false;
     for association in associations.iter().filter(|association| association.subnet_id.is_some()) {
         if !alive.iter().any(|subnet| subnet.subnet_id == association.subnet_id) {

@@ -10,7 +10,8 @@ use crate::handler::prelude::*;
 pub struct Rule;
 
 static SPEC: Spec =
-    Spec::common(Kind::new("security-group-rule", NETWORK, Class::Other).in_batches_of(50).untaggable(), "");
+    Spec::common(Kind::new("security-group-rule", NETWORK, Class::Other).in_batches_of(50).untaggable(), "")
+        .gone(&["InvalidPermission.NotFound", "InvalidGroup.NotFound"]);
 
 #[derive(PartialEq)]
 struct Written {
@@ -36,7 +37,7 @@ impl Handler for Rule {
             }
             Ok(Vec::new())
         });
-        results.await.into_iter().map(|result| result.map_or_else(|fault| fault.outcome(&[]), done)).collect()
+        results.await.into_iter().map(|result| result.map_or_else(|fault| fault.outcome(&SPEC), done)).collect()
     }
 }
 

@@ -8,7 +8,8 @@ use crate::handler::prelude::*;
 pub struct SecurityGroup;
 
 static SPEC: Spec = Spec::common(Kind::new("security-group", NETWORK, Class::Plumbing), "ec2:security-group")
-    .in_use(&["DependencyViolation", "InvalidGroup.InUse"]);
+    .in_use(&["DependencyViolation", "InvalidGroup.InUse"])
+    .gone(&["InvalidGroup.NotFound"]);
 
 #[async_trait]
 impl Handler for SecurityGroup {

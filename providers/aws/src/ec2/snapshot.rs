@@ -1,14 +1,18 @@
 //! EBS snapshots. An account may hold a great many, so only tagged ones and those of images are listed.
 
-use aws_sdk_ec2::types::Filter;
+use std::collections::BTreeMap;
 
-use super::{SERVICE, any_cluster, image, resource, with_custodian};
+use aws_sdk_ec2::types::{Filter, Tag};
+
+use super::{FILTER_VALUES, SERVICE, any_cluster, filter, image, resource, with_custodian};
+use crate::fault::Sort;
 use crate::handler::prelude::*;
 
 pub struct Snapshot;
 
-static SPEC: Spec =
-    Spec::rare(Kind::new("snapshot", SERVICE, Class::Data), "ec2:snapshot").in_use(&["InvalidSnapshot.InUse"]);
+pub static SPEC: Spec = Spec::rare(Kind::new("snapshot", SERVICE, Class::Data), "ec2:snapshot")
+    .in_use(&["InvalidSnapshot.InUse"])
+    .gone(&["InvalidSnapshot.NotFound"]);
 
 #[async_trait]
 impl Handler for Snapshot {
@@ -17,7 +21,20 @@ impl Handler for Snapshot {
     }
 
     async fn list(&self, cx: &Cx, ask: Ask<'_>) -> Result<Vec<Resource>> {
-        matching(cx, ask.search().and_then(any_cluster)).await
+        let search = match ask {
+            Ask::These(batch) => return with_ids(cx, batch.ids()).await,
+            Ask::All(search) | Ask::Marked(search) => search,
+        };
+        match describe(cx, any_cluster("tag-key", search)).await {
+            Err(denial) if denial.sort == Sort::Denied => {
+                let by_tags = async {
+                    let tagged = tags_by_id(cx, any_cluster("key", search)).await?;
+                    from_tags_alone(cx, &tagged.into_keys().collect::<Vec<_>>()).await
+                };
+                by_tags.await.map_err(|fault| first_denial(denial, fault))
+            }
+            listed => listed,
+        }
     }
 
     fn relate(&self, scope: &mut Listed) {
@@ -32,9 +49,48 @@ impl Handler for Snapshot {
     }
 }
 
-pub async fn matching(cx: &Cx, filter: Option<Filter>) -> Result<Vec<Resource>> {
+pub async fn with_ids(cx: &Cx, ids: Vec<String>) -> Result<Vec<Resource>> {
+    let mut found = Vec::new();
+    for piece in ids.chunks(FILTER_VALUES) {
+        found.extend(match describe(cx, filter("snapshot-id", piece.to_vec())).await {
+            Err(denial) if denial.sort == Sort::Denied => {
+                from_tags_alone(cx, piece).await.map_err(|fault| first_denial(denial, fault))?
+            }
+            listed => listed?,
+        });
+    }
+    Ok(found)
+}
+
+async fn describe(cx: &Cx, filter: Option<Filter>) -> Result<Vec<Resource>> {
     let Some(filter) = filter else { return Ok(Vec::new()) };
     describe!(cx, describe_snapshots().owner_ids("self").filters(filter.clone()).max_results(1000), snapshots, |s| {
         Some(with_custodian(resource(&SPEC, s.snapshot_id, s.tags).created(time(s.start_time))))
     })
+}
+
+/// `openshift-install` may delete snapshots but not describe them. It may read their tags, which tell all but the age.
+async fn from_tags_alone(cx: &Cx, ids: &[String]) -> Result<Vec<Resource>> {
+    let mut found = Vec::new();
+    for piece in ids.chunks(FILTER_VALUES) {
+        let mut tags = tags_by_id(cx, filter("resource-id", piece.to_vec())).await?;
+        found.extend(piece.iter().map(|id| with_custodian(resource(&SPEC, Some(id.clone()), tags.remove(id)))));
+    }
+    Ok(found)
+}
+
+/// The tags of snapshots that pass a filter.
+async fn tags_by_id(cx: &Cx, narrowing: Option<Filter>) -> Result<BTreeMap<String, Vec<Tag>>> {
+    let filters: Vec<_> = [filter("resource-type", vec!["snapshot".into()]), narrowing].into_iter().flatten().collect();
+    let mut by_id: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for tag in pages!(cx, ec2.describe_tags().max_results(1000).set_filters(Some(filters.clone())), |page| page.tags)? {
+        let pair = Tag::builder().set_key(tag.key).set_value(tag.value).build();
+        by_id.entry(text(tag.resource_id)).or_default().push(pair);
+    }
+    Ok(by_id)
+}
+
+/// Where both ways are denied, the permission to ask for is the usual one.
+fn first_denial(denial: Fault, of_fallback: Fault) -> Fault {
+    if of_fallback.sort == Sort::Denied { denial } else { of_fallback }
 }

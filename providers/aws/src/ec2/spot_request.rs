@@ -7,7 +7,8 @@ use crate::handler::prelude::*;
 
 pub struct SpotRequest;
 
-static SPEC: Spec = Spec::rare(Kind::new("spot-request", SERVICE, Class::Other), "ec2:spot-instances-request");
+static SPEC: Spec = Spec::rare(Kind::new("spot-request", SERVICE, Class::Other), "ec2:spot-instances-request")
+    .gone(&["InvalidSpotInstanceRequestID.NotFound"]);
 
 #[async_trait]
 impl Handler for SpotRequest {

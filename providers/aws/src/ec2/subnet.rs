@@ -5,7 +5,8 @@ use crate::handler::prelude::*;
 
 pub struct Subnet;
 
-pub static SPEC: Spec = Spec::common(Kind::new("subnet", NETWORK, Class::Plumbing), "ec2:subnet");
+pub static SPEC: Spec =
+    Spec::common(Kind::new("subnet", NETWORK, Class::Plumbing), "ec2:subnet").gone(&["InvalidSubnetID.NotFound"]);
 
 #[async_trait]
 impl Handler for Subnet {

@@ -13,7 +13,8 @@ pub static SPEC: Spec = Spec::rare(
     Kind::new("transit-attachment", NETWORK, Class::Plumbing).taking_seconds(30),
     "ec2:transit-gateway-attachment",
 )
-.in_use(&["IncorrectState"]);
+.in_use(&["IncorrectState"])
+.gone(&["InvalidTransitGatewayAttachmentID.NotFound"]);
 
 /// A route names the gateway, and so means that gateway's attachment to the route's own VPC.
 pub fn key(gateway: &str, vpc: Option<&str>) -> String {

@@ -1,18 +1,25 @@
 //! EBS volumes.
 
+use std::collections::HashMap;
+
 use aws_sdk_ec2::types::{self, EbsInstanceBlockDeviceSpecification, InstanceBlockDeviceMappingSpecification};
 
-use super::{SERVICE, is, resource};
+use super::{SERVICE, is, narrow, resource, snapshot, with_custodian};
 use crate::handler::prelude::*;
 
 pub struct Volume;
 
 static SPEC: Spec = Spec::common(Kind { separable: true, ..Kind::new("volume", SERVICE, Class::Data) }, "ec2:volume")
-    .in_use(&["VolumeInUse", "IncorrectState"]);
+    .in_use(&["VolumeInUse", "IncorrectState"])
+    .gone(&["InvalidVolume.NotFound"]);
 
-/// The instances whose termination would delete it, each with the device name there.
 #[derive(PartialEq)]
-struct Mounts(Vec<(String, String)>);
+struct Facts {
+    /// The instances whose termination would delete it, each with the device name there.
+    mounts: Vec<(String, String)>,
+    /// The snapshot that it was made from, if any.
+    source: String,
+}
 
 #[async_trait]
 impl Handler for Volume {
@@ -20,8 +27,25 @@ impl Handler for Volume {
         &SPEC
     }
 
-    async fn list(&self, cx: &Cx, _: Ask<'_>) -> Result<Vec<Resource>> {
-        describe!(cx, describe_volumes().max_results(500).include_managed_resources(true), volumes, make)
+    async fn list(&self, cx: &Cx, ask: Ask<'_>) -> Result<Vec<Resource>> {
+        let filters = narrow(ask, "volume-id");
+        describe!(
+            cx,
+            describe_volumes().max_results(500).include_managed_resources(true).set_filters(filters.clone()),
+            volumes,
+            make
+        )
+    }
+
+    /// A volume that was restored from a backup has the backup's tags, whoever it now serves.
+    fn relate(&self, scope: &mut Listed) {
+        let backups = scope.of(&snapshot::SPEC).filter_map(|backup| Some((backup.id.clone(), backup.custodian?)));
+        let backups: HashMap<_, _> = backups.collect();
+        for volume in scope.of_mut(&SPEC) {
+            // One that goes with an instance is that instance's, whatever it was made from.
+            let facts = volume.handle::<Facts>().filter(|facts| facts.mounts.is_empty());
+            volume.custodian = volume.custodian.or(facts.and_then(|facts| backups.get(&*facts.source).copied()));
+        }
     }
 
     async fn delete(&self, cx: &Deleter<'_>, volume: &Resource) -> Result<Outcome> {
@@ -37,12 +61,13 @@ fn make(volume: types::Volume) -> Option<Resource> {
     let fatal = volume.attachments.into_iter().flatten().filter(|a| a.delete_on_termination == Some(true));
     let mounts: Vec<_> = fatal.map(|attachment| (text(attachment.instance_id), text(attachment.device))).collect();
     let made = resource(&SPEC, volume.volume_id, volume.tags).created(time(volume.create_time));
-    Some(made.link(GoesWith, mounts.iter().map(|(instance, _)| instance)).with_handle(Mounts(mounts)))
+    let made = made.link(GoesWith, mounts.iter().map(|(instance, _)| instance));
+    Some(with_custodian(made.with_handle(Facts { mounts, source: text(volume.snapshot_id) })))
 }
 
 /// Lets a volume survive its instance.
 pub async fn separate(cx: &Cx, volume: &Resource) -> Result {
-    for (instance, device) in volume.handle().map_or(&[][..], |Mounts(mounts)| mounts) {
+    for (instance, device) in volume.handle::<Facts>().map_or(&[][..], |facts| &facts.mounts) {
         let ebs = EbsInstanceBlockDeviceSpecification::builder().volume_id(&*volume.id).delete_on_termination(false);
         let mapping = InstanceBlockDeviceMappingSpecification::builder().device_name(device).ebs(ebs.build());
         send!(cx, ec2.modify_instance_attribute().instance_id(instance).block_device_mappings(mapping.build()))?;

@@ -5,7 +5,7 @@ use crate::handler::prelude::*;
 
 pub struct Vpc;
 
-static SPEC: Spec = Spec::common(Kind::new("vpc", NETWORK, Class::Network), "ec2:vpc");
+static SPEC: Spec = Spec::common(Kind::new("vpc", NETWORK, Class::Network), "ec2:vpc").gone(&["InvalidVpcID.NotFound"]);
 
 #[async_trait]
 impl Handler for Vpc {

@@ -5,7 +5,8 @@ use crate::handler::prelude::*;
 
 pub struct AccessPoint;
 
-static SPEC: Spec = Spec::rare(Kind::new("access-point", SERVICE, Class::Other), "elasticfilesystem:access-point");
+static SPEC: Spec = Spec::rare(Kind::new("access-point", SERVICE, Class::Other), "elasticfilesystem:access-point")
+    .gone(&["AccessPointNotFound"]);
 
 #[async_trait]
 impl Handler for AccessPoint {

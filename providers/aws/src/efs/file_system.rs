@@ -6,7 +6,8 @@ use crate::handler::prelude::*;
 pub struct FileSystem;
 
 static SPEC: Spec = Spec::rare(Kind::new("file-system", SERVICE, Class::Data), "elasticfilesystem:file-system")
-    .in_use(&["FileSystemInUse", "IncorrectFileSystemLifeCycleState"]);
+    .in_use(&["FileSystemInUse", "IncorrectFileSystemLifeCycleState"])
+    .gone(&["FileSystemNotFound"]);
 
 #[async_trait]
 impl Handler for FileSystem {

@@ -11,7 +11,8 @@ pub struct MountTarget;
 
 pub static SPEC: Spec =
     Spec::rare(Kind::new("mount-target", SERVICE, Class::Workload).taking_seconds(15).untaggable(), "")
-        .in_use(&["IncorrectMountTargetState"]);
+        .in_use(&["IncorrectMountTargetState"])
+        .gone(&["MountTargetNotFound"]);
 
 #[async_trait]
 impl Handler for MountTarget {

@@ -9,7 +9,10 @@ pub struct Balancer;
 
 pub static SPEC: Spec =
     Spec::common(Kind::new("load-balancer", SERVICE, Class::Plumbing), "elasticloadbalancing:loadbalancer")
-        .in_use(&["ResourceInUse"]);
+        .in_use(&["ResourceInUse"])
+        .gone(&["LoadBalancerNotFound"]);
+
+const PROTECTION: &str = "deletion_protection.enabled";
 
 #[async_trait]
 impl Handler for Balancer {
@@ -30,12 +33,20 @@ impl Handler for Balancer {
                 if !cx.lift_protection {
                     return Ok(Outcome::Final(fault.problem_of(Cause::Protected)));
                 }
-                let off = LoadBalancerAttribute::builder().key("deletion_protection.enabled").value("false").build();
+                let off = LoadBalancerAttribute::builder().key(PROTECTION).value("false").build();
                 send!(cx, elbv2.modify_load_balancer_attributes().load_balancer_arn(arn).attributes(off))?;
                 send!(cx, elbv2.delete_load_balancer().load_balancer_arn(arn)).map(done)
             }
             result => result.map(done),
         }
+    }
+
+    async fn protection(&self, cx: &Cx, balancer: &Resource) -> Result<Option<&'static str>> {
+        let reply = send!(cx, elbv2.describe_load_balancer_attributes().load_balancer_arn(&*balancer.id));
+        let mut attributes = or_missing(reply)?.into_iter().flat_map(|reply| reply.attributes).flatten();
+        let is_on =
+            attributes.any(|attribute| attribute.key() == Some(PROTECTION) && attribute.value() == Some("true"));
+        Ok(is_on.then_some("deletion protection"))
     }
 }
 

@@ -10,7 +10,8 @@ use crate::handler::{Retag, built, tag_map};
 pub struct Classic;
 
 pub static SPEC: Spec =
-    Spec::common(Kind::new("classic-load-balancer", SERVICE, Class::Plumbing), "elasticloadbalancing:loadbalancer");
+    Spec::common(Kind::new("classic-load-balancer", SERVICE, Class::Plumbing), "elasticloadbalancing:loadbalancer")
+        .gone(&["LoadBalancerNotFound"]);
 
 #[async_trait]
 impl Handler for Classic {

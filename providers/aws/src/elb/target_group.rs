@@ -11,7 +11,8 @@ pub struct TargetGroup;
 
 static SPEC: Spec =
     Spec::common(Kind::new("target-group", SERVICE, Class::Plumbing), "elasticloadbalancing:targetgroup")
-        .in_use(&["ResourceInUse"]);
+        .in_use(&["ResourceInUse"])
+        .gone(&["TargetGroupNotFound"]);
 
 #[derive(PartialEq)]
 struct Balancers(Vec<String>);

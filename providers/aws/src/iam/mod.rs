@@ -28,7 +28,7 @@ const IN_USE: &[&str] = &["DeleteConflict"];
 /// A page of the bulk call takes about as long as this many single reads.
 const WORTH_BULK: usize = 20;
 
-/// The kinds that were read in bulk. Later looks read only what is new.
+/// The kinds that have been read in bulk, or tried to be.
 #[derive(Default)]
 pub struct Scans(Mutex<HashSet<EntityType>>);
 
@@ -48,10 +48,11 @@ where
     read_in_batches(cx, ask, listed, 1, read_one).await
 }
 
-/// On the first look at a large account, learns the tags of all roles or users. If that fails they are read singly.
+/// Where most of a large account's are unknown, learns the tags of all roles or users. If that fails they are read singly.
 async fn scan(cx: &Cx, ask: Ask<'_>, kind: EntityType, listed: &[Resource]) {
     let first = cx.session.scans.0.lock().expect("no holder panics").insert(kind.clone());
-    if !first || listed.len() <= WORTH_BULK {
+    let unknown = listed.iter().filter(|entity| !cx.session.tags.knows(entity)).count();
+    if unknown <= WORTH_BULK || !(first || unknown * 2 > listed.len()) {
         return;
     }
     let details = pages!(

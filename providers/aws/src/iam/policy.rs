@@ -10,7 +10,8 @@ use crate::handler::prelude::*;
 
 pub struct Policy;
 
-pub static SPEC: Spec = Spec::rare(Kind::new("policy", SERVICE, Class::Identity), "iam:policy").in_use(IN_USE);
+pub static SPEC: Spec =
+    Spec::rare(Kind::new("policy", SERVICE, Class::Identity), "iam:policy").in_use(IN_USE).gone(&["NoSuchEntity"]);
 
 /// The roles and users that have it, by kind and name.
 #[derive(PartialEq)]

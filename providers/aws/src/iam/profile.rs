@@ -5,8 +5,9 @@ use crate::handler::prelude::*;
 
 pub struct Profile;
 
-pub static SPEC: Spec =
-    Spec::common(Kind::new("instance-profile", SERVICE, Class::Profile), "iam:instance-profile").in_use(IN_USE);
+pub static SPEC: Spec = Spec::common(Kind::new("instance-profile", SERVICE, Class::Profile), "iam:instance-profile")
+    .in_use(IN_USE)
+    .gone(&["NoSuchEntity"]);
 
 #[async_trait]
 impl Handler for Profile {

@@ -7,7 +7,10 @@ use crate::handler::prelude::*;
 
 pub struct Role;
 
-pub static SPEC: Spec = Spec::common(Kind::new("role", SERVICE, Class::Identity), "iam:role").in_use(IN_USE);
+pub static SPEC: Spec = Spec::common(Kind::new("role", SERVICE, Class::Identity), "iam:role")
+    .in_use(IN_USE)
+    .gone(&["NoSuchEntity"])
+    .not_indexed();
 
 #[async_trait]
 impl Handler for Role {

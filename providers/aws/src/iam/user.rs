@@ -8,7 +8,10 @@ use crate::handler::prelude::*;
 
 pub struct User;
 
-pub static SPEC: Spec = Spec::common(Kind::new("user", SERVICE, Class::Identity), "iam:user").in_use(IN_USE);
+pub static SPEC: Spec = Spec::common(Kind::new("user", SERVICE, Class::Identity), "iam:user")
+    .in_use(IN_USE)
+    .gone(&["NoSuchEntity"])
+    .not_indexed();
 
 #[async_trait]
 impl Handler for User {

@@ -13,7 +13,9 @@ use crate::{call, elb};
 
 pub struct Record;
 
-static SPEC: Spec = Spec::common(Kind::new("record", SERVICE, Class::Dns).in_batches_of(500).untaggable(), "");
+static SPEC: Spec = Spec::common(Kind::new("record", SERVICE, Class::Dns).in_batches_of(500).untaggable(), "")
+    .gone(&["NoSuchHostedZone"])
+    .not_indexed();
 
 /// Route 53's limits on one request.
 const MOST_VALUES: usize = 1000;
@@ -43,7 +45,7 @@ impl Handler for Record {
                     pieces.extend(Batch::new(piece.iter().filter(|r| !settled.contains_key(&r.id)).cloned().collect()));
                     outcomes.extend(settled);
                 }
-                Err(fault) => outcomes.extend(piece.iter().map(|record| (record.id.clone(), fault.outcome(&[])))),
+                Err(fault) => outcomes.extend(piece.iter().map(|record| (record.id.clone(), fault.outcome(&SPEC)))),
             }
         }
         batch.iter().map(|record| outcomes.remove(&record.id).expect("every piece was settled")).collect()

@@ -10,8 +10,9 @@ use crate::handler::tag_map;
 
 pub struct Zone;
 
-static SPEC: Spec =
-    Spec::common(Kind::new("zone", SERVICE, Class::Dns), "route53:hostedzone").in_use(&["HostedZoneNotEmpty"]);
+static SPEC: Spec = Spec::common(Kind::new("zone", SERVICE, Class::Dns), "route53:hostedzone")
+    .in_use(&["HostedZoneNotEmpty"])
+    .gone(&["NoSuchHostedZone"]);
 
 #[async_trait]
 impl Handler for Zone {

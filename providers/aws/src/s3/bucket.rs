@@ -7,13 +7,22 @@ use tagsweep_api::Listing;
 
 use super::{SERVICE, contents, read_tags};
 use crate::cache::read_in_batches;
+use crate::cloudfront;
 use crate::fault::Sort;
 use crate::handler::prelude::*;
 
 pub struct Bucket;
 
 pub static SPEC: Spec = Spec::common(Kind { remade: true, ..Kind::new("bucket", SERVICE, Class::Data) }, "s3:bucket")
-    .in_use(&["BucketNotEmpty"]);
+    .in_use(&["BucketNotEmpty"])
+    .gone(&["NoSuchBucket"]);
+
+/// What is still unlisted once the tag index has stood in for the list of buckets.
+pub const UNINDEXED: &str = "buckets that the tag index does not list";
+
+/// How the ids of other kinds begin.
+const ID_PREFIXES: &str = "acl ami cagw dopt eigw eipalloc eni fl fs fsap fsmt h i igw key lt nat pcx pg rtb sg snap \
+                           subnet tgw-attach vgw vol vpc vpce vpce-svc";
 
 /// The regions of buckets whose listing did not tell them.
 #[derive(Default)]
@@ -26,9 +35,13 @@ impl Handler for Bucket {
     }
 
     async fn list(&self, cx: &Cx, ask: Ask<'_>) -> Result<Vec<Resource>> {
+        if let Ask::These(batch) = ask {
+            let unread = batch.iter().map(|bucket| make(cx, &bucket.name).created(bucket.created));
+            return with_tags(cx, ask, unread.collect()).await;
+        }
         let listed = pages!(
             cx,
-            s3.list_buckets().bucket_region(&*cx.region).max_buckets(10_000),
+            s3_standard.list_buckets().bucket_region(&*cx.region).max_buckets(10_000),
             set_continuation_token(continuation_token),
             |page| page.buckets
         )?;
@@ -38,14 +51,14 @@ impl Handler for Bucket {
                 Some(region) => Some(region),
                 None => locate(cx, &name).await?,
             };
-            let made = Resource::new(&SPEC.kind, name.as_str()).named(name).created(time(bucket.creation_date));
+            let made = make(cx, &name).created(time(bucket.creation_date));
             Ok(region.is_none_or(|region| region == *cx.region).then_some(made))
         });
         with_tags(cx, ask, here.await?.into_iter().flatten().collect()).await
     }
 
     async fn delete(&self, cx: &Deleter<'_>, bucket: &Resource) -> Result<Outcome> {
-        let (name, owner) = (&*bucket.id, cx.session.account());
+        let (name, owner) = (&*bucket.name, cx.session.account());
         match send!(cx, s3.delete_bucket().bucket(name).expected_bucket_owner(owner)) {
             Err(fault) if fault.is(SPEC.in_use) => {
                 contents::empty(cx, name).await?;
@@ -54,6 +67,19 @@ impl Handler for Bucket {
             result => result.map(done),
         }
     }
+}
+
+fn make(cx: &Cx, name: &str) -> Resource {
+    Resource::new(&SPEC.kind, id(cx, name)).named(name)
+}
+
+/// A bucket's id is its name, or its ARN if it is named after another resource's id.
+pub fn id(cx: &Cx, name: &str) -> String {
+    let is_an_id = name.rsplit_once('-').is_some_and(|(prefix, digits)| {
+        let is_serial = [8, 17].contains(&digits.len()) && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
+        is_serial && ID_PREFIXES.split_whitespace().any(|known| known == prefix)
+    });
+    if is_an_id { format!("arn:{}:s3:::{name}", cx.session.partition.name) } else { name.to_owned() }
 }
 
 /// `None` when it will not say; reading its tags then shows whether it is here.
@@ -76,7 +102,7 @@ async fn locate(cx: &Cx, name: &str) -> Result<Option<String>> {
 
 async fn with_tags(cx: &Cx, ask: Ask<'_>, buckets: Vec<Resource>) -> Result<Vec<Resource>> {
     let read = |one: Batch| async move {
-        match read_tags(cx, &one.head().id).await {
+        match read_tags(cx, &one.head().name).await {
             // It is another region's.
             Err(fault) if fault.is(&["PermanentRedirect"]) => {
                 Err(Fault { code: "NoSuchBucket".into(), sort: Sort::Refused, ..fault })
@@ -84,7 +110,9 @@ async fn with_tags(cx: &Cx, ask: Ask<'_>, buckets: Vec<Resource>) -> Result<Vec<
             read => Ok(vec![(one.head().id.to_string(), read?)]),
         }
     };
-    read_in_batches(cx, ask, buckets, 1, read).await
+    let mut buckets = read_in_batches(cx, ask, buckets, 1, read).await?;
+    cloudfront::mark_origins(cx, buckets.iter_mut().filter(|bucket| ask.wants(bucket)).collect()).await;
+    Ok(buckets)
 }
 
 /// `openshift-install` finds buckets through the tag index, so its permissions need not include listing them.
@@ -92,11 +120,11 @@ pub async fn fall_back(cx: &Cx, search: &Search, hinted: Vec<String>, listing: &
     let is_denied = |gap: &tagsweep_api::Gap| gap.what == SPEC.kind.name && gap.problem.cause == Cause::Denied;
     let Some(at) = listing.gaps.iter().position(is_denied) else { return };
     // With no creation time to tell a ghost by, the tags are read anew each time.
-    hinted.iter().for_each(|name| cx.session.tags.forget(name));
-    let buckets = hinted.into_iter().map(|name| Resource::new(&SPEC.kind, name.as_str()).named(name));
+    hinted.iter().for_each(|name| cx.session.tags.forget(&id(cx, name)));
+    let buckets = hinted.iter().map(|name| make(cx, name));
     if let Ok(found) = with_tags(cx, Ask::All(search), buckets.collect()).await {
         listing.resources.extend(found);
-        listing.gaps[at].what = "buckets that the tag index does not list";
+        listing.gaps[at].what = UNINDEXED;
         listing.gaps[at].essential = false;
     }
 }

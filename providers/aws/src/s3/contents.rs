@@ -146,7 +146,7 @@ async fn remove_as_named(cx: &Cx, bucket: &str, page: &Page) -> Result<Option<Fa
         let faults = reply.errors.into_iter().flatten().map(|error| {
             let message = format!("{} (the object {})", text(error.message), text(error.key));
             let fault = Fault::reported("s3:DeleteObjectVersion", &text(error.code), &message);
-            let remedy = "tagsweep never overrides Object Lock. Wait for the lock to end, or pass --keep bucket.";
+            let remedy = "tagsweep never overrides Object Lock. Wait for the lock to end.";
             Fault { remedy: is_lock(&message).then(|| remedy.into()), ..fault }
         });
         failure = failure.or(faults.into_iter().find(|fault| !fault.is_not_found()));

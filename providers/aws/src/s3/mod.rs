@@ -12,6 +12,12 @@ use crate::handler::{Retag, built, tag_map};
 
 pub const SERVICE: &str = "S3";
 
+/// The bucket that a host name such as `NAME.s3.REGION.amazonaws.com` or `NAME.s3-website-REGION...` serves.
+pub fn bucket_at(host: &str) -> Option<&str> {
+    let service = host.rfind(".s3.").max(host.rfind(".s3-"))?;
+    host[service..].contains(".amazonaws.").then(|| &host[..service])
+}
+
 async fn read_tags(cx: &Cx, bucket: &str) -> Result<Tags> {
     match send!(cx, s3.get_bucket_tagging().bucket(bucket).expected_bucket_owner(cx.session.account())) {
         Ok(reply) => Ok(tag_map(reply.tag_set.into_iter().map(|tag| (tag.key, tag.value)))),
@@ -21,7 +27,7 @@ async fn read_tags(cx: &Cx, bucket: &str) -> Result<Tags> {
 }
 
 pub async fn retag(cx: &Cx, bucket: &Resource, change: Retag<'_>) -> Result {
-    let (name, owner) = (&*bucket.id, cx.session.account());
+    let (name, owner) = (&*bucket.name, cx.session.account());
     let current = read_tags(cx, name).await?;
     let mut tags: BTreeMap<_, _> = current.iter().collect();
     if change.add {
@@ -35,4 +41,22 @@ pub async fn retag(cx: &Cx, bucket: &Resource, change: Retag<'_>) -> Result {
     let set = tags.into_iter().map(|(key, value)| built(Tag::builder().key(key).value(value).build()));
     let tagging = built(Tagging::builder().set_tag_set(Some(set.collect())).build());
     send!(cx, s3.put_bucket_tagging().bucket(name).expected_bucket_owner(owner).tagging(tagging)).map(drop)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::bucket_at;
+
+    #[test]
+    fn a_bucket_is_told_from_its_host_name() {
+        for (host, bucket) in [
+            ("demo-oidc.s3.us-east-1.amazonaws.com", Some("demo-oidc")),
+            ("a.s3.b.s3.amazonaws.com", Some("a.s3.b")),
+            ("site.s3-website-us-east-1.amazonaws.com", Some("site")),
+            ("demo-oidc.s3.example.com", None),
+            ("d111111abcdef8.cloudfront.net", None),
+        ] {
+            assert_eq!(bucket_at(host), bucket, "{host}");
+        }
+    }
 }

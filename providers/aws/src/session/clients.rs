@@ -1,6 +1,5 @@
 //! The SDK's clients for one region, each made when it is first used.
 
-use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 
 use aws_config::Region;
@@ -9,8 +8,10 @@ use aws_config::retry::RetryConfig;
 use aws_config::stalled_stream_protection::StalledStreamProtectionConfig;
 use aws_config::timeout::TimeoutConfig;
 
-use super::Session;
+use super::health::Health;
 use super::keys::Current;
+use super::whole_reply::WholeReply;
+use super::{Session, endpoints};
 
 /// How often a call is tried when the server fails: about 20 s of back-off, or 1 s when impatient.
 const PATIENT: u32 = 10;
@@ -22,7 +23,7 @@ pub struct Line {
     pub region: Arc<str>,
     /// The endpoint, in words for an error.
     pub place: String,
-    pub answered: Arc<AtomicBool>,
+    pub health: Health,
 }
 
 pub struct Api<C> {
@@ -48,10 +49,9 @@ impl Cx {
         Cx { patience: IMPATIENT, ..self.clone() }
     }
 
-    /// The tagging API has no FIPS endpoint, though the SDK would make up a name for one.
-    pub fn lacks_fips_index(&self) -> bool {
-        self.session.config.use_fips() == Some(true)
-            && self.session.endpoints.url(Service::Tagging, &self.region).is_none()
+    /// Whether calls go to the host name that the SDK makes up for a service's FIPS endpoint, which may not exist.
+    pub fn uses_fips_host(&self, service: Service) -> bool {
+        self.session.config.use_fips() == Some(true) && self.session.endpoints.url(service, &self.region).is_none()
     }
 }
 
@@ -63,6 +63,8 @@ macro_rules! services {
         }
 
         impl Service {
+            pub const ALL: &[Service] = &[$(Service::$variant,)*];
+
             /// The SDK's name for it, from which `AWS_ENDPOINT_URL_<SERVICE>` follows.
             pub fn id(self) -> &'static str {
                 match self {
@@ -87,21 +89,26 @@ macro_rules! services {
             $(pub fn $method(&self) -> &Api<$sdk::Client> {
                 self.clients.$method.get_or_init(|| {
                     let (session, service) = (&self.session, Service::$variant);
+                    let url = session.endpoints.url(service, &self.region);
+                    let region = endpoints::signing_region(url.as_deref()).unwrap_or_else(|| self.region.to_string());
                     // Retries, time limits and the caching of credentials are ours: see `call`.
                     let mut builder = $sdk::config::Builder::from(&session.config)
-                        .region(Region::new(self.region.to_string()))
+                        .region(Region::new(region))
+                        .interceptor(WholeReply)
                         .credentials_provider(Current(session.keys.clone()))
                         .identity_cache(IdentityCache::no_cache())
                         .retry_config(RetryConfig::disabled())
                         .timeout_config(TimeoutConfig::disabled())
                         .stalled_stream_protection(StalledStreamProtectionConfig::disabled());
-                    let url = session.endpoints.url(service, &self.region);
+                    if service == Service::S3Standard {
+                        builder = builder.use_fips(false);
+                    }
                     if let Some(url) = &url {
                         // The SDK refuses to combine these two with an endpoint, which says it all anyway.
                         builder = builder.endpoint_url(url).use_fips(false).use_dual_stack(false);
                         $(let $builder = builder; builder = $custom;)?
                     }
-                    let line = session.endpoints.line(service, &self.region, url);
+                    let line = endpoints::line(service, &self.region, url);
                     Api { client: $sdk::Client::from_conf(builder.build()), line }
                 })
             })*
@@ -111,6 +118,7 @@ macro_rules! services {
 
 services! {
     AutoScaling autoscaling aws_sdk_autoscaling "Auto Scaling" "autoscaling";
+    CloudFront cloudfront aws_sdk_cloudfront "CloudFront" "cloudfront";
     Ec2 ec2 aws_sdk_ec2 "EC2" "ec2";
     Efs efs aws_sdk_efs "EFS" "elasticfilesystem";
     Elb elb aws_sdk_elasticloadbalancing "Elastic Load Balancing" "elasticloadbalancing";
@@ -118,6 +126,8 @@ services! {
     Iam iam aws_sdk_iam "IAM" "iam";
     Route53 route53 aws_sdk_route53 "Route 53" "route53";
     S3 s3 aws_sdk_s3 "S3" "s3" |builder| builder.force_path_style(true);
+    // S3's FIPS hosts exist only with a bucket's name in front, so the list of buckets comes from the standard one.
+    S3Standard s3_standard aws_sdk_s3 "S3" "s3" |builder| builder.force_path_style(true);
     Sts sts aws_sdk_sts "STS" "sts";
     Tagging tagging aws_sdk_resourcegroupstagging "Resource Groups Tagging API" "tag";
 }

@@ -1,22 +1,20 @@
 //! Decides where each service's requests go.
 
-use std::collections::HashMap;
-use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use aws_config::SdkConfig;
 use aws_types::service_config::ServiceConfigKey;
-use tagsweep_api::{Access, Endpoint};
+use tagsweep_api::{Access, Cause, Endpoint, Problem};
 
+use super::health::Health;
 use super::{Line, Service};
 
+/// The endpoints that the metadata file and the configuration name.
 pub struct Endpoints {
     config: SdkConfig,
     /// From `aws.serviceEndpoints`. They are the cluster's, so other regions do not use them.
     given: Vec<Endpoint>,
     home: String,
-    /// Whether each place has ever answered.
-    answered: Mutex<HashMap<String, Arc<AtomicBool>>>,
 }
 
 /// The names under which `openshift-install` accepts an endpoint for a service, best first.
@@ -31,12 +29,12 @@ fn names(service: Service) -> Vec<&'static str> {
 impl Endpoints {
     pub fn new(config: &SdkConfig, access: &Access) -> Endpoints {
         let (given, home) = (access.endpoints.clone(), access.region.clone());
-        Endpoints { config: config.clone(), given, home, answered: Mutex::default() }
+        Endpoints { config: config.clone(), given, home }
     }
 
     /// The metadata file's endpoint, else the one configured for the service, else the one for all services.
     pub fn url(&self, service: Service, region: &str) -> Option<String> {
-        let applies = region == self.home || matches!(service, Service::Iam | Service::Route53);
+        let applies = region == self.home || matches!(service, Service::Iam | Service::Route53 | Service::CloudFront);
         let given = names(service).into_iter().find_map(|name| self.given.iter().find(|given| given.service == name));
         let key = ServiceConfigKey::builder().service_id(service.id()).env("AWS_ENDPOINT_URL").profile("endpoint_url");
         given
@@ -46,15 +44,55 @@ impl Endpoints {
             .or_else(|| self.config.endpoint_url().map(str::to_owned))
     }
 
-    pub fn line(&self, service: Service, region: &Arc<str>, url: Option<String>) -> Line {
-        let place = match url {
-            // The origin leaves out any password.
-            Some(url) => {
-                url::Url::parse(&url).map_or("the configured endpoint".into(), |u| u.origin().ascii_serialization())
-            }
-            None => format!("{} in {region}", service.id()),
+    /// Refuses a URL that the SDK could not use. The error never quotes it, since it may hold a password.
+    pub fn check(&self) -> Result<(), Problem> {
+        let is_usable = |url: &str| {
+            let has_host = url::Url::parse(url).is_ok_and(|url| ["http", "https"].contains(&url.scheme()));
+            has_host && url.parse::<http::Uri>().is_ok_and(|uri| uri.query().is_none())
         };
-        let answered = self.answered.lock().expect("no holder panics").entry(place.clone()).or_default().clone();
-        Line { service, region: region.clone(), place, answered }
+        let is_broken = |service: &&Service| self.url(**service, &self.home).is_some_and(|url| !is_usable(&url));
+        // Every command starts with STS, so a URL for all services is reported as that service's.
+        let Some(service) = [Service::Sts].iter().chain(Service::ALL).find(is_broken) else { return Ok(()) };
+        Err(Problem::new(Cause::Other, format!("the endpoint for {} is not an http or https URL", service.id()))
+            .with_remedy("Correct AWS_ENDPOINT_URL, AWS_ENDPOINT_URL_<SERVICE> or the profile's endpoint_url."))
+    }
+}
+
+pub fn line(service: Service, region: &Arc<str>, url: Option<String>) -> Line {
+    let place = match url {
+        // The origin leaves out any password.
+        Some(url) => {
+            url::Url::parse(&url).map_or("the configured endpoint".into(), |u| u.origin().ascii_serialization())
+        }
+        None => format!("{} in {region}", service.id()),
+    };
+    Line { service, region: region.clone(), place, health: Health::default() }
+}
+
+/// The region that a named STS endpoint wants signatures for, which need not be the cluster's.
+pub fn signing_region(url: Option<&str>) -> Option<String> {
+    let url = url::Url::parse(url?).ok()?;
+    match url.host_str()?.split('.').collect::<Vec<_>>()[..] {
+        ["sts", "amazonaws", "com"] => Some("us-east-1".into()),
+        ["sts" | "sts-fips", region, "amazonaws", ..] => Some(region.into()),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::signing_region;
+
+    #[test]
+    fn sts_is_signed_for_the_region_of_its_host() {
+        for (url, region) in [
+            ("https://sts.amazonaws.com", Some("us-east-1")),
+            ("https://sts-fips.us-west-2.amazonaws.com/", Some("us-west-2")),
+            ("https://sts.cn-north-1.amazonaws.com.cn", Some("cn-north-1")),
+            ("https://sts.example.com", None),
+            ("https://ec2.us-west-2.amazonaws.com", None),
+        ] {
+            assert_eq!(signing_region(Some(url)).as_deref(), region, "{url}");
+        }
     }
 }

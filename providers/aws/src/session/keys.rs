@@ -1,30 +1,42 @@
 //! Holds the current credentials, renews them, and says where they came from when they fail.
 
 use std::fmt;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, SystemTime};
 
 use aws_credential_types::Credentials;
 use aws_credential_types::provider::error::CredentialsError;
 use aws_credential_types::provider::{ProvideCredentials, SharedCredentialsProvider, future};
 use futures::future::BoxFuture;
-use tokio::time::{Instant, timeout};
+use tokio::time::{Instant, sleep, timeout};
 
 use super::Cx;
 use crate::fault::{Fault, Result, Sort, causes};
 
-/// Credentials are renewed this long before they expire.
+/// Credentials are renewed this long before they expire, or half way through a shorter life.
 const MARGIN: Duration = Duration::from_secs(120);
 /// A source is not asked again sooner than this, however many calls want it to be.
 const REST: Duration = Duration::from_secs(1);
+/// How often a renewal is tried when the credentials in hand are of no more use.
+const RENEWALS: u32 = 3;
 /// A `credential_process` may be waiting for a person.
-const LOAD_TIME: Duration = Duration::from_secs(60);
+const LOAD_TIME: Duration = Duration::from_secs(300);
 
+/// Where credentials come from.
 enum Source {
-    Chain(SharedCredentialsProvider),
-    Role { from: Cx, arn: String, external_id: Option<String> },
+    /// `advice` replaces the usual remedy for a failure to load.
+    Chain {
+        chain: SharedCredentialsProvider,
+        advice: Option<String>,
+    },
+    Role {
+        from: Cx,
+        arn: String,
+        external_id: Option<String>,
+    },
 }
 
+/// The credentials for one account. `ensure` comes before every call, and renews them when it is time.
 pub struct Keys {
     source: Source,
     description: String,
@@ -33,10 +45,28 @@ pub struct Keys {
     renewal: tokio::sync::Mutex<Option<(Instant, Fault)>>,
 }
 
+/// Credentials in hand. Its times are `None` for those that do not expire.
 struct Held {
     credentials: Credentials,
     loaded: Instant,
-    refused: bool,
+    renew_at: Option<Instant>,
+    expires_at: Option<Instant>,
+}
+
+impl Held {
+    fn new(credentials: Credentials) -> Held {
+        let life = credentials.expiry().map(|expiry| expiry.duration_since(SystemTime::now()).unwrap_or_default());
+        let loaded = Instant::now();
+        let expires_at = life.and_then(|life| loaded.checked_add(life));
+        let mut held = Held { credentials, loaded, renew_at: None, expires_at };
+        held.schedule_renewal();
+        held
+    }
+
+    fn schedule_renewal(&mut self) {
+        let now = Instant::now();
+        self.renew_at = self.expires_at.map(|end| (end - MARGIN.min((end - now) / 2)).max(now + REST));
+    }
 }
 
 impl Keys {
@@ -44,52 +74,72 @@ impl Keys {
         Arc::new(Keys { source, description, current: Mutex::new(None), renewal: Default::default() })
     }
 
-    pub fn from_chain(chain: SharedCredentialsProvider, description: String) -> Arc<Keys> {
-        Keys::new(Source::Chain(chain), description)
+    pub fn from_chain(chain: SharedCredentialsProvider, description: String, advice: Option<String>) -> Arc<Keys> {
+        Keys::new(Source::Chain { chain, advice }, description)
     }
 
     pub fn from_role(from: Cx, arn: &str, external_id: Option<String>) -> Arc<Keys> {
         Keys::new(Source::Role { from, arn: arn.to_owned(), external_id }, format!("the role {arn}"))
     }
 
-    fn usable(&self) -> bool {
-        self.current.lock().expect("no holder panics").as_ref().is_some_and(|held| {
-            let expiring = held.credentials.expiry().is_some_and(|expiry| expiry < SystemTime::now() + MARGIN);
-            held.loaded.elapsed() < REST || !(held.refused || expiring)
-        })
+    fn current(&self) -> MutexGuard<'_, Option<Held>> {
+        self.current.lock().expect("no holder panics")
+    }
+
+    fn are_fresh(&self) -> bool {
+        self.current().as_ref().is_some_and(|held| held.renew_at.is_none_or(|at| Instant::now() < at))
     }
 
     /// AWS called them expired, whatever their date says.
     pub fn discard(&self) {
-        if let Some(held) = self.current.lock().expect("no holder panics").as_mut() {
-            held.refused |= held.loaded.elapsed() >= REST;
+        if let Some(held) = self.current().as_mut().filter(|held| held.loaded.elapsed() >= REST) {
+            (held.renew_at, held.expires_at) = (Some(Instant::now()), Some(Instant::now()));
         }
     }
 
     /// Boxed, since assuming a role is itself a call.
     pub fn ensure(&self) -> BoxFuture<'_, Result> {
         Box::pin(async {
-            if self.usable() {
+            if self.are_fresh() {
                 return Ok(());
             }
             let mut failure = self.renewal.lock().await;
             match &*failure {
-                _ if self.usable() => return Ok(()),
-                Some((at, fault)) if at.elapsed() < REST => return Err(fault.clone()),
-                _ => {}
+                _ if self.are_fresh() => Ok(()),
+                Some((at, fault)) if at.elapsed() < REST => Err(fault.clone()),
+                _ => self.renew().await.inspect_err(|fault| *failure = Some((Instant::now(), fault.clone()))),
             }
-            let credentials =
-                self.load().await.inspect_err(|fault| *failure = Some((Instant::now(), fault.clone())))?;
-            let held = Held { credentials, loaded: Instant::now(), refused: false };
-            *self.current.lock().expect("no holder panics") = Some(held);
-            Ok(())
         })
+    }
+
+    async fn renew(&self) -> Result {
+        let mut tries = 0;
+        loop {
+            let fault = match self.load().await {
+                Ok(credentials) => {
+                    *self.current() = Some(Held::new(credentials));
+                    return Ok(());
+                }
+                Err(fault) => fault,
+            };
+            tries += 1;
+            match self.current().as_mut() {
+                Some(held) if held.expires_at.is_none_or(|end| Instant::now() < end) => {
+                    tracing::debug!("the credentials in hand stay in use: {}", fault.problem());
+                    held.schedule_renewal();
+                    return Ok(());
+                }
+                Some(_) if tries < RENEWALS => {}
+                _ => return Err(self.explain(fault)),
+            }
+            sleep(REST).await;
+        }
     }
 
     async fn load(&self) -> Result<Credentials> {
         let none = |why: String| Fault::without_reply(Sort::Rejected, "", why);
         match &self.source {
-            Source::Chain(chain) => match timeout(LOAD_TIME, chain.provide_credentials()).await {
+            Source::Chain { chain, .. } => match timeout(LOAD_TIME, chain.provide_credentials()).await {
                 Ok(Ok(credentials)) => Ok(credentials),
                 Ok(Err(CredentialsError::CredentialsNotLoaded(_))) => Err(none("no AWS credentials were found".into())),
                 Ok(Err(error)) => Err(none(format!("AWS credentials could not be loaded: {}", causes(&error)))),
@@ -100,7 +150,10 @@ impl Keys {
                     from,
                     sts.assume_role().role_arn(arn).role_session_name("tagsweep").set_external_id(external_id.clone())
                 )
-                .map_err(|fault| none(format!("the role could not be assumed: {}", fault.problem())))?;
+                .map_err(|fault| match fault.sort {
+                    Sort::Denied | Sort::Refused => none(format!("the role could not be assumed: {}", fault.problem())),
+                    _ => fault,
+                })?;
                 let got = reply.credentials.ok_or_else(|| none("sts:AssumeRole gave no credentials".into()))?;
                 let expiry = SystemTime::try_from(got.expiration).ok();
                 Ok(Credentials::new(got.access_key_id, got.secret_access_key, Some(got.session_token), expiry, "role"))
@@ -108,30 +161,23 @@ impl Keys {
         }
     }
 
-    /// Adds to a failure which source was tried, and how to mend it.
+    /// Adds to a failure which source was tried, and how to fix it.
     pub fn explain(&self, fault: Fault) -> Fault {
+        if fault.remedy.is_some() || !matches!(fault.sort, Sort::Expired | Sort::Rejected) {
+            return fault;
+        }
         let mend = match (&self.source, fault.sort) {
+            (Source::Chain { advice: Some(advice), .. }, _) if fault.code.is_empty() => advice,
             (Source::Role { .. }, _) => "Check that it exists and that its trust policy admits your credentials.",
-            (_, Sort::Expired) => "Renew them (`aws sso login`, or export new keys), then run this command again.",
+            (_, Sort::Expired) => {
+                "Renew them (`aws sso login`, `aws login`, or export new keys), then run this command again."
+            }
             _ if !fault.code.is_empty() => {
                 "Check them, and that the region is spelt right and enabled for the account."
             }
             _ => "Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, pass --profile, or run `aws sso login`.",
         };
         Fault { remedy: Some(format!("Credentials were sought in {}. {mend}", self.description)), ..fault }
-    }
-}
-
-/// Which of the standard chain's sources applies.
-pub fn describe_chain(profile: Option<&str>) -> String {
-    let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
-    match (profile, variable("AWS_ACCESS_KEY_ID"), variable("AWS_PROFILE")) {
-        (Some(name), ..) => format!("the profile {name}"),
-        (None, Some(_), _) => "the environment (AWS_ACCESS_KEY_ID)".into(),
-        (None, None, name) => format!(
-            "the environment, the profile {}, a web identity token, the container's role and the instance's role",
-            name.as_deref().unwrap_or("default")
-        ),
     }
 }
 
@@ -149,7 +195,7 @@ impl ProvideCredentials for Current {
     where
         Self: 'a,
     {
-        let held = self.0.current.lock().expect("no holder panics").as_ref().map(|held| held.credentials.clone());
+        let held = self.0.current().as_ref().map(|held| held.credentials.clone());
         future::ProvideCredentials::ready(held.ok_or_else(CredentialsError::not_loaded_no_source))
     }
 }

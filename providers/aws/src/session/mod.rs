@@ -2,21 +2,24 @@
 
 mod clients;
 mod endpoints;
+mod health;
 mod keys;
+mod process;
+mod profiles;
 mod transport;
+mod whole_reply;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use async_trait::async_trait;
-use aws_config::profile::{ProfileFileCredentialsProvider, ProfileSet};
+use aws_config::profile::ProfileFileCredentialsProvider;
 use aws_config::provider_config::ProviderConfig;
 use aws_config::{BehaviorVersion, Region, SdkConfig};
 use aws_credential_types::Credentials;
 use aws_credential_types::provider::SharedCredentialsProvider;
 use aws_smithy_async::rt::sleep::{SharedAsyncSleep, TokioSleep};
 use aws_smithy_runtime_api::client::http::{SharedHttpClient, SharedHttpConnector};
-use aws_types::os_shim_internal::{Env, Fs};
 use tagsweep_api::{Access, Cause, Cloud, Problem, Provider};
 use tokio::sync::{OnceCell, Semaphore};
 
@@ -29,14 +32,17 @@ use crate::provider::Account;
 use crate::throttle::Throttle;
 use clients::Clients;
 use endpoints::Endpoints;
+use health::Health;
 use keys::Keys;
+use profiles::Profiles;
 
 /// Calls in flight at once, which keeps the open sockets under the usual limit on files.
 const CONCURRENT_CALLS: usize = 64;
 
 /// AWS, as reached with the user's configuration.
 pub struct Aws {
-    profile: Option<String>,
+    /// `None` for a simulator, which reads no configuration.
+    profiles: Option<Profiles>,
     region: Option<String>,
     http: SharedHttpClient,
     /// What `http` is made of, unless that is a simulator's.
@@ -49,16 +55,12 @@ pub struct Aws {
 impl Aws {
     /// Reads the environment and the shared configuration. Makes no call.
     pub async fn from_environment(profile: Option<String>) -> Result<Aws, Problem> {
-        let profiles = read_profiles(profile.clone()).await?;
-        let setting = |variables: &[&str], key| {
-            let mut values = variables.iter().filter_map(|name| std::env::var(name).ok());
-            values.find(|value| !value.is_empty()).or_else(|| profiles.get(key).map(str::to_owned))
-        };
-        let connector = transport::connector(setting(&["AWS_CA_BUNDLE"], "ca_bundle").as_deref())?;
+        let profiles = Profiles::read(profile).await?;
+        let connector = transport::connector(profiles.setting(&["AWS_CA_BUNDLE"], "ca_bundle").as_deref())?;
         let (http, connector) = (transport::client(connector.clone()), Some(connector));
-        let region = setting(&["AWS_REGION", "AWS_DEFAULT_REGION"], "region");
+        let region = profiles.setting(&["AWS_REGION", "AWS_DEFAULT_REGION"], "region");
         Ok(Aws {
-            profile,
+            profiles: Some(profiles),
             region,
             http,
             connector,
@@ -76,9 +78,9 @@ impl Aws {
             .endpoint_url(url)
             .build();
         let dummy = SharedCredentialsProvider::new(Credentials::new("test", "test", None, None, "simulated"));
-        let base = OnceCell::new_with(Some((config, Keys::from_chain(dummy, "the dummy key".into()))));
+        let base = OnceCell::new_with(Some((config, Keys::from_chain(dummy, "the dummy key".into(), None))));
         Aws {
-            profile: None,
+            profiles: None,
             region: None,
             http,
             connector: None,
@@ -92,40 +94,56 @@ impl Aws {
         transport::post_json(self.connector.as_ref().ok_or("a simulated cloud has no network")?, url, body).await
     }
 
-    async fn load(&self, region: &str) -> (SdkConfig, Arc<Keys>) {
+    /// The same for a run whose configuration cannot be read. Of that, only `AWS_CA_BUNDLE` applies.
+    pub async fn post_json_unconfigured(url: &str, body: String) -> Result<(), String> {
+        let trusting = transport::connector(profiles::variable("AWS_CA_BUNDLE").as_deref());
+        let connector = trusting.or_else(|_| transport::connector(None)).map_err(|problem| problem.message)?;
+        transport::post_json(&connector, url, body).await
+    }
+
+    /// Loads the credentials, which may ask the person at the terminal. `connect` does so too, if need be.
+    pub async fn sign_in(&self, access: &Access) -> Result<(), Problem> {
+        let (config, keys) = self.base(access).await;
+        Endpoints::new(config, access).check()?;
+        keys.ensure().await.map_err(|fault| fault.problem())
+    }
+
+    async fn base(&self, access: &Access) -> &(SdkConfig, Arc<Keys>) {
+        let load = async || {
+            let profiles = self.profiles.as_ref().expect("a simulator's is loaded from the start");
+            let mut config = self.configure(profiles, &access.region).await;
+            // The SDK signs its own calls to STS, for a profile's role, with the configuration's region.
+            let sts = Endpoints::new(&config, &Access::in_region(&access.region)).url(Service::Sts, &access.region);
+            if let Some(region) = endpoints::signing_region(sts.as_deref()) {
+                config = self.configure(profiles, &region).await;
+            }
+            let chain = process::provider(&profiles.chain(), &config).await.or_else(|| config.credentials_provider());
+            let chain = chain.expect("the loader sets one unless told not to");
+            (config, Keys::from_chain(chain, profiles.describe(), profiles.mfa_advice()))
+        };
+        self.base.get_or_init(load).await
+    }
+
+    async fn configure(&self, profiles: &Profiles, region: &str) -> SdkConfig {
         let region = Region::new(region.to_owned());
-        let mut loader =
-            aws_config::defaults(BehaviorVersion::latest()).http_client(self.http.clone()).region(region.clone());
-        if let Some(name) = &self.profile {
-            // The SDK's chain would prefer keys in the environment to a profile that was asked for by name.
+        let mut loader = aws_config::defaults(BehaviorVersion::latest())
+            .http_client(self.http.clone())
+            .region(region.clone())
+            .profile_files(profiles.files.clone())
+            .profile_name(profiles.name())
+            // Ages come from this machine's clock, so a wrong one must stop the run and not be made up for.
+            .disable_clock_skew_correction(true);
+        if profiles.is_asked_for() {
+            // The SDK's chain would prefer keys in the environment.
             let config = ProviderConfig::without_region()
                 .with_region(Some(region))
                 .with_http_client(self.http.clone())
                 .with_behavior_version(Some(BehaviorVersion::latest()));
-            let provider = ProfileFileCredentialsProvider::builder().configure(&config).profile_name(name).build();
-            loader = loader.profile_name(name).credentials_provider(provider);
+            let provider = ProfileFileCredentialsProvider::builder().configure(&config);
+            let provider = provider.profile_files(profiles.files.clone()).profile_name(profiles.name());
+            loader = loader.credentials_provider(provider.build());
         }
-        let config = loader.load().await;
-        let chain = config.credentials_provider().expect("the loader sets one unless told not to");
-        (config, Keys::from_chain(chain, keys::describe_chain(self.profile.as_deref())))
-    }
-}
-
-async fn read_profiles(name: Option<String>) -> Result<ProfileSet, Problem> {
-    let name = name.or_else(|| std::env::var("AWS_PROFILE").ok().filter(|name| !name.is_empty()));
-    let loaded =
-        aws_config::profile::load(&Fs::real(), &Env::real(), &Default::default(), name.clone().map(Into::into)).await;
-    let profiles = loaded.map_err(|error| {
-        let why = crate::fault::causes(&error);
-        Problem::new(Cause::Credentials, format!("the AWS configuration cannot be read: {why}"))
-            .with_remedy("Mend that file, then run this command again.")
-    })?;
-    match name {
-        Some(name) if name != "default" && profiles.get_profile(&name).is_none() => {
-            Err(Problem::new(Cause::Credentials, format!("there is no AWS profile named {name}"))
-                .with_remedy("`aws configure list-profiles` shows those that exist."))
-        }
-        _ => Ok(profiles),
+        loader.load().await
     }
 }
 
@@ -136,7 +154,8 @@ impl Cloud for Aws {
     }
 
     async fn connect(&self, access: &Access) -> Result<Arc<dyn Provider>, Problem> {
-        let (config, keys) = self.base.get_or_init(|| self.load(&access.region)).await;
+        self.sign_in(access).await?;
+        let (config, keys) = self.base(access).await;
         let endpoints = Arc::new(Endpoints::new(config, access));
         let session = |keys| Session::new(config.clone(), keys, endpoints.clone(), self.slots.clone(), access);
         let assume = |from: &Arc<Session>, role: &str, id| session(Keys::from_role(from.cx(&from.home), role, id));
@@ -167,6 +186,8 @@ pub struct Session {
     pub keys: Arc<Keys>,
     pub throttle: Throttle,
     pub slots: Arc<Semaphore>,
+    /// Of all its endpoints together.
+    pub health: Health,
     pub tags: TagCache,
     pub scans: crate::iam::Scans,
     pub bucket_regions: crate::s3::bucket::Regions,
@@ -191,6 +212,7 @@ impl Session {
             keys,
             throttle: Throttle::new(access.rate_share),
             slots,
+            health: Health::default(),
             tags: TagCache::default(),
             scans: Default::default(),
             bucket_regions: Default::default(),

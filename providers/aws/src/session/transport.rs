@@ -17,10 +17,13 @@ use tagsweep_api::{Cause, Problem};
 
 use crate::fault::causes;
 
-const CONNECT_TIME: Duration = Duration::from_secs(4);
+/// It includes a proxy's tunnel and the TLS handshake.
+const CONNECT_TIME: Duration = Duration::from_secs(10);
 const POST_TIME: Duration = Duration::from_secs(10);
 /// Under the five seconds after which S3 may close an idle connection.
 const IDLE_TIME: Duration = Duration::from_secs(4);
+/// Every service has a host in each region, so more would pass the usual limit on open files.
+const IDLE_PER_HOST: usize = 2;
 
 pub fn connector(ca_bundle: Option<&str>) -> Result<SharedHttpConnector, Problem> {
     let mut trust = TrustStore::default();
@@ -35,6 +38,7 @@ pub fn connector(ca_bundle: Option<&str>) -> Result<SharedHttpConnector, Problem
         .sleep_impl(aws_smithy_async::rt::sleep::TokioSleep::new())
         .connector_settings(HttpConnectorSettings::builder().connect_timeout(CONNECT_TIME).build())
         .pool_idle_timeout(IDLE_TIME)
+        .pool_max_idle_per_host(IDLE_PER_HOST)
         .build();
     Ok(SharedHttpConnector::new(connector))
 }
