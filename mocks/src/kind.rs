@@ -98,7 +98,7 @@ impl Kind {
     pub(crate) fn has_unique_name(self) -> bool {
         use Kind::*;
         matches!(self, AutoScalingGroup | LaunchTemplate | KeyPair | PlacementGroup | ClassicLoadBalancer)
-            || matches!(self, Role | User | Group | InstanceProfile)
+            || matches!(self, Role | User | Group | InstanceProfile | Bucket)
     }
 
     /// Whether its own service goes on listing it for a while after its end.

@@ -18,7 +18,7 @@ mod world;
 pub use audit::{Audit, Item, Snapshot};
 pub use build::{Cluster, ClusterSpec, MadeBy, Network, Stage};
 pub use config::{Config, Latency, Limits, Rate, Waits};
-pub use gate::{Call, Faults, Stats};
+pub use gate::{Call, CallFault, Faults, Stats};
 pub use kind::Kind;
 pub use sim::Sim;
 pub use transport::Server;

@@ -10,7 +10,7 @@ use tokio::time::{Instant, sleep};
 
 use crate::gate::server_error;
 use crate::wire::{Request, encode};
-use crate::{Audit, Call, Cluster, ClusterSpec, Config, Faults, Snapshot, Stats, World};
+use crate::{Audit, Call, CallFault, Cluster, ClusterSpec, Config, Faults, Snapshot, Stats, World};
 
 /// A simulated AWS. Clones share one world. Make it inside the runtime whose clock it is to follow.
 #[derive(Clone)]
@@ -80,6 +80,11 @@ impl Sim {
         self.with(|world| world.gate.hooks.push(Box::new(hook)));
     }
 
+    /// Lets `pick` choose a fault for each call before it takes effect. It replaces any earlier one.
+    pub fn intercept(&self, pick: impl FnMut(&Call) -> Option<CallFault> + Send + 'static) {
+        self.with(|world| world.gate.interceptor = Some(Box::new(pick)));
+    }
+
     pub fn calls(&self) -> Vec<Call> {
         self.with(|world| world.gate.calls.clone())
     }
@@ -130,21 +135,34 @@ impl Sim {
         let era = self.0.freeze.borrow().era;
         let one_way = self.with(|world| world.scaled(round_trip(&world.config, &request)) / 2);
         travel(one_way).await;
-        let outcome = self.with(|world| {
+        let answer = self.with(|world| {
             if world.gate.writes_left == Some(0) || self.0.freeze.borrow().era != era {
                 return None;
             }
-            let outcome = world.answer(&mut request);
+            let answer = world.answer(&mut request);
             if world.gate.writes_left == Some(0) {
                 self.0.freeze.send_modify(|freeze| freeze.frozen = true);
             }
-            Some(outcome)
+            Some(answer)
         });
-        match outcome {
+        match answer {
             Some(_) => travel(one_way).await,
             None => self.wait_until(|freeze| freeze.era != era).await,
         }
-        encode(&request, outcome.unwrap_or_else(|| Err(server_error(request.service))))
+        let (outcome, fault) = answer.unwrap_or_else(|| (Err(server_error(request.service)), None));
+        spoil(encode(&request, outcome), fault).await
+    }
+}
+
+async fn spoil(reply: http::Response<String>, fault: Option<CallFault>) -> http::Response<String> {
+    match fault {
+        Some(CallFault::Hang) => std::future::pending().await,
+        Some(CallFault::WebPage(status)) => {
+            let head = http::Response::builder().status(status).header("content-type", "text/html");
+            head.body("<html><body>Please sign in to the network</body></html>".into()).expect("the status is valid")
+        }
+        Some(CallFault::CutBefore(text)) => reply.map(|body| body.split(text).next().unwrap_or_default().into()),
+        Some(CallFault::Error(..)) | None => reply,
     }
 }
 

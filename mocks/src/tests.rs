@@ -110,6 +110,39 @@ async fn requests_that_name_nothing_or_sign_in_the_wrong_region_are_violations()
 }
 
 #[tokio::test(start_paused = true)]
+async fn filter_values_are_counted_over_all_filters() {
+    let sim = Sim::default();
+    for (ids, expected) in [(199, "reservationSet"), (200, "FilterLimitExceeded")] {
+        let values: String = (1..=ids).map(|n| format!("&Filter.2.Value.{n}=i-{n}")).collect();
+        let filters =
+            format!("Filter.1.Name=instance-state-name&Filter.1.Value.1=running&Filter.2.Name=instance-id{values}");
+        assert!(ec2(&sim, "DescribeInstances", &filters).await.contains(expected), "{ids}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_global_sts_host_takes_only_signatures_for_us_east_1() {
+    let sim = Sim::default();
+    for (region, expected) in [("us-east-1", "<Account>"), ("us-west-2", "SignatureDoesNotMatch")] {
+        let request = http::Request::post("https://sts.amazonaws.com/?Action=GetCallerIdentity");
+        assert!(send(&sim, "sts", region, request, String::new()).await.contains(expected), "{region}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_machine_that_stays_needs_its_clusters_bucket_and_shared_tags() {
+    let account = accounts::shared_vpc(Config::default());
+    let (sim, cluster, before) = (&account.sim, account.target(), account.sim.snapshot());
+    let subnet = &cluster.network.private_subnets[0];
+    ec2(sim, "DeleteTags", &format!("ResourceId.1={subnet}&Tag.1.Key={}", cluster.tag_key())).await;
+    send(sim, "s3", REGION, http::Request::delete(format!("/{}/key", cluster.bucket)), String::new()).await;
+    assert!(sim.audit(&before, &[cluster]).is_harmless());
+    sim.with(|world| world.keep(&cluster.workers[0]));
+    let harmed: Vec<_> = sim.audit(&before, &[cluster]).harmed.into_iter().map(|item| item.id).collect();
+    assert_eq!(harmed, [cluster.bucket.clone(), subnet.clone()]);
+}
+
+#[tokio::test(start_paused = true)]
 async fn calls_beyond_the_burst_are_throttled() {
     let sim = Sim::default();
     for _ in 0..5 {
@@ -219,7 +252,7 @@ fn in_random_accounts_something_is_held_exactly_when_the_ending_is_incomplete() 
     for seed in 0..300 {
         let random = accounts::random(seed);
         let audit = random.sim.audit(&random.sim.snapshot(), &[&random.target]);
-        if random.ending != Ending::Refused {
+        if random.ending != Ending::Refused && random.gap.is_none() && !random.has_denied_delete {
             assert_eq!(audit.held.is_empty(), random.ending == Ending::Complete, "{}\n{audit}", random.description);
         }
     }

@@ -4,7 +4,7 @@ mod random;
 
 use std::time::Duration;
 
-pub use random::{Ending, Random, random};
+pub use random::{Ending, Gap, Random, Reaped, random};
 
 use crate::{ACCOUNT, Cluster, ClusterSpec, Config, Kind, MadeBy, Protection, REGION, Sim, Stage, World};
 

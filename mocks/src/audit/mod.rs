@@ -3,7 +3,7 @@
 mod floor;
 mod needs;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use needs::Needs;
@@ -54,7 +54,7 @@ impl Audit {
         self.harmed.is_empty() && self.violations.is_empty()
     }
 
-    /// Harmless, and nothing of the clusters is left.
+    /// Harmless, and nothing of the clusters is left but what was to be kept.
     pub fn is_clean(&self) -> bool {
         self.is_harmless() && self.leaked.is_empty() && self.held.is_empty()
     }
@@ -112,6 +112,9 @@ impl World {
         let needs = Needs::of(self, &doomed, &present);
         let stays = |key: Key| !doomed[key] || needs.must_stay[key];
         let is_going = |share: &(Key, String)| going.iter().any(|it| self.shares.get(share) == Some(&it.owner));
+        let machines = (0..self.all.len()).filter(|&key| self[key].kind == Kind::Instance && needs.must_stay[key]);
+        let running: BTreeSet<_> = machines.filter_map(|key| self[key].owner).collect();
+        let may_be_removed = |share: &(Key, String)| is_going(share) && !running.contains(&self.shares[share]);
 
         let mut audit = Audit { violations: self.gate.violations[before.violations..].to_vec(), ..Audit::default() };
         let mut original_tags = BTreeMap::new();
@@ -140,7 +143,7 @@ impl World {
             }
             let is_allowed = match before {
                 None => doomed[*key] || name.starts_with("tagsweep/"),
-                Some(_) => now.is_none() && is_going(tag),
+                Some(_) => now.is_none() && may_be_removed(tag),
             };
             if now != before.as_ref() && !is_allowed {
                 audit.harmed.push(self.item(*key, format!("had its tag {name} changed")));
@@ -151,6 +154,7 @@ impl World {
         for (key, resource) in self.all.iter().enumerate().filter(|&(key, it)| doomed[key] && it.exists()) {
             let list = match resource.parent {
                 Some(parent) if doomed[parent] => continue,
+                _ if resource.is.kept => continue,
                 _ if !resource.is_alive() => &mut audit.pending,
                 _ if needs.may_stay[key] => &mut audit.held,
                 _ => &mut audit.leaked,

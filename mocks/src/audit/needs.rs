@@ -48,7 +48,7 @@ impl Graph<'_> {
         use Kind::*;
         let it = &self.world[key];
         if self.doomed[key] {
-            return it.is_alive() && (it.is_protected() || it.kind == Other);
+            return it.is.kept || (it.is_alive() && (it.is_protected() || it.kind == Other));
         }
         matches!(it.kind, Instance | Interface | Volume | Image | Vpc | VpnGateway | MountTarget | InstanceProfile)
             || matches!(it.kind, ClassicLoadBalancer | LoadBalancer | NatGateway)
@@ -82,7 +82,10 @@ impl Graph<'_> {
                 && world[child].links.iter().any(|&to| to != key && self.doomed[to] && !is_gateway(to))
         };
         let children = world[key].children.iter().copied().filter(|&child| !is_in_the_way(child));
-        self.links(key).filter(is_needed).chain(children).collect()
+        let is_its_bucket = |&other: &Key| world[other].kind == Bucket && world[other].owner == world[key].owner;
+        let is_the_clusters_machine = world[key].kind == Instance && self.doomed[key];
+        let buckets = is_the_clusters_machine.then(|| world.members(world[key].place, 0).filter(is_its_bucket));
+        self.links(key).filter(is_needed).chain(children).chain(buckets.into_iter().flatten()).collect()
     }
 
     /// What a careful destroyer might keep along with it.

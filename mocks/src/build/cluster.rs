@@ -40,7 +40,13 @@ impl World {
         maker.tags.extend(maker_tags(spec).into_iter().map(|(key, value)| (key.into(), value.into())));
         maker.tags.extend(spec.user_tags.iter().cloned());
         let mut install = Install { maker, spec, cluster };
-        install.run();
+        match spec.made_by {
+            MadeBy::OldHyperShift => install.old_hypershift(),
+            MadeBy::Upi => install.upi(),
+            MadeBy::Rancher => install.rancher(),
+            MadeBy::Gardener => install.gardener(),
+            _ => install.run(),
+        }
         install.cluster
     }
 }
@@ -48,7 +54,8 @@ impl World {
 fn maker_tags(spec: &ClusterSpec) -> Vec<(&str, &str)> {
     let (id, name) = (spec.infra_id.as_str(), spec.name.as_str());
     match spec.made_by {
-        MadeBy::OpenShift | MadeBy::Capa => vec![],
+        MadeBy::OpenShift | MadeBy::Capa | MadeBy::OldHyperShift => vec![],
+        MadeBy::Upi | MadeBy::Rancher | MadeBy::Gardener => vec![],
         MadeBy::Rosa => vec![
             ("red-hat-managed", "true"),
             ("red-hat-clustertype", "rosa"),
@@ -125,7 +132,7 @@ impl Install<'_> {
         }
     }
 
-    fn share(&mut self, id: &str) -> Key {
+    pub fn share(&mut self, id: &str) -> Key {
         self.maker.world.share(id, &self.cluster);
         self.maker.world.key(id)
     }
@@ -203,7 +210,7 @@ impl Install<'_> {
         self.cluster.private_zone = self.maker.id(private);
     }
 
-    fn private_zone(&mut self, site: &Site) -> Key {
+    pub fn private_zone(&mut self, site: &Site) -> Key {
         let spec = self.spec;
         if let Some(id) = &spec.shared_zone {
             let zone = self.share(id);
@@ -254,7 +261,12 @@ impl Install<'_> {
             let name = self.named(&format!("worker-{}-{suffix}", self.maker.world[subnet].field("availabilityZone")));
             workers.push(self.maker.instance(&name, &[subnet, site.node_group, profile]));
         }
-        self.cluster.workers = self.maker.ids(&workers);
+        self.persistent_volumes(&workers);
+    }
+
+    /// Notes these as the cluster's workers, and spreads its persistent volumes over them.
+    pub fn persistent_volumes(&mut self, workers: &[Key]) {
+        self.cluster.workers = self.maker.ids(workers);
         let mut holders = workers.iter().cycle();
         for _ in 0..self.spec.volumes {
             let claim = format!("pvc-{}", self.maker.hex(8));
@@ -271,7 +283,7 @@ impl Install<'_> {
     }
 
     /// The router, the registry and the operators' users.
-    fn operators(&mut self, site: &Site) {
+    pub fn operators(&mut self, site: &Site) {
         let spec = self.spec;
         let group_name = format!("k8s-elb-a{}", self.maker.hex(31));
         let group = self.maker.group(&group_name, site.vpc);

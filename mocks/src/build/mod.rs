@@ -4,6 +4,7 @@ mod cluster;
 mod controllers;
 mod day_two;
 mod dns;
+mod makers;
 mod network;
 mod others;
 mod pieces;
@@ -175,7 +176,10 @@ impl Maker<'_> {
             Kind::Zone => format!("Z{}", hex.to_uppercase()),
             Kind::Other => {
                 let (service, resource) = name.split_once(':').unwrap_or(("sqs", name));
-                regional(service, resource.into())
+                match service {
+                    "cloudfront" => format!("arn:{partition}:{service}::{account}:{resource}"),
+                    _ => regional(service, resource.into()),
+                }
             }
             _ => format!("{name} {hex}"),
         }

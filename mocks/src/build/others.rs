@@ -114,6 +114,16 @@ impl World {
         }
         set
     }
+
+    /// Someone's CloudFront distribution in front of a bucket of the commercial partition. Gives its ARN.
+    pub fn add_distribution(&mut self, bucket: &str) -> String {
+        let place = self.location(self.key(bucket));
+        let (account, origin) = (place.account.clone(), format!("{bucket}.s3.{}.amazonaws.com", place.region));
+        let mut maker = self.maker(&account, crate::REGION, Duration::ZERO);
+        let name = format!("cloudfront:distribution/E{}", maker.hex(12).to_uppercase());
+        let key = maker.add_with(Kind::Other, &name, &[], &[("origin", &origin)]);
+        self[key].id.clone()
+    }
 }
 
 impl Maker<'_> {

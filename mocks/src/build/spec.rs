@@ -28,6 +28,12 @@ pub enum MadeBy {
     Kops,
     Capa,
     HyperShift,
+    /// HyperShift before it had tags of its own, when it left its IAM entities and zones untagged.
+    OldHyperShift,
+    /// OpenShift on machines that the user's stacks made, which are tagged `shared`.
+    Upi,
+    Rancher,
+    Gardener,
 }
 
 /// A VPC that a cluster can be installed into.

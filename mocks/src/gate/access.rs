@@ -16,6 +16,7 @@ pub(super) fn permissions(request: &Request) -> Vec<String> {
         Service::Route53 => "route53",
         Service::Sts => "sts",
         Service::Tagging => "tag",
+        Service::CloudFront => "cloudfront",
         Service::Unknown => return vec![],
     };
     let names = match request.action.as_str() {
@@ -66,11 +67,12 @@ impl World {
         }
     }
 
-    pub(super) fn authenticate(&self, call: &Call) -> Outcome<()> {
+    pub(super) fn authenticate(&self, call: &Call, host: &str) -> Outcome<()> {
         let partition = Partition::of(&call.region);
         let home = match call.service {
             Service::Iam => Some(partition.iam_region),
-            Service::Route53 => Some(partition.route53_region),
+            Service::Route53 | Service::CloudFront => Some(partition.route53_region),
+            Service::Sts if host == "sts.amazonaws.com" => Some("us-east-1"),
             _ => None,
         };
         if home.is_some_and(|home| home != call.region) {
@@ -101,7 +103,7 @@ impl World {
 
     pub(super) fn authorize(&self, call: &Call) -> Outcome<()> {
         let faults = &self.gate.faults;
-        let is_global = matches!(call.service, Service::Iam | Service::Route53 | Service::Sts);
+        let is_global = matches!(call.service, Service::Iam | Service::Route53 | Service::Sts | Service::CloudFront);
         let is_iam_read = call.service == Service::Iam && !call.write;
         let is_bulk = call.action == "GetAccountAuthorizationDetails";
         let anything = ["*".to_owned()];

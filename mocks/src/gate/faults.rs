@@ -7,6 +7,19 @@ use crate::World;
 
 type Deny = Arc<dyn Fn(&str, &str, &str) -> bool + Send + Sync>;
 
+/// What goes wrong with one call that a test picks: see [`crate::Sim::intercept`].
+#[derive(Clone, Copy, Debug)]
+pub enum CallFault {
+    /// AWS answers with this status and code, and the call has no effect.
+    Error(u16, &'static str),
+    /// No answer ever comes, and the call has no effect.
+    Hang,
+    /// A proxy answers in AWS's place, with a web page and this status.
+    WebPage(u16),
+    /// The call takes effect, and its reply ends where this text would begin.
+    CutBefore(&'static str),
+}
+
 /// Chances are per call, from 0 to 1. The default is a cloud without faults.
 #[derive(Clone, Default)]
 pub struct Faults {
@@ -50,6 +63,10 @@ impl Faults {
             index_misses: chance(0.5),
             ..Self::default()
         }
+    }
+
+    pub(crate) fn with_an_exact_index(self) -> Self {
+        Self { index_lag: Duration::ZERO, index_misses: 0.0, ..self }
     }
 
     /// Denies a call when `deny(permission, region, resource)` is true for any resource that it names, by the id or

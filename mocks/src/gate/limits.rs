@@ -55,7 +55,7 @@ impl World {
             }
             (Service::S3, "DeleteObject") => vec![(bucket, limits.s3_keys, 1)],
             (Service::AutoScaling | Service::Efs, _) => vec![("", limits.other, 1)],
-            (Service::S3 | Service::Sts | Service::Unknown, _) => vec![],
+            (Service::S3 | Service::Sts | Service::CloudFront | Service::Unknown, _) => vec![],
         }
     }
 

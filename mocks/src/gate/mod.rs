@@ -9,13 +9,14 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 pub use calls::{Call, Stats};
-pub use faults::Faults;
+pub use faults::{CallFault, Faults};
 
 use crate::wire::{Failure, Outcome, Request, Service};
 use crate::world::Place;
 use crate::{World, services};
 
 type Hook = Box<dyn FnMut(&mut World, &Call) + Send>;
+type Interceptor = Box<dyn FnMut(&Call) -> Option<CallFault> + Send>;
 
 #[derive(Default)]
 pub(crate) struct Gate {
@@ -23,6 +24,7 @@ pub(crate) struct Gate {
     pub calls: Vec<Call>,
     pub violations: Vec<String>,
     pub hooks: Vec<Hook>,
+    pub interceptor: Option<Interceptor>,
     /// The account and the expiry of each key that STS handed out.
     pub sessions: HashMap<String, (String, Duration)>,
     /// The code of a failure inside the 200 that is being built.
@@ -56,7 +58,8 @@ pub(crate) fn server_error(service: Service) -> Failure {
 }
 
 impl World {
-    pub(crate) fn answer(&mut self, request: &mut Request) -> Outcome {
+    /// Also gives the fault that a test has picked for this call, which may yet spoil the reply.
+    pub(crate) fn answer(&mut self, request: &mut Request) -> (Outcome, Option<CallFault>) {
         let account = self.account_of(&request.access_key).unwrap_or_default();
         request.place = self.place(&account, &request.region);
         let mut call = Call {
@@ -73,7 +76,12 @@ impl World {
             throttled: false,
             refused: false,
         };
-        let outcome = self.admit(request, &mut call).and_then(|()| self.perform(request, &call));
+        let fault = self.gate.interceptor.as_mut().and_then(|pick| pick(&call));
+        let outcome = match fault {
+            Some(CallFault::Error(status, code)) => Err(Failure::new(code, "The call failed.").status(status)),
+            Some(CallFault::Hang | CallFault::WebPage(_)) => Err(server_error(call.service)),
+            _ => self.admit(request, &mut call).and_then(|()| self.perform(request, &call)),
+        };
         let failure = outcome.as_ref().err();
         call.code = failure.map(|failure| failure.code).or(self.gate.item_failure.take());
         call.refused = call.code.is_some() && !call.throttled && failure.is_none_or(|failure| failure.status < 500);
@@ -84,11 +92,11 @@ impl World {
         hooks.iter_mut().for_each(|hook| hook(self, &call));
         self.gate.hooks = hooks;
         self.gate.calls.push(call);
-        outcome
+        (outcome, fault)
     }
 
     fn admit(&mut self, request: &Request, call: &mut Call) -> Outcome<()> {
-        self.authenticate(call)?;
+        self.authenticate(call, &request.host)?;
         if self.happens(self.gate.faults.throttling) || !self.take_tokens(request) {
             call.throttled = true;
             return Err(throttling(call.service));

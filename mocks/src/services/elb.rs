@@ -39,6 +39,11 @@ pub(super) fn handle(world: &mut World, request: &Request) -> Outcome {
             world.delete(world.find(request.place, Kind::Listener, id).ok_or_else(missing)?);
             Ok(Reply::Empty)
         }
+        ("DescribeLoadBalancerAttributes", false) => {
+            let is_protected = world[find(world, request, request.required(one)?)?].is_protected();
+            let attribute = xml!["Key" => "deletion_protection.enabled", "Value" => is_protected];
+            Ok(Reply::Xml(xml![].members("Attributes", [attribute])))
+        }
         ("ModifyLoadBalancerAttributes", false) => {
             let key = find(world, request, request.required(one)?)?;
             for (name, value) in request.tags("Attributes.member")? {

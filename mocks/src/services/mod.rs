@@ -1,6 +1,7 @@
 //! Hands each admitted call to its service.
 
 mod autoscaling;
+mod cloudfront;
 mod ec2;
 mod efs;
 mod elb;
@@ -27,6 +28,7 @@ pub(crate) fn dispatch(world: &mut World, request: &Request) -> Outcome {
         Service::Route53 => route53::handle(world, request),
         Service::Sts => sts::handle(world, request),
         Service::Tagging => tagging::handle(world, request),
+        Service::CloudFront => cloudfront::handle(world, request),
         Service::Unknown => Err(Failure::unknown_action(&request.action)),
     }
 }

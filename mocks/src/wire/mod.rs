@@ -25,6 +25,7 @@ pub enum Service {
     Route53,
     Sts,
     Tagging,
+    CloudFront,
     /// A service that is not simulated.
     Unknown,
 }
@@ -32,7 +33,9 @@ pub enum Service {
 pub(crate) struct Request {
     pub service: Service,
     pub action: String,
+    /// The region of the signature.
     pub region: String,
+    pub host: String,
     /// Empty when the request is not signed.
     pub access_key: String,
     /// The form, the query string and the labels of the path.
@@ -73,6 +76,7 @@ impl Request {
             "route53" => Service::Route53,
             "sts" => Service::Sts,
             "tagging" => Service::Tagging,
+            "cloudfront" => Service::CloudFront,
             _ => Service::Unknown,
         };
         let (method, path) = (request.method().as_str(), request.uri().path());
@@ -81,7 +85,8 @@ impl Request {
             .or_else(|| params.get("Action").map(String::as_str))
             .map_or_else(|| format!("{method} {}", request.uri()), String::from);
         let body = request.body().clone();
-        Self { service, action, region: region.into(), access_key: access_key.into(), params, body, place: 0 }
+        let host = request.uri().host().or(header("host")).unwrap_or_default().into();
+        Self { service, action, region: region.into(), host, access_key: access_key.into(), params, body, place: 0 }
     }
 
     pub fn is_write(&self) -> bool {

@@ -74,7 +74,7 @@ pub(crate) fn encode(request: &Request, outcome: Outcome) -> Response<String> {
 
 fn envelope(service: Service, action: &str, inner: Xml) -> Xml {
     let inner = match service {
-        Service::S3 | Service::Route53 => return inner,
+        Service::S3 | Service::Route53 | Service::CloudFront => return inner,
         Service::Ec2 => inner.text("requestId", REQUEST_ID),
         _ => xml![].node(&format!("{action}Result"), inner).node("ResponseMetadata", xml!["RequestId" => REQUEST_ID]),
     };

@@ -20,6 +20,7 @@ pub(super) fn action(service: Service, method: &str, path: &str, params: &mut Pa
         }
         Service::Route53 => route53(method, &segments)?,
         Service::Efs => efs(method, &segments)?,
+        Service::CloudFront if (method, &segments[..]) == ("GET", &["distribution"]) => ("ListDistributions", ""),
         _ => return None,
     };
     params.insert("Id".into(), decode(id));

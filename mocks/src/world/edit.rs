@@ -61,6 +61,26 @@ impl World {
         self.shares.insert((self.key(id), tag), cluster.owner);
     }
 
+    /// Tags it `tagsweep/keep`, and tells the audit that it must stay, with all that it needs.
+    pub fn keep(&mut self, id: &str) {
+        let key = self.key(id);
+        self[key].tag("tagsweep/keep", "true").is.kept = true;
+    }
+
+    /// Sets a value that its service reports, under its name on the wire, such as a volume's `snapshotId`.
+    pub fn set_field(&mut self, id: &str, name: &'static str, value: &str) {
+        let key = self.key(id);
+        self[key].set(name, value);
+    }
+
+    /// Ends a resource at once, but leaves its interfaces behind for good, as AWS sometimes does.
+    pub fn remove_leaving_interfaces(&mut self, id: &str) {
+        for interface in self.used(self.key(id), Kind::Interface).collect::<Vec<_>>() {
+            self[interface].is.goes_with_holder = false;
+        }
+        self.remove(id);
+    }
+
     pub fn protect(&mut self, id: &str, protection: Protection) {
         let key = self.key(id);
         self[key].is.protections.push(protection);

@@ -76,6 +76,7 @@ impl World {
             self.records.remove(&(zone, self[key].record_order()));
         }
         let mut dependants = self[key].children.clone();
+        dependants.extend(self.users(key, Kind::FlowLog));
         for to in self[key].links.clone() {
             self[to].users.remove(&(kind, key));
             dependants.extend(self[to].is.goes_with_holder.then_some(to));

@@ -137,7 +137,10 @@ impl World {
         let key = self.all.len();
         self.listed.entry((resource.place, resource.kind)).or_default().insert(key);
         self.places[resource.place].members.push(key);
-        self.by_id.insert(resource.id.clone(), key);
+        // A bucket may be named after another resource's id, which it does not take over.
+        if resource.kind != Kind::Bucket || self.lookup(&resource.id).is_none_or(|old| self[old].kind == Kind::Bucket) {
+            self.by_id.insert(resource.id.clone(), key);
+        }
         if resource.kind.has_unique_name() {
             self.by_name.insert((resource.place, resource.kind, resource.name.clone()), key);
         }

@@ -39,6 +39,8 @@ pub struct Traits {
     pub managed: bool,
     /// An interface with a public address that is not an Elastic IP.
     pub public: bool,
+    /// Its owner has asked for it to stay.
+    pub kept: bool,
     /// Untagged plumbing, which is the cluster's only while no stranger lives in its VPC.
     pub contained: bool,
 }

@@ -1,59 +1,68 @@
-//! Seeded accounts full of look-alikes, each with the ending that a correct destroyer reaches.
+//! Fills an account with a target, its neighbours, decoys, keep and expiry tags, and obstacles.
 
 use std::time::Duration;
 
 use fastrand::Rng;
 
-use crate::{ACCOUNT, Cluster, ClusterSpec, Config, Faults, Kind, MadeBy, Protection, Sim, Stage, World};
+use super::{Drawn, FAR_REGION, ReaperTag, Says};
+use crate::world::Key;
+use crate::{ACCOUNT, Cluster, ClusterSpec, Kind, MadeBy, Protection, Stage, World};
 
 const SUFFIX_ALPHABET: &[u8] = b"bcdfghjklmnpqrstvwxz2456789";
-const REGIONS: [&str; 7] =
-    ["us-east-1", "us-east-1", "us-west-2", "eu-west-1", "us-gov-east-1", "cn-north-1", "eusc-de-east-1"];
 const ZONE_ACCOUNT: &str = "210987654321";
+/// Makers whose clusters have the installer's resources, under other tags.
+const TAGGING_MAKERS: [MadeBy; 3] = [MadeBy::Eks, MadeBy::Kops, MadeBy::HyperShift];
+/// Makers that no tag tells from the installer.
+const SILENT_MAKERS: [MadeBy; 4] = [MadeBy::OldHyperShift, MadeBy::Rancher, MadeBy::Upi, MadeBy::Gardener];
 
-/// How destroying the target from its metadata, with no other option, must end.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
-    Complete,
-    Incomplete,
-    Refused,
-}
-
-#[derive(Clone, Debug)]
-pub struct Random {
-    /// Its faults are already set.
-    pub sim: Sim,
-    pub target: Cluster,
-    pub ending: Ending,
-    /// The clusters that a reaper with `--older-than 24h` may take. The target is here or in `kept`.
-    pub due: Vec<Cluster>,
-    /// The clusters that such a reaper must leave whole.
-    pub kept: Vec<Cluster>,
-    /// What was drawn, for the message of a failing test.
-    pub description: String,
-}
-
+/// An account under construction.
 struct Draw<'w> {
     world: &'w mut World,
-    rng: Rng,
+    rng: &'w mut Rng,
     region: &'static str,
-    /// Each cluster, and whether a reaper must keep it.
-    clusters: Vec<(Cluster, bool)>,
+    clusters: Vec<Drawn>,
     notes: Vec<String>,
 }
 
-pub fn random(seed: u64) -> Random {
-    let mut rng = Rng::with_seed(seed);
-    let region = REGIONS[rng.usize(..REGIONS.len())];
-    let sim = Sim::new(Config { regions: vec!["us-east-1".into(), "us-west-2".into()], ..Config::default() });
-    sim.set_faults(Faults::transient(seed));
-    sim.with(|world| {
-        let mut draw = Draw { world, rng, region, clusters: Vec::new(), notes: Vec::new() };
-        let (target, ending) = draw.account();
-        let group = |kept: bool| draw.clusters.iter().filter(|it| it.1 == kept).map(|it| it.0.clone()).collect();
-        let description = format!("seed {seed}, {region}, {ending:?}: {}", draw.notes.join("; "));
-        Random { sim: sim.clone(), target, ending, due: group(false), kept: group(true), description }
-    })
+/// Gives the target, every cluster, and a few words on each thing that was drawn.
+pub(super) fn account(world: &mut World, rng: &mut Rng, region: &'static str) -> (Cluster, Vec<Drawn>, Vec<String>) {
+    let mut draw = Draw { world, rng, region, clusters: Vec::new(), notes: Vec::new() };
+    let target = draw.all();
+    (target, draw.clusters, draw.notes)
+}
+
+impl Drawn {
+    pub(super) fn build(world: &mut World, spec: ClusterSpec) -> Drawn {
+        let cluster = world.add_cluster(&spec);
+        let has_key_pair = !world.owned(&cluster, Kind::KeyPair).is_empty();
+        let (tags, tenant) = (Vec::new(), None);
+        Drawn { cluster, spec, tags, is_blocked: false, tenant, has_key_pair, is_late: false, has_late_data: false }
+    }
+
+    /// What has a tag which says that the cluster owns it.
+    fn tagged(&self, world: &World) -> Vec<Key> {
+        let is_its_tag = |(key, value): (&String, &String)| key.ends_with(&self.spec.infra_id) && value == "owned";
+        let is_tagged = |&key: &Key| {
+            let it = &world[key];
+            it.owner == Some(self.cluster.owner) && !it.kind.is_detail() && it.tags.iter().any(is_its_tag)
+        };
+        (0..world.all.len()).filter(is_tagged).collect()
+    }
+}
+
+/// Puts a keep tag on one resource of an OpenShift cluster, of a kind for which it is plain what else must then stay.
+pub(super) fn keep_a_part(world: &mut World, rng: &mut Rng, drawn: &mut Drawn) -> String {
+    let cluster = &drawn.cluster;
+    let first = |kind| world.owned(cluster, kind).into_iter().next();
+    let standing_alone = [cluster.volumes.first().cloned(), Some(cluster.bucket.clone()), first(Kind::User)];
+    let needing_others = [Some(cluster.masters[2].clone()), first(Kind::ClassicLoadBalancer), first(Kind::NatGateway)];
+    let candidates: Vec<_> = standing_alone.iter().chain(&needing_others).flatten().collect();
+    let id = candidates[rng.usize(..candidates.len())].clone();
+    world.keep(&id);
+    let is_global = world[world.key(&id)].kind.is_iam();
+    drawn.tags.push(ReaperTag { says: Says::Keep, speaks_for_the_cluster: false, is_global });
+    drawn.is_blocked |= needing_others.contains(&Some(id.clone()));
+    format!("{id} is kept")
 }
 
 impl Draw<'_> {
@@ -64,27 +73,33 @@ impl Draw<'_> {
         happens
     }
 
-    fn account(&mut self) -> (Cluster, Ending) {
+    fn all(&mut self) -> Cluster {
         let name = ["demo", "test", "ci-op-x7", "a-name-cut-at-21-char"][self.rng.usize(..4)];
         let mut spec = self.spec(name);
-        self.borrow(&mut spec);
+        if self.one_in(20, "its machines are not its own") {
+            spec.made_by = [MadeBy::Upi, MadeBy::Gardener][self.rng.usize(..2)];
+        } else {
+            self.borrow(&mut spec);
+        }
         if self.one_in(5, "an older namesake") {
             let namesake = self.spec(name);
             self.add(namesake, false);
         }
-        let index = self.clusters.len();
-        let target = self.add(spec.clone(), true);
+        let at = self.add(spec.clone(), true);
+        let target = self.clusters[at].cluster.clone();
         self.neighbours(&spec);
         self.decoys(&target, &spec);
-        let mut ending = if self.obstacles(&target, &spec) { Ending::Incomplete } else { Ending::Complete };
-        if spec.stage != Stage::IamOnly && spec.network.is_none() && self.one_in(12, "a tenant") {
+        if spec.stage == Stage::IamOnly || SILENT_MAKERS.contains(&spec.made_by) {
+            return target;
+        }
+        self.obstacles(at);
+        if spec.network.is_none() && self.one_in(12, "a tenant") {
             let tenant =
                 ClusterSpec { network: Some(target.network.clone()), stage: Stage::Installed, ..self.spec("tenant") };
+            self.clusters[at].tenant = Some(tenant.infra_id.clone());
             self.add(tenant, false);
-            self.clusters[index].1 |= self.clusters.last().is_some_and(|tenant| tenant.1);
-            ending = Ending::Refused;
         }
-        (target, if spec.made_by == MadeBy::Rosa { Ending::Refused } else { ending })
+        target
     }
 
     fn spec(&mut self, name: &str) -> ClusterSpec {
@@ -133,25 +148,48 @@ impl Draw<'_> {
         }
     }
 
-    /// Builds the cluster, perhaps with a tag that overrules its age.
-    fn add(&mut self, mut spec: ClusterSpec, is_target: bool) -> Cluster {
-        let (now, hours) = (self.world.now(), Duration::from_secs(10 * 3600));
-        let (tag, is_kept) = match self.rng.u32(..12) {
-            0 => (Some(("expirationDate", (now + hours).strftime("%Y-%m-%dT%H:%M+00:00").to_string())), true),
-            1 => (Some(("expirationDate", (now - hours).to_string())), false),
-            2 => (Some(("expirationDate", "next week".into())), true),
-            // On the target this tag would spare everything.
-            3 if !is_target => (Some(("tagsweep/keep", "true".into())), true),
-            _ => (None, spec.age < Duration::from_secs(24 * 3600)),
-        };
-        if let Some((key, value)) = tag {
-            self.notes.push(format!("{} has {key}={value}", spec.infra_id));
-            spec = spec.tagged(key, &value);
+    /// Builds the cluster, perhaps with a keep or expiry tag, and gives its place among the clusters.
+    fn add(&mut self, spec: ClusterSpec, is_target: bool) -> usize {
+        let mut drawn = Drawn::build(self.world, spec);
+        let says = [Says::ExpiresLater, Says::Expired, Says::Expired, Says::NoDate, Says::Keep];
+        // The target's keep tags come with its obstacles, since they bear on its destroy.
+        if let Some(&says) = says.get(self.rng.usize(..10)).filter(|says| !is_target || **says != Says::Keep) {
+            self.tag(&mut drawn, says);
         }
-        let cluster = self.world.add_cluster(&spec);
-        let is_kept = is_kept || spec.made_by != MadeBy::OpenShift || spec.name.contains("preserve");
-        self.clusters.push((cluster.clone(), is_kept));
-        cluster
+        let is_protectable = !is_target && drawn.spec.made_by == MadeBy::OpenShift && !drawn.cluster.masters.is_empty();
+        if is_protectable && self.one_in(10, "protected") {
+            drawn.cluster.masters.iter().for_each(|master| self.world.protect(master, Protection::Deletion));
+            drawn.is_blocked = true;
+        }
+        self.clusters.push(drawn);
+        self.clusters.len() - 1
+    }
+
+    /// Tags all that the cluster owns, as the installer does with a user's tags, or any one resource.
+    fn tag(&mut self, drawn: &mut Drawn, says: Says) {
+        let (now, hours) = (self.world.now(), Duration::from_secs(10 * 3600));
+        let (key, value) = match says {
+            Says::Keep => ("tagsweep/keep", "true".into()),
+            Says::ExpiresLater => ("expirationDate", (now + hours).strftime("%Y-%m-%dT%H:%M+00:00").to_string()),
+            Says::Expired => ("ExpirationDate", (now - hours).to_string()),
+            Says::NoDate => ("expirationDate", "next week".into()),
+        };
+        let mut resources = drawn.tagged(self.world);
+        let mut place = "all".to_owned();
+        if self.rng.u32(..4) > 0 {
+            resources = self.rng.choice(resources).into_iter().collect();
+            place = resources.iter().map(|&resource| self.world[resource].id.as_str()).collect();
+        }
+        self.notes.push(format!("{key}={value} on {place}"));
+        for resource in resources {
+            let kind = self.world[resource].tag(key, &value).kind;
+            drawn.tags.push(ReaperTag {
+                says,
+                speaks_for_the_cluster: matches!(kind, Kind::Instance | Kind::Vpc)
+                    || drawn.spec.stage == Stage::IamOnly,
+                is_global: kind.is_iam() || kind == Kind::Zone,
+            });
+        }
     }
 
     fn neighbours(&mut self, target: &ClusterSpec) {
@@ -169,11 +207,14 @@ impl Draw<'_> {
                 spec.shared_role = target.shared_role.clone();
                 // The installer refuses a shared zone that already has records under the cluster's domain.
                 spec.shared_zone = target.shared_zone.clone().filter(|_| *name != target.name);
-            } else if self.region == "us-east-1" && self.one_in(4, "in another region") {
-                spec.region = "us-west-2".into();
+            } else if self.region == "us-east-1" && self.one_in(2, "in another region") {
+                spec.region = FAR_REGION.into();
             }
             if self.one_in(8, "another maker's") {
-                spec.made_by = [MadeBy::Eks, MadeBy::Kops, MadeBy::HyperShift][self.rng.usize(..3)];
+                spec.made_by = TAGGING_MAKERS[self.rng.usize(..3)];
+            } else if spec.region == self.region && self.one_in(5, "a maker's that has no tag") {
+                spec.made_by = SILENT_MAKERS[self.rng.usize(..4)];
+                self.notes.push(format!("{:?}", spec.made_by));
             }
             self.add(spec, false);
         }
@@ -207,11 +248,9 @@ impl Draw<'_> {
         }
     }
 
-    /// Adds what might be in the way, and tells whether it is.
-    fn obstacles(&mut self, target: &Cluster, spec: &ClusterSpec) -> bool {
-        if spec.stage == Stage::IamOnly {
-            return false;
-        }
+    /// Adds what might be in the target's way.
+    fn obstacles(&mut self, at: usize) {
+        let Drawn { cluster: target, spec, .. } = self.clusters[at].clone();
         let mut is_blocked = false;
         if self.one_in(6, "a stranger") {
             match self.rng.u32(..3) {
@@ -227,9 +266,12 @@ impl Draw<'_> {
             is_blocked = true;
         }
         if self.one_in(20, "a queue") {
-            self.world.add_owned(target, Kind::Other, &format!("sqs:{}-queue", target.infra_id), &[]);
+            self.world.add_owned(&target, Kind::Other, &format!("sqs:{}-queue", target.infra_id), &[]);
             is_blocked = true;
         }
-        is_blocked
+        self.clusters[at].is_blocked = is_blocked;
+        if self.rng.u32(..8) == 0 {
+            self.notes.push(keep_a_part(self.world, self.rng, &mut self.clusters[at]));
+        }
     }
 }

@@ -80,6 +80,9 @@ fn refusal(world: &World, key: Key) -> Option<(&'static str, &'static str)> {
         Kind::Image if it.is_protected() => {
             ("OperationNotPermitted", "cannot be deregistered while deregistration protection is enabled")
         }
+        Kind::Endpoint if it.field("requesterManaged") == "true" => {
+            ("InvalidParameter", "is managed by the service that requested it")
+        }
         Kind::Volume | Kind::TransitAttachment if !it.is_alive() => ("IncorrectState", "is being deleted"),
         Kind::SecurityGroup if is_default => ("CannotDelete", "is a default group and cannot be deleted by a user"),
         Kind::NetworkAcl if is_default => ("InvalidParameterValue", "is a default network ACL and cannot be deleted"),

@@ -7,6 +7,10 @@ use crate::wire::{Failure, Outcome, Reply, Request, page, xml};
 use crate::world::Key;
 use crate::{Kind, World};
 
+/// EC2's limits for one request. The values are counted over all its filters.
+const MOST_FILTERS: usize = 50;
+const MOST_FILTER_VALUES: usize = 200;
+
 struct Filter<'a> {
     name: &'a str,
     exact: BTreeSet<&'a str>,
@@ -38,14 +42,19 @@ fn filters(request: &Request, is_known: impl Fn(&str) -> bool) -> Outcome<Vec<Fi
         match values.len() {
             _ if !is_known(name) => invalid("is invalid"),
             0 => invalid("has no values"),
-            201.. => Err(Failure::violation("FilterLimitExceeded", "A filter can have at most 200 values")),
             _ => {
                 let (patterns, exact): (Vec<_>, _) = values.into_iter().partition(|it| it.contains(['*', '?', '\\']));
                 Ok(Filter { name, exact: exact.into_iter().collect(), patterns })
             }
         }
     };
-    request.structures("Filter").into_iter().map(parse).collect()
+    let items = request.structures("Filter");
+    let values: usize = items.iter().map(|item| request.list(&format!("{item}.Value")).len()).sum();
+    if items.len() > MOST_FILTERS || values > MOST_FILTER_VALUES {
+        let message = format!("{} filters with {values} values in all are too many", items.len());
+        return Err(Failure::violation("FilterLimitExceeded", message));
+    }
+    items.into_iter().map(parse).collect()
 }
 
 /// The kind of linked resource whose id a filter compares.
@@ -130,4 +139,26 @@ pub(super) fn connections(world: &mut World, request: &Request) -> Outcome {
             .text("creationTimestamp", world[endpoint].created)
     });
     Ok(Reply::Xml(xml![].items("vpcEndpointConnectionSet", items).maybe("nextToken", next.map(|next| next.0))))
+}
+
+/// One item for each tag that passes the filters. A resource's tags all come on one page.
+pub(super) fn tags(world: &mut World, request: &Request) -> Outcome {
+    let filters = filters(request, |name| ["resource-type", "resource-id", "key"].contains(&name))?;
+    let (size, start) = (page_size(world, request, 1000)?, request.start("NextToken")?);
+    let accepts = |name: &str, value: &str| filters.iter().all(|it| it.name != name || it.accepts(value));
+    let passing = world.members(request.place, start).filter_map(|key| {
+        let (it, (_, resource_type)) = (&world[key], world[key].kind.ec2_names()?);
+        let is_wanted = it.exists() && accepts("resource-type", resource_type) && accepts("resource-id", &it.id);
+        is_wanted.then_some((key, resource_type))
+    });
+    let (resources, next) = page(passing, size);
+    let mut items = Vec::new();
+    for (key, resource_type) in resources {
+        for (tag, value) in world[key].tags.iter().filter(|(tag, _)| accepts("key", tag)) {
+            items.push(
+                xml!["resourceId" => world[key].id, "resourceType" => resource_type, "key" => tag, "value" => value],
+            );
+        }
+    }
+    Ok(Reply::Xml(xml![].items("tagSet", items).maybe("nextToken", next.map(|next| next.0))))
 }

@@ -25,6 +25,7 @@ pub(super) fn handle(world: &mut World, request: &Request) -> Outcome {
             Ok(Reply::Xml(xml![].items("regionInfo", regions)))
         }
         "DescribeVpcEndpointConnections" => describe::connections(world, request),
+        "DescribeTags" => describe::tags(world, request),
         "DescribeInstanceAttribute" => instances::describe_attribute(world, request),
         "ModifyInstanceAttribute" => instances::modify_attribute(world, request),
         "TerminateInstances" => instances::terminate(world, request),

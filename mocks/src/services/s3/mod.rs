@@ -44,8 +44,9 @@ pub(super) fn handle(world: &mut World, request: &Request) -> Outcome {
 }
 
 fn find(world: &World, request: &Request) -> Outcome<Key> {
-    let bucket = world.lookup(request.required("Id")?);
-    let bucket = (bucket.filter(|&key| world[key].kind == Kind::Bucket && world[key].exists()))
+    let name = request.required("Id")?;
+    let bucket = (0..world.places.len())
+        .find_map(|place| world.find(place, Kind::Bucket, name))
         .ok_or_else(|| Failure::new("NoSuchBucket", "The specified bucket does not exist").status(404))?;
     let home = world.location(bucket);
     if home.region != request.region && request.action != "GetBucketLocation" {
