@@ -84,6 +84,7 @@ fn a_slip_in_the_config_is_an_error_with_its_line_and_a_suggestion() {
             "rules:\n  older-than: 24",
             "is not a duration, such as 90m, 24h or 3d (the units are s, m, h, d and w) at line 3",
         ),
+        ("rules:\n  keep-tags:\n    - owner=platform\n     - team=storage", "indent the items of a list alike"),
         ("rules:\n  names:", "must not be empty"),
         ("accounts:", "`accounts` must not be empty"),
         ("accounts: []", "`accounts` must not be empty"),
@@ -97,6 +98,16 @@ fn a_slip_in_the_config_is_an_error_with_its_line_and_a_suggestion() {
     }
     assert!(Config::parse(b"version: 2").unwrap_err().contains("it reads 1"));
     assert!(Config::parse(b"rules: {}").unwrap_err().contains("`version` is missing"));
+}
+
+#[test]
+fn a_config_past_the_limits_on_nesting_and_aliases_is_refused() {
+    let names = format!("rules: &rules {{keep-names: [{}]}}", "a, ".repeat(2000));
+    let accounts: String = (0..2000).map(|n| format!("  - {{id: '{n:012}', rules: *rules}}\n")).collect();
+    for text in [format!("regions: {}", "[".repeat(40_000)), format!("{names}\naccounts:\n{accounts}")] {
+        let error = Config::parse(format!("version: 1\n{text}").as_bytes()).unwrap_err();
+        assert!(error.contains("the limit of 16 levels of nesting, or of 100000 values"), "{error}");
+    }
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Each source of credentials works, and says so when it does not.
 
+use tagsweep_mocks::Faults;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
 
@@ -81,4 +82,57 @@ async fn missing_or_wrong_credentials_say_where_they_were_sought() {
         &exits(1, &mut scene.tagsweep(&format!("{DRY_RUN} --profile nope"))).await,
         &["no AWS profile named nope"],
     );
+}
+
+#[tokio::test]
+async fn the_aws_clis_habits_choose_the_same_account() {
+    let scene = Scene::new().await;
+    let keys =
+        |digit: &str| format!("    aws_access_key_id = {}\n    aws_secret_access_key = hunter2\n", digit.repeat(12));
+    scene.write(".aws/config", format!("  [default]\n{}  [profile ci]\n{}", keys("1"), keys("2")));
+    assert_has(&exits(0, &mut without_keys(&scene, DRY_RUN)).await, &["account 111111111111"]);
+    assert_has(
+        &exits(0, without_keys(&scene, DRY_RUN).env("AWS_DEFAULT_PROFILE", "ci")).await,
+        &["account 222222222222"],
+    );
+}
+
+#[tokio::test]
+async fn a_session_of_aws_login_is_used() {
+    let scene = Scene::new().await;
+    scene.write(".aws/config", "[default]\nlogin_session = arn:aws:iam::777777777777:user/me\n");
+    assert_has(&exits(1, &mut without_keys(&scene, DRY_RUN)).await, &["login"]);
+    let token = serde_json::json!({
+        "accessToken": {
+            "accessKeyId": "777777777777", "secretAccessKey": "hunter2", "sessionToken": "t",
+            "accountId": "777777777777", "expiresAt": "2999-01-01T00:00:00Z",
+        },
+        "tokenType": "aws_sigv4", "clientId": "c", "refreshToken": "r", "idToken": "i", "dpopKey": "k",
+    });
+    // The cache's file is named after the SHA-256 of the session.
+    let name = "3758c429945508e2da915f5f554041045ce6af7c39d1febd29011fbf69c771d7";
+    scene.write(&format!(".aws/login/cache/{name}.json"), token.to_string());
+    assert_has(&exits(0, &mut without_keys(&scene, DRY_RUN)).await, &["account 777777777777"]);
+}
+
+#[tokio::test]
+async fn a_credential_process_may_ask_a_question() {
+    let scene = Scene::new().await;
+    let keys = r#"{\"Version\": 1, \"AccessKeyId\": \"$code\", \"SecretAccessKey\": \"hunter2\"}"#;
+    scene.write("ask.sh", format!("printf 'MFA code: ' >&2; read -r code; echo \"{keys}\""));
+    scene.write(".aws/config", "[default]\ncredential_process = sh ask.sh\n");
+    let answer = std::fs::File::open(scene.write("answer", "888888888888\n")).unwrap();
+    assert_has(&exits(0, without_keys(&scene, DRY_RUN).stdin(answer)).await, &["MFA code: ", "account 888888888888"]);
+}
+
+#[tokio::test]
+async fn a_role_that_wants_an_mfa_code_is_told_the_way_round() {
+    let scene = Scene::new().await;
+    scene.account.sim.set_faults(Faults::default().denying(|permission, _, _| permission == "sts:AssumeRole"));
+    let config = "[profile keys]\naws_access_key_id = test\naws_secret_access_key = hunter2\n\
+                  [profile admin]\nsource_profile = keys\nrole_arn = arn:aws:iam::222222222222:role/x\n\
+                  mfa_serial = arn:aws:iam::123456789012:mfa/me\n";
+    scene.write(".aws/config", config);
+    let text = exits(1, &mut scene.tagsweep(&format!("{DRY_RUN} --profile admin"))).await;
+    assert_has(&text, &["mfa_serial", "aws configure export-credentials --profile admin"]);
 }

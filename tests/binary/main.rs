@@ -3,8 +3,11 @@
 mod browser;
 mod credentials;
 mod drop_in;
+mod files;
 mod moto;
 mod network;
 mod process;
+mod signals;
 mod support;
 mod terminal;
+mod webhook;

@@ -1,8 +1,10 @@
 //! A real proxy program, a TLS endpoint with a private CA, and the ways to name an endpoint.
 
+use std::process::Stdio;
 use std::sync::Arc;
 
 use serde_json::json;
+use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::process::{Child, Command};
 use tokio_rustls::TlsAcceptor;
@@ -12,6 +14,13 @@ use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 
 use crate::support::*;
+
+const SERVICES: &str = "EC2,Elastic Load Balancing,Elastic Load Balancing v2,EFS,IAM,Route 53,S3,STS,\
+                        Resource Groups Tagging API,Auto Scaling,CloudFront";
+
+fn endpoint_variable(service: &str) -> String {
+    format!("AWS_ENDPOINT_URL_{}", service.to_uppercase().replace(' ', "_"))
+}
 
 /// Puts TLS in front of the simulator, under a CA that is written to `ca.pem`. Returns the URL.
 async fn behind_tls(scene: &Scene) -> String {
@@ -107,12 +116,10 @@ async fn a_whole_destroy_goes_through_a_proxy_to_a_private_ca() {
 async fn endpoints_come_from_the_file_under_either_set_of_names_or_from_a_variable_each() {
     let scene = Scene::new().await;
     let (url, nowhere) = (scene.server.url(), format!("http://127.0.0.1:{}", free_port()));
-    let short = "ec2,elasticloadbalancing,elasticfilesystem,iam,route53,s3,sts,tagging,autoscaling";
-    let long = "EC2,Elastic Load Balancing,Elastic Load Balancing v2,EFS,IAM,Route 53,S3,STS,Resource Groups Tagging API,Auto Scaling";
-    let variables =
-        long.split(',').map(|id| (format!("AWS_ENDPOINT_URL_{}", id.to_uppercase().replace(' ', "_")), &url));
+    let short = "ec2,elasticloadbalancing,elasticfilesystem,iam,route53,s3,sts,tagging,autoscaling,cloudfront";
+    let variables = SERVICES.split(',').map(|id| (endpoint_variable(id), &url));
     let mut texts = vec![exits(0, scene.tagsweep(DRY_RUN).env("AWS_ENDPOINT_URL", &nowhere).envs(variables)).await];
-    for names in [short, long] {
+    for names in [short, SERVICES] {
         let mut file: serde_json::Value = serde_json::from_str(&scene.account.target().metadata()).unwrap();
         file["aws"]["serviceEndpoints"] = names.split(',').map(|name| json!({"name": name, "url": url})).collect();
         scene.write("metadata.json", file.to_string());
@@ -132,13 +139,22 @@ async fn fips_and_dual_stack_yield_to_a_named_endpoint() {
 }
 
 #[tokio::test]
-async fn an_endpoint_that_refuses_or_stays_silent_is_named() {
-    let (scene, silent) = (Scene::new().await, TcpListener::bind("127.0.0.1:0").await.unwrap());
-    for port in [free_port(), silent.local_addr().unwrap().port()] {
-        let url = format!("http://127.0.0.1:{port}");
-        assert_has(
-            &exits(1, scene.tagsweep(DRY_RUN).env("AWS_ENDPOINT_URL", &url)).await,
-            &[&format!("no answer from {url}")],
-        );
-    }
+async fn with_fips_the_list_of_buckets_is_asked_of_a_host_that_exists() {
+    let (scene, proxy) = (Scene::new().await, TcpListener::bind("127.0.0.1:0").await.unwrap());
+    let others = SERVICES.split(',').filter(|id| *id != "S3").map(|id| (endpoint_variable(id), scene.server.url()));
+    let mut command = scene.tagsweep(DRY_RUN);
+    command.env_remove("AWS_ENDPOINT_URL").envs(others).env("AWS_USE_FIPS_ENDPOINT", "true");
+    // This proxy only reads which host is wanted, and passes nothing on.
+    command.env("HTTPS_PROXY", format!("http://{}", proxy.local_addr().unwrap()));
+    let _run = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let request = BufReader::new(proxy.accept().await.unwrap().0).lines().next_line().await.unwrap().unwrap();
+    assert_eq!(request, "CONNECT s3.us-east-1.amazonaws.com:443 HTTP/1.1");
+}
+
+#[tokio::test]
+async fn an_endpoint_that_refuses_is_named_and_a_malformed_one_is_not_quoted() {
+    let (scene, url) = (Scene::new().await, format!("http://127.0.0.1:{}", free_port()));
+    let with = async |url: &str| exits(1, scene.tagsweep(DRY_RUN).env("AWS_ENDPOINT_URL", url)).await;
+    assert_has(&with(&url).await, &[&format!("no answer from {url}")]);
+    assert_has(&with("http://me:hunter2@127.0.0.1:port").await, &["is not an http or https URL"]);
 }

@@ -1,9 +1,8 @@
-//! Arguments, streams and signals.
+//! Arguments and streams.
 
 use std::process::Stdio;
 
-use tagsweep_mocks::{Config, Protection, accounts};
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::io::AsyncWriteExt;
 
 use crate::support::*;
 
@@ -13,6 +12,7 @@ async fn bad_input_gets_exit_2_and_makes_no_call() {
     scene.write("empty.json", r#"{"aws":{"region":"us-east-1","identifier":[{}]}}"#);
     scene.write("vsphere.json", r#"{"infraID":"x","vsphere":{"password":"hunter2"}}"#);
     scene.write("huge.json", " ".repeat(2 << 20));
+    scene.write("zeros.json", format!("{{\"version\": 1, \"accounts\": [{}0]}}", "0,".repeat(3_000_001)));
     for (line, cause) in [
         ("destroy --metadata missing.json", "does not exist"),
         ("destroy --metadata empty.json", "aws.identifier"),
@@ -33,6 +33,8 @@ async fn bad_input_gets_exit_2_and_makes_no_call() {
         ("list --output dot", "text or json"),
         ("reap --older-than 3M", "not a duration"),
         ("reap --config metadata.json", "unknown field"),
+        ("reap --plan zeros.json", "limit of 3000000 values"),
+        ("reap --accept-gap snapshots", "did you mean snapshot"),
         ("reap --config x --shard 3/3", "0 to N-1"),
     ] {
         assert_has(&exits(2, &mut scene.tagsweep(line)).await, &[cause]);
@@ -75,51 +77,12 @@ async fn verbose_logs_each_call_and_no_secret_or_colour() {
 }
 
 #[tokio::test]
-async fn a_signal_ends_it_cleanly_with_its_report() {
-    for signal in ["-INT", "-TERM"] {
-        let scene = Scene::of(accounts::default(Config::default())).await;
-        let mut child = scene.tagsweep("destroy --metadata metadata.json --report report.html");
-        let child = child.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-        until("a write", async || scene.account.sim.stats().writes > 0).await;
-        exits(0, tokio::process::Command::new("sh").args(["-c", &format!("kill {signal} {}", child.id().unwrap())]))
-            .await;
-        let output = child.wait_with_output().await.unwrap();
-        assert_eq!(output.status.code(), Some(130));
-        assert_has(&String::from_utf8_lossy(&output.stdout), &["Interrupted", &scene.account.target().network.vpc]);
-        assert_has(&scene.read("report.html"), &["Interrupted", "</html>"]);
-    }
-}
-
-#[tokio::test]
-async fn the_webhook_gets_a_summary_and_its_failure_is_a_warning_without_the_url() {
-    let scene = Scene::of(accounts::ci_account(Config::scaled(0.0))).await;
-    let master = &scene.account.target().masters[0];
-    scene.account.sim.with(|world| {
-        world.protect(master, Protection::Deletion);
-        world.set_tag(master, "Name", "<!channel>");
-    });
-    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let url = format!("http://{}/services/hunter2", listener.local_addr().unwrap());
-    let receive = async {
-        let (mut stream, mut request) = (listener.accept().await.unwrap().0, Vec::new());
-        while !request.ends_with(b"\"}") {
-            assert_ne!(stream.read_buf(&mut request).await.unwrap(), 0);
-        }
-        stream.write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 0\r\n\r\n").await.unwrap();
-        String::from_utf8(request).unwrap()
-    };
-    let mut reap = scene.tagsweep(&format!("reap -v --older-than 24h --account 123456789012 --yes --webhook {url}"));
-    let (_, request) = tokio::join!(exits(3, &mut reap), receive);
-    assert_has(
-        &request,
-        &["POST /services/hunter2", "*Destroyed*", "*Stuck*", "&lt;!channel&gt;", "*Due within a day*"],
-    );
-
-    drop(listener);
-    assert_has(
-        &exits(0, scene.tagsweep("reap --older-than 24h").env("TAGSWEEP_WEBHOOK", &url)).await,
-        &["the webhook failed"],
-    );
+async fn hives_empty_flags_are_accepted() {
+    let scene = Scene::new().await;
+    let line =
+        format!("aws-tag-deprovision {}=owned --region us-east-1 --loglevel debug", scene.account.target().tag_key());
+    exits(0, scene.tagsweep(&line).args(["--cluster-domain", "", "--hosted-zone-role", "", "--creds-dir", "."])).await;
+    scene.assert_destroyed();
 }
 
 #[tokio::test]
@@ -130,7 +93,7 @@ async fn it_describes_itself() {
     exits(0, &mut scene.tagsweep("man pages")).await;
     assert_has(&scene.read("pages/tagsweep-reap.1"), &["older\\-than"]);
     let manual = [include_str!("../../docs/commands.md"), include_str!("../../docs/reaper.md")].concat();
-    for command in ["destroy", "list", "recover", "reap"] {
+    for command in ["destroy", "aws-tag-deprovision", "list", "recover", "reap"] {
         let help = exits(0, &mut scene.tagsweep(&format!("{command} --help"))).await;
         assert_has(&help, &["Examples:"]);
         let flags = help.split_whitespace().filter(|word| word.starts_with("--") && *word != "--help");

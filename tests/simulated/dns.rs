@@ -117,3 +117,11 @@ async fn when_records_cannot_go_their_evidence_stays_for_the_next_run() {
     deny(&account.sim, &[]);
     cleanly(&account.sim, &account.going(), destroy(&account.sim, &account.target().one_tag_metadata(), "")).await;
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_base_domain_as_the_clusters_widens_nothing() {
+    let account = default_account();
+    let cluster = account.target();
+    account.sim.with(|world| world.add_alias(&cluster.public_zone, "shop.example.com", &cluster.router));
+    destroy_cleanly(&account, "--cluster-domain example.com").await;
+}

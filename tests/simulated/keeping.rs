@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tagsweep_mocks::{ClusterSpec, Config, Kind, Protection, World, accounts};
+use tagsweep_mocks::{ClusterSpec, Config, Kind, Protection, Sim, World, accounts};
 
 use crate::support::*;
 
@@ -177,4 +177,69 @@ async fn what_is_shared_survives_this_run_and_the_next_whatever_else_would_doom_
         assert!(shared.iter().all(|id| sim.is_alive(id)));
     }
     assert!(!sim.with(|world| world.tags(&shared[0])).keys().any(|key| key.contains("569wj")));
+}
+
+#[tokio::test(start_paused = true)]
+async fn machines_that_are_kept_keep_the_bucket_and_the_shared_tags() {
+    let account = accounts::shared_vpc(Config::default());
+    let (sim, cluster) = (&account.sim, account.target());
+    destroy(sim, &cluster.metadata(), "--keep instance").await.exits(3).says("--keep instance");
+    assert!(sim.is_alive(&cluster.bucket) && calls_of(sim, "DeleteObjects") == 0);
+    assert!(sim.with(|world| world.tags(&cluster.network.private_subnets[0])).contains_key(&cluster.tag_key()));
+    assert!(!sim.is_alive(&cluster.router));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_dry_run_shows_protection_and_a_real_destroy_does_not_ask() {
+    let account = default_account();
+    let (sim, cluster) = (&account.sim, account.target());
+    sim.with(|world| world.protect(&cluster.masters[0], Protection::Stop));
+    destroy_target(&account, "--dry-run").await.0.exits(0).says("would stay: instance").says("stop protection");
+    let reads = calls_of(sim, "DescribeInstanceAttribute");
+    destroy_target(&account, "").await.0.exits(3);
+    assert_eq!(calls_of(sim, "DescribeInstanceAttribute"), reads);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_backup_and_a_volume_restored_from_one_stay_although_they_have_the_tag() {
+    let account = default_account();
+    let (cluster, at) = (account.target(), ClusterSpec::default());
+    let copies = account.sim.with(|world| {
+        let copies = [Kind::Snapshot, Kind::Volume, Kind::Volume].map(|kind| world.add(&at, kind, "copy", &[]));
+        copies.iter().for_each(|id| world.set_tag(id, &cluster.tag_key(), "owned"));
+        copies[..2].iter().for_each(|id| world.set_tag(id, "velero.io/backup", "nightly"));
+        world.set_field(&copies[2], "snapshotId", &copies[0]);
+        copies
+    });
+    let output = destroy_cleanly(&account, "").await;
+    copies.iter().for_each(|id| _ = output.says(id).says("Velero"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn another_services_endpoint_is_somebodys_work() {
+    let account = default_account();
+    let subnet = &account.target().network.private_subnets[0];
+    let endpoint = account.sim.with(|world| {
+        let endpoint = world.add(&ClusterSpec::default(), Kind::Endpoint, "com.amazonaws.rds-proxy", &[subnet]);
+        world.set_field(&endpoint, "requesterManaged", "true");
+        endpoint
+    });
+    destroy_target(&account, "").await.0.exits(3).says(&endpoint);
+    assert_eq!(account.sim.stats().refused_writes, 0);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_bucket_stays_with_its_objects_while_cloudfront_serves_it() {
+    for denied in [&[][..], &["cloudfront:ListDistributions"]] {
+        let (sim, key) = (Sim::default(), "openshift.io/cloud-credential-operator/demo-test");
+        let set = sim.with(|world| world.add_ccoctl(&ClusterSpec::default()));
+        let distribution = sim.with(|world| world.add_distribution(&set.bucket));
+        sim.with(|world| world.set_tag(&distribution, key, "owned"));
+        deny(&sim, denied);
+        let line = format!("destroy --tag {key}=owned --region us-east-1 --yes");
+        audited(&sim, &[&set], run(&sim, &line)).await.0.exits(3).says("CloudFront distribution E");
+        assert!(sim.is_alive(&set.bucket) && calls_of(&sim, "DeleteObjects") == 0);
+        sim.with(|world| world.remove(&distribution));
+        cleanly(&sim, &[&set], run(&sim, &line)).await;
+    }
 }

@@ -1,14 +1,21 @@
 //! The real commands, provider and SDK against the simulator, in this process and under a paused clock.
 
+mod aws_rules;
+mod consent;
 mod destroy;
 mod dns;
 mod endings;
+mod faults;
 mod find;
 mod guards;
 mod keeping;
 mod killed;
+mod leftovers;
+mod makers;
 mod permissions;
 mod random;
 mod reap;
+mod reap_doubt;
+mod reap_nights;
 mod reap_outputs;
 mod support;

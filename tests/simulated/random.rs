@@ -4,10 +4,12 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::panic::catch_unwind;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use tagsweep_mocks::accounts::{self, Ending};
-use tagsweep_mocks::{Faults, Kind};
+use serde_json::Value;
+use tagsweep_mocks::accounts::{self, Ending, Gap, Random, Reaped};
+use tagsweep_mocks::{Audit, Kind};
 
 use crate::support::*;
 
@@ -17,7 +19,7 @@ fn for_each_seed(step: u64, check: impl AsyncFn(u64) + Sync + std::panic::RefUnw
         let (from, to) = text.split_once("..").unwrap_or(("0", &text));
         from.parse().unwrap()..to.parse().unwrap()
     });
-    let (next, failed) = (AtomicU64::new(seeds.start.next_multiple_of(step)), std::sync::Mutex::new(Vec::new()));
+    let (next, failed) = (AtomicU64::new(seeds.start.next_multiple_of(step)), Mutex::new(Vec::new()));
     let work = || {
         for seed in
             std::iter::repeat_with(|| next.fetch_add(step, Ordering::Relaxed)).take_while(|seed| *seed < seeds.end)
@@ -37,35 +39,69 @@ fn for_each_seed(step: u64, check: impl AsyncFn(u64) + Sync + std::panic::RefUnw
     assert_eq!(*failed.lock().unwrap(), [0_u64; 0], "the seeds that failed");
 }
 
+fn metadata_of(random: &Random, seed: u64) -> String {
+    let target = &random.target;
+    if seed.is_multiple_of(2) || target.hosted_zone_role.is_some() {
+        target.metadata()
+    } else {
+        target.one_tag_metadata()
+    }
+}
+
+/// Checks the exit code of a destroy, and that it has left nothing without a reason.
+#[track_caller]
+fn check_ending(random: &Random, output: &Output, audit: &Audit) {
+    let context = format!("{}\nexpected {:?}\n{audit}\n{output}", random.description, random.ending);
+    let code = match random.ending {
+        Ending::Complete => 0,
+        Ending::CouldNotLook => 1,
+        Ending::Incomplete => 3,
+        Ending::Refused => 4,
+    };
+    assert!(output.code == code && audit.is_harmless(), "{context}");
+    assert!(random.sim.elapsed() < Duration::from_secs(900), "{context}");
+    match random.ending {
+        Ending::Complete => assert!(audit.is_clean() && audit.added.is_empty(), "{context}"),
+        Ending::Refused | Ending::CouldNotLook => assert_eq!(random.sim.stats().writes, 0, "{context}"),
+        Ending::Incomplete => {
+            // A network that stays keeps what serves all of it.
+            let mut excused = vec![Kind::Endpoint, Kind::CarrierGateway, Kind::FlowLog];
+            if matches!(random.gap, Some(Gap::KeyPairsDenied | Gap::KeyPairsFailing)) {
+                excused.push(Kind::KeyPair);
+            }
+            if random.gap == Some(Gap::TagIndexDenied) {
+                excused.push(Kind::Other);
+            }
+            if random.has_denied_delete {
+                excused.extend([Kind::SecurityGroup, Kind::Vpc, Kind::DhcpOptions]);
+            }
+            assert!(audit.leaked.iter().all(|item| excused.contains(&item.kind)), "{context}");
+        }
+    }
+}
+
 #[test]
 fn a_destroy_harms_nothing_ends_honestly_and_keeps_to_its_plan() {
     for_each_seed(1, async |seed| {
-        let accounts::Random { sim, target, ending, description, .. } = accounts::random(seed);
-        let metadata = if seed % 2 == 0 || target.hosted_zone_role.is_some() {
-            target.metadata()
-        } else {
-            target.one_tag_metadata()
-        };
-        let plan = without_writes(&sim, destroy(&sim, &metadata, "--dry-run --output json")).await;
+        let random = accounts::random(seed);
+        let (sim, target, metadata) = (&random.sim, &random.target, metadata_of(&random, seed));
+        let plan = without_writes(sim, destroy(sim, &metadata, "--dry-run --output json")).await;
         let kinds = [Kind::Instance, Kind::Volume, Kind::ClassicLoadBalancer];
-        let existed: BTreeSet<_> =
-            sim.with(|world| kinds.iter().flat_map(|kind| world.owned(&target, *kind)).collect());
+        let existed: BTreeSet<_> = sim.with(|world| kinds.iter().flat_map(|kind| world.owned(target, *kind)).collect());
 
-        let (output, audit) = audited(&sim, &[&target], destroy(&sim, &metadata, "")).await;
-        let context = format!("{description}\n{audit}\n{output}");
-        assert!(sim.elapsed() < Duration::from_secs(900), "{context}");
-        match ending {
-            Ending::Complete => assert!(output.code == 0 && audit.is_clean() && audit.added.is_empty(), "{context}"),
-            Ending::Incomplete => assert!(output.code == 3, "{context}"),
-            Ending::Refused => {
-                return assert!(output.code == 4 && plan.code == 4 && sim.stats().writes == 0, "{context}");
-            }
+        let before = sim.snapshot();
+        let output = destroy(sim, &metadata, "").await;
+        let audit = sim.audit(&before, &[target]);
+        check_ending(&random, &output, &audit);
+        if matches!(random.ending, Ending::Refused | Ending::CouldNotLook) {
+            plan.exits(output.code);
+            return;
         }
-        // A machine that stays would make the buckets again, and a network that stays keeps what serves all of it.
-        let kept = [Kind::Bucket, Kind::Endpoint, Kind::CarrierGateway, Kind::FlowLog];
-        assert!(audit.leaked.iter().all(|item| kept.contains(&item.kind)), "{context}");
 
+        let context = format!("{}\n{audit}\n{output}", random.description);
         let plan = plan.exits(0).json();
+        let foresees_blockers = !items(&plan["blockers"]).is_empty();
+        assert!(foresees_blockers == (output.code == 3) || random.has_denied_delete, "{context}");
         let planned =
             items(&plan["resources"]).iter().filter(|item| item["status"] == "planned" && item["action"] != "untag");
         let planned: BTreeSet<_> = planned.map(|item| item["id"].as_str().unwrap()).collect();
@@ -77,38 +113,96 @@ fn a_destroy_harms_nothing_ends_honestly_and_keeps_to_its_plan() {
                 "{item:?} was not in the plan: {context}"
             );
         }
-        assert!(ending != Ending::Complete || planned.iter().all(|id| !sim.is_alive(id)), "{context}");
+        assert!(random.ending != Ending::Complete || planned.iter().all(|id| !sim.is_alive(id)), "{context}");
     });
 }
 
 #[test]
-fn a_reap_takes_nothing_from_a_cluster_that_is_kept_or_uncertain() {
-    for_each_seed(9, async |seed| {
-        let accounts::Random { sim, target, mut due, description, .. } = accounts::random(seed);
-        let is_blind = seed % 4 == 0 && target.region == "us-east-1";
-        if is_blind {
-            sim.set_faults(Faults { forbidden_regions: vec!["us-west-2".into()], ..Faults::transient(seed) });
-            due.retain(|cluster| cluster.region != "us-west-2");
-        }
-        let regions = if target.region.starts_with("us-") && !target.region.contains("gov") {
-            String::new()
-        } else {
-            format!("--region {}", target.region)
-        };
-        let line = format!("reap --older-than 24h --account 123456789012 --yes --output json {regions}");
-        let (output, _) = audited(&sim, &due.iter().collect::<Vec<_>>(), run(&sim, &line)).await;
-        assert!([0, 3].contains(&output.code), "{description}\n{output}");
+fn a_yes_covers_the_plan_whatever_changes_while_the_question_waits() {
+    for_each_seed(4, async |seed| {
+        let random = accounts::random(seed);
+        let (sim, metadata) = (random.sim.clone(), file(&metadata_of(&random, seed / 4)));
+        let (before, random) = (sim.snapshot(), Arc::new(Mutex::new(random)));
+        let changing = random.clone();
+        let line = format!("destroy --metadata {}", metadata.path().display());
+        let output = confirmed(&sim, &line, move || changing.lock().unwrap().change()).await;
+        let random = random.lock().unwrap();
+        check_ending(&random, &output, &sim.audit(&before, &[&random.target]));
+    });
+}
 
-        let report = output.json();
-        for row in items(&report["accounts"][0]["clusters"]) {
-            let Some(cluster) = due.iter().find(|cluster| row["infra_id"] == *cluster.infra_id) else { continue };
-            assert!(row["verdict"] == "due" || (is_blind && row["verdict"] == "uncertain"), "{description}\n{row}");
-            // The reaper has no role for a zone in another account.
-            if row["result"] == "destroyed" && cluster.hosted_zone_role.is_none() {
-                let audit = sim.audit(&sim.snapshot(), &[cluster]);
-                assert!(audit.is_clean(), "{description}\n{audit}\n{:.3000}", row.to_string());
-            }
+/// Whether a cluster's row in a reap's JSON, or the lack of one, is what it must be.
+fn is_reported_as(row: Option<&Value>, expected: Reaped, is_preview: bool) -> bool {
+    let Some(row) = row else { return false };
+    let (verdict, result) = match expected {
+        Reaped::Kept => ("kept", "untouched"),
+        Reaped::BadDate | Reaped::Unread => ("uncertain", "untouched"),
+        Reaped::NotInPlan => ("due", "untouched"),
+        _ if is_preview => ("due", "untouched"),
+        Reaped::Refused => ("due", "refused"),
+        Reaped::Incomplete => ("due", "incomplete"),
+        Reaped::Destroyed => ("due", "destroyed"),
+    };
+    row["verdict"] == verdict && row["result"] == result && row["error"].is_null() == (expected != Reaped::Refused)
+}
+
+/// Which of a test's reaps a result is from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Night {
+    Preview,
+    First,
+    Second,
+}
+
+#[track_caller]
+fn check_reap(random: &Random, output: &Output, night: Night) {
+    let (rows, context) = (clusters_of(output), format!("{night:?}, {}", random.description));
+    if night != Night::Preview {
+        assert_eq!(output.code, random.reap_exit_code(), "{context}\n{output}");
+    }
+    for (cluster, expected) in random.reaped() {
+        let row = rows.get(&cluster.infra_id);
+        let is_right = match expected {
+            _ if random.gap == Some(Gap::VolumesDenied) => row.is_none(),
+            // Its backups outlive it.
+            Reaped::Destroyed if night == Night::Second => row.is_none() || is_reported_as(row, Reaped::Kept, false),
+            _ => is_reported_as(row, expected, night == Night::Preview),
+        };
+        assert!(is_right, "{context}\n{} should be {expected:?}: {:.3000}", cluster.infra_id, format!("{row:?}"));
+    }
+}
+
+#[test]
+fn a_reap_takes_exactly_what_is_due_as_its_preview_says_and_a_second_reap_agrees() {
+    for_each_seed(3, async |seed| {
+        let (mut random, plan) = (accounts::random(seed), file(""));
+        let (sim, region) = (random.sim.clone(), &random.target.region);
+        let regions =
+            if ["us-east-1", "us-west-2"].contains(&&**region) { "".into() } else { format!("--region {region}") };
+        let rules = format!("reap --older-than 24h --account 123456789012 --output json {regions}");
+        let preview = without_writes(&sim, run(&sim, &format!("{rules} --out {}", plan.path().display()))).await;
+        check_reap(&random, &preview, Night::Preview);
+
+        let mut line = format!("{rules} --yes");
+        if seed.is_multiple_of(2) {
+            random.change();
+            line += &format!(" --plan {}", plan.path().display());
         }
+        let before = sim.snapshot();
+        check_reap(&random, &run(&sim, &line).await, Night::First);
+        let audit = sim.audit(&before, &random.due.iter().collect::<Vec<_>>());
+        assert!(audit.is_harmless(), "{}\n{audit}", random.description);
+        for (cluster, _) in random.reaped().into_iter().filter(|(_, reaped)| *reaped == Reaped::Destroyed) {
+            // The reaper has no role for a zone in another account.
+            let audit = sim.audit(&sim.snapshot(), &[cluster]);
+            assert!(audit.is_clean() || cluster.hosted_zone_role.is_some(), "{}\n{audit}", random.description);
+        }
+
+        tokio::time::sleep(Duration::from_secs(2 * 3600)).await;
+        let before = sim.snapshot();
+        check_reap(&random, &run(&sim, &line).await, Night::Second);
+        let audit = sim.audit(&before, &[]);
+        assert!(audit.is_harmless(), "the second reap, {}\n{audit}", random.description);
     });
 }
 

@@ -4,25 +4,9 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use tagsweep_mocks::accounts::{self, FLEET_ACCOUNTS};
-use tagsweep_mocks::{ACCOUNT, Cluster, ClusterSpec, Config, Faults, Kind, MadeBy, REGION, Sim, Stage};
+use tagsweep_mocks::{ACCOUNT, ClusterSpec, Config, Faults, Kind, MadeBy, REGION, Sim, Stage};
 
 use crate::support::*;
-
-pub const REAP: &str = "reap --older-than 24h --account 123456789012 --yes";
-
-fn old(id: &str) -> ClusterSpec {
-    ClusterSpec { zones: 1, workers: 1, ..ClusterSpec::new(id).hours_old(48) }
-}
-
-async fn verdicts(sim: &Sim, flags: &str) -> BTreeMap<String, String> {
-    let report = without_writes(sim, run(sim, &format!("reap --output json {flags}"))).await.json();
-    let rows = items(&report["accounts"]).iter().flat_map(|account| items(&account["clusters"]));
-    rows.map(|row| (row["infra_id"].as_str().unwrap().into(), row["verdict"].as_str().unwrap().into())).collect()
-}
-
-async fn verdict(sim: &Sim, cluster: &Cluster, flags: &str) -> String {
-    verdicts(sim, &format!("--older-than 24h {flags}")).await.remove(&cluster.infra_id).unwrap_or("unlisted".into())
-}
 
 #[tokio::test(start_paused = true)]
 async fn it_only_reports_until_told_and_then_needs_the_right_account() {

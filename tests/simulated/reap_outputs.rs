@@ -5,7 +5,6 @@ use std::time::Duration;
 use tagsweep_mocks::{Config, Protection, accounts};
 use tokio_util::sync::CancellationToken;
 
-use crate::reap::REAP;
 use crate::support::*;
 
 #[tokio::test(start_paused = true)]

@@ -1,5 +1,6 @@
 //! Runs a command line against a simulator.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::sync::{Arc, Mutex};
 
@@ -9,7 +10,7 @@ use tagsweep::cli::{self, Cli, Surroundings};
 use tagsweep::terminal::Terminal;
 use tagsweep_aws::Aws;
 use tagsweep_mocks::accounts::{self, Account};
-use tagsweep_mocks::{Audit, Cluster, ClusterSpec, Config, Faults, Sim};
+use tagsweep_mocks::{Audit, CallFault, Cluster, ClusterSpec, Config, Faults, Sim};
 use tempfile::NamedTempFile;
 use tokio_util::sync::CancellationToken;
 
@@ -71,9 +72,22 @@ pub async fn run(sim: &Sim, line: &str) -> Output {
 }
 
 pub async fn run_until(sim: &Sim, line: &str, cancel: CancellationToken) -> Output {
+    run_on(sim, line, cancel, |terminal| terminal).await
+}
+
+/// Runs a command at a terminal. While its question waits, `meanwhile` runs, and then the answer is yes.
+pub async fn confirmed(sim: &Sim, line: &str, meanwhile: impl Fn() + Send + Sync + 'static) -> Output {
+    let answer = move |_: &str| {
+        meanwhile();
+        "yes".to_owned()
+    };
+    run_on(sim, line, CancellationToken::new(), |terminal| terminal.answered_by(answer)).await
+}
+
+async fn run_on(sim: &Sim, line: &str, cancel: CancellationToken, adapt: impl FnOnce(Terminal) -> Terminal) -> Output {
     let (out, err) = (Buffer::default(), Buffer::default());
     let simulated = Some(Arc::new(Aws::simulated(sim.http_client(), "http://127.0.0.1:9")));
-    let surroundings = Surroundings { terminal: Terminal::plain(out.clone(), err.clone()), cancel, simulated };
+    let surroundings = Surroundings { terminal: adapt(Terminal::plain(out.clone(), err.clone())), cancel, simulated };
     let arguments = Cli::try_parse_from(["tagsweep"].into_iter().chain(line.split_whitespace())).unwrap();
     let code = cli::run(arguments, &surroundings).await as i32;
     Output { code, out: out.text(), err: err.text() }
@@ -121,6 +135,30 @@ pub async fn without_writes(sim: &Sim, command: impl Future<Output = Output>) ->
     output
 }
 
+pub const REAP: &str = "reap --older-than 24h --account 123456789012 --yes";
+
+/// A small cluster that is due by `REAP`.
+pub fn old(id: &str) -> ClusterSpec {
+    ClusterSpec { zones: 1, workers: 1, ..ClusterSpec::new(id).hours_old(48) }
+}
+
+/// The clusters of a reap's JSON, by their infra IDs.
+pub fn clusters_of(output: &Output) -> BTreeMap<String, Value> {
+    let report = output.json();
+    let rows = items(&report["accounts"]).iter().flat_map(|account| items(&account["clusters"]));
+    rows.map(|row| (row["infra_id"].as_str().unwrap().into(), row.clone())).collect()
+}
+
+/// Each cluster's verdict in a preview.
+pub async fn verdicts(sim: &Sim, flags: &str) -> BTreeMap<String, String> {
+    let preview = without_writes(sim, run(sim, &format!("reap --output json {flags}"))).await;
+    clusters_of(&preview).into_iter().map(|(id, row)| (id, row["verdict"].as_str().unwrap().into())).collect()
+}
+
+pub async fn verdict(sim: &Sim, cluster: &Cluster, flags: &str) -> String {
+    verdicts(sim, &format!("--older-than 24h {flags}")).await.remove(&cluster.infra_id).unwrap_or("unlisted".into())
+}
+
 pub fn default_account() -> Account {
     accounts::default(Config::default())
 }
@@ -131,6 +169,17 @@ pub fn account_with(spec: ClusterSpec) -> Account {
 
 pub fn deny(sim: &Sim, permissions: &'static [&'static str]) {
     sim.set_faults(Faults::default().denying(|permission, _, _| permissions.contains(&permission)));
+}
+
+/// Every call of this action meets the fault.
+pub fn spoil(sim: &Sim, action: &'static str, fault: CallFault) {
+    sim.intercept(move |call| (call.action == action).then_some(fault));
+}
+
+/// Only the first call of this action does.
+pub fn spoil_once(sim: &Sim, action: &'static str, fault: CallFault) {
+    let mut fault = Some(fault);
+    sim.intercept(move |call| fault.take_if(|_| call.action == action));
 }
 
 pub fn calls_of(sim: &Sim, action: &str) -> usize {
