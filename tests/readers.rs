@@ -75,7 +75,7 @@ fn a_slip_in_the_config_is_an_error_with_its_line_and_a_suggestion() {
         ("keep-tags: [a]", "line 2 column 1; check its spelling and its indentation"),
         ("rules:\n  keep-tags: a", "line 3 column 14; write a list"),
         ("rules:\n  keep-tags:\n    - owner: qe", "write KEY=VALUE"),
-        ("rules:\n  keep-tags: [a]\n  keep-tags: [b]", "duplicate field `keep-tags`"),
+        ("rules:\n  keep-tags: [a]\n  keep-tags: [b]", "duplicate mapping key: keep-tags at line 4"),
         ("rules:\n  keep-names: [“demo*”]", "curly quotes"),
         ("rules:\n  keep-names:\n    - a, b", "comma"),
         ("rules:\n  keep-names: [^demo.*]", "no regular expression"),

@@ -43,7 +43,7 @@ pub async fn run(cli: Cli, surroundings: &Surroundings) -> Exit {
     let (Cli { command, common }, terminal) = (cli, &surroundings.terminal);
     terminal.set_level(if common.verbose { Level::Debug } else { common.log_level });
     let context = Context { common, terminal, surroundings };
-    let exit = context.dispatch(command).await.unwrap_or_else(|failure| {
+    let exit = Box::pin(context.dispatch(command)).await.unwrap_or_else(|failure| {
         context.complain(&failure);
         if context.common.output == Format::Json {
             let outcome = match failure.exit {

@@ -88,7 +88,7 @@ fn explain(text: &str, error: &Error) -> String {
         }
         () if words.contains("expected sequence") => "; write a list, such as [a, b]".into(),
         () if words.contains("expected mapping") => "; write `key: value` lines, with a space after each colon".into(),
-        () if words.contains("expected string") => "; write one value, and for a tag KEY=VALUE, not KEY: VALUE".into(),
+        () if words.contains("expected string") => "; write KEY=VALUE for a tag, and otherwise one plain value".into(),
         () if words.contains("anchor") => "; put a pattern that starts with * in double quotes".into(),
         () => String::new(),
     };

@@ -27,8 +27,9 @@ async fn a_cluster_goes_completely_and_its_neighbour_stays() {
     let before = account("inventory").await;
     std::fs::write(folder.path().join("metadata.json"), account("install demo-test-569wj").await).unwrap();
     assert!(account("inventory").await.lines().count() > before.lines().count() + 30);
-    let text =
-        exits(0, &mut command(BINARY, "destroy --metadata metadata.json --timeout 3m", folder.path(), &url)).await;
+    // Moto has no placement groups, and answers their listing with a server error.
+    let destroy = "destroy --metadata metadata.json --timeout 3m --keep placement-group";
+    let text = exits(0, &mut command(BINARY, destroy, folder.path(), &url)).await;
     let after = account("inventory").await;
     let differing: Vec<_> =
         before.lines().chain(after.lines()).filter(|line| before.contains(line) != after.contains(line)).collect();

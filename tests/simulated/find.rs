@@ -45,7 +45,7 @@ async fn list_tells_makers_and_states_from_any_trace() {
         "f-kops us-east-1 kops running",
         "g-capa us-east-1 cluster-api running",
         "h-569wj us-east-1 hypershift running",
-        "i-569wj us-east-1 openshift remnant",
+        "i-569wj us-east-1 unknown remnant",
         "j-569wj us-east-1 openshift stale-tags",
         "sts us-east-1 ccoctl remnant",
         "k-569wj us-east-1 unknown weak-lead",

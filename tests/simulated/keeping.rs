@@ -183,7 +183,7 @@ async fn what_is_shared_survives_this_run_and_the_next_whatever_else_would_doom_
 async fn machines_that_are_kept_keep_the_bucket_and_the_shared_tags() {
     let account = accounts::shared_vpc(Config::default());
     let (sim, cluster) = (&account.sim, account.target());
-    destroy(sim, &cluster.metadata(), "--keep instance").await.exits(3).says("--keep instance");
+    destroy(sim, &cluster.metadata(), "--keep instance").await.exits(3).says("is kept");
     assert!(sim.is_alive(&cluster.bucket) && calls_of(sim, "DeleteObjects") == 0);
     assert!(sim.with(|world| world.tags(&cluster.network.private_subnets[0])).contains_key(&cluster.tag_key()));
     assert!(!sim.is_alive(&cluster.router));

@@ -53,7 +53,9 @@ async fn the_full_policy_is_the_calls_that_are_made() {
                 world.share(&id, cluster);
             }
         });
-        run(&account.sim, &format!("destroy --cluster demo-test --yes {flags}")).await;
+        for consent in ["--dry-run", "--yes"] {
+            run(&account.sim, &format!("destroy --cluster demo-test {consent} {flags}")).await;
+        }
         seen.extend(used(&account.sim));
     }
     let allowed = allowed("").await;

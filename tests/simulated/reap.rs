@@ -90,7 +90,7 @@ async fn a_cluster_with_no_age_is_stamped_and_counts_from_then() {
     let sim = Sim::default();
     let (cluster, address) = sim.with(|world| {
         let cluster = world.add_empty_cluster(&old("lone-569wj"));
-        let address = world.add_owned(&cluster, Kind::Address, "", &[]);
+        let address = world.add_owned(&cluster, Kind::Address, "lone-569wj-bootstrap", &[]);
         (cluster, address)
     });
     assert_eq!(verdict(&sim, &cluster, "").await, "undated");
@@ -109,7 +109,11 @@ async fn a_cluster_whose_home_is_not_read_loses_nothing() {
     let near = sim.add_cluster(&old("near-569wj"));
     sim.set_faults(Faults { forbidden_regions: vec!["us-west-2".into()], ..Faults::default() });
     assert_eq!(verdict(&sim, &far, "--region us-east-1").await, "uncertain");
-    cleanly(&sim, &[&near], run(&sim, REAP)).await.says("uncertain").says("could not read us-west-2");
+    let (output, audit) = audited(&sim, &[&near], run(&sim, REAP)).await;
+    output.exits(3).says("uncertain").says("could not read us-west-2");
+    assert!(audit.is_clean(), "{audit}");
+    // The records of the cluster point there, so accepting the gap only makes the run quiet.
+    without_writes(&sim, run(&sim, &format!("{REAP} --accept-gap us-west-2"))).await.exits(0).says("uncertain");
     deny(&sim, &["iam:ListUsers"]);
     without_writes(&sim, run(&sim, REAP)).await.exits(1);
 }
@@ -312,7 +316,7 @@ async fn a_copy_in_a_readable_region_does_not_hide_a_forbidden_home() {
     far.region = REGION.into();
     sim.with(|world| world.add_owned(&far, Kind::Snapshot, "copy", &[]));
     sim.set_faults(Faults { forbidden_regions: vec!["us-west-2".into()], ..Faults::default() });
-    without_writes(&sim, run(&sim, REAP)).await.exits(0).says("it may live in us-west-2");
+    without_writes(&sim, run(&sim, REAP)).await.exits(3).says("it may live in us-west-2");
     without_writes(&sim, destroy(&sim, &far.metadata(), "")).await.exits(4).says("may live in us-west-2");
     deny(&sim, &["ec2:DescribeRegions"]);
     without_writes(&sim, destroy(&sim, &far.metadata(), "")).await.exits(4).says("lives in us-west-2");
