@@ -30,7 +30,7 @@ lint:
 	mypy --cache-dir /dev/null --strict scripts
 	.ci/lint-deploy
 
-# SEEDS is a count or FROM..TO. Every seed is destroyed, and every ninth also reaped and recovered.
+# SEEDS is a count or FROM..TO. docs/simulator.md says which test takes which seeds.
 soak:
 	SEEDS=$(SEEDS) $(CARGO) test --locked --config profile.dev.opt-level=2 --test simulated \
 		-- random:: --test-threads 1 --nocapture

@@ -4,6 +4,7 @@ version: 1
 regions: [us-east-1, us-west-2] # Leave out for every enabled region.
 max-clusters: 50 # Refuse the run if more than this are due.
 rate-share: 0.5 # The fraction of AWS's rate limits to use.
+# accept-gaps: [auto-scaling-group] # Reap although this is denied, and may hide a keep tag.
 rules:
   older-than: 24h # For clusters with no expiry tag.
   grace: 1h # How long to wait past the date in an expiry tag.

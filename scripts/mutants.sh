@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# Breaks a copy of the code on purpose, one rule at a time, and checks that the named tests notice.
+# Breaks a copy of the code on purpose, one safety rule at a time, and checks that the named tests notice.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target} RUST_BACKTRACE=0
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target} RUST_BACKTRACE=0 SEEDS=100
 copy=$(mktemp -d)
 # Cargo goes by the files' times, and would take the last mutant's build for that of the real code.
 trap 'cargo clean --quiet -p tagsweep -p tagsweep-api -p tagsweep-aws; rm -rf "$copy"' EXIT
@@ -17,27 +17,57 @@ mutant() {
   [[ $original == *"$4"* ]] || { echo "$3 no longer has: $4"; exit 2; }
   printf '%s\n' "${original/"$4"/"$5"}" >"$3"
   cargo test --quiet --locked --test simulated --no-run 2>build.log || { cat build.log; exit 2; }
-  if SEEDS=40 cargo test --quiet --locked --test simulated -- "$2" >/dev/null 2>&1; then
-    echo "SURVIVED: $1"
+  if cargo test --quiet --locked --test simulated -- "$2" >/dev/null 2>&1; then
+    echo "  SURVIVED: $1"
     survivors=$((survivors + 1))
   else
-    echo "caught by $2: $1"
+    echo "  caught by $2: $1"
   fi
   printf '%s\n' "$original" >"$3"
 }
 
-SEEDS=40 cargo test --quiet --locked --test simulated -- random::a_destroy dns:: destroy::a_default
+# Every test that is named below must pass on the real code.
+cargo test --quiet --locked --test simulated -- random::a_destroy random::a_reap random::a_yes dns:: \
+  killed::a_cluster_with destroy::a_default aws_rules::no_request
+
+echo "Absence of evidence is not evidence"
+mutant "a failed listing hides no keep tag" random::a_reap src/gaps.rs \
+  'unlisted.zone.is_none() && !is_covered &&' 'unlisted.zone.is_some() && !is_covered &&'
+
+echo "Shape is not proof"
+mutant "an ID of the installer's shape is the installer's" random::a_reap src/identity/maker.rs \
+  '} else if has_control_plane || (' '} else if has_shape || ('
 mutant "any value of the cluster's key counts as owned" random::a_destroy src/identity/mod.rs \
   '.find(|map| map.iter().all(|(key, value)| resource.tag(key) == Some(value)))' \
   '.find(|map| map.keys().all(|key| resource.tag(key).is_some()))'
-mutant "a domain ends anywhere, not at a label" dns:: providers/api/src/resource.rs \
-  "rest.is_empty() || rest.ends_with('.')" 'rest.is_empty() || !rest.is_empty()'
 mutant "a record's name is proof enough" random::a_destroy src/ownership/dns.rs \
   'judge.found.is_doomed(&balancer.id).then(' 'true.then('
-mutant "no edge from a subnet to its route table" destroy::a_default providers/aws/src/ec2/route_table.rs \
-  'scope.link_back(&SPEC, Uses,' 'scope.link_back(&SPEC, Needs,'
-mutant "no edge from an image to its untagged snapshot's tag" killed::a_cluster_with src/plan/build.rs \
-  'whole.claims.push(resource.clone());' ''
+mutant "a domain ends anywhere, not at a label" dns:: providers/api/src/resource.rs \
+  "rest.is_empty() || rest.ends_with('.')" 'rest.is_empty() || !rest.is_empty()'
+
+echo "One resource does not speak for the cluster"
+mutant "a past date on any resource makes its cluster due" random::a_reap src/inventory/dates.rs \
+  'is_the_clusters: own.is_some()' 'is_the_clusters: own.is_some() || any.is_some()'
+
+echo "Consent covers what was shown"
+mutant "a yes covers all later data" random::a_yes src/ownership/consent.rs \
+  'self.planned.contains(&resource.id) || is_new_volume' '!self.planned.contains("") || is_new_volume'
+
+echo "Do not wreck what will go on running"
+mutant "the reaper takes what it can of a blocked cluster" random::a_reap src/reap/sweep.rs \
+  'blocker.cause != NOT_IN_PLAN' 'blocker.cause == NOT_IN_PLAN'
 mutant "a NAT gateway does not wait for the terminations" random::a_destroy src/plan/build.rs \
   'step.gate = Gate::Answered;' ''
+
+echo "Exit 0 is a claim about the cluster"
+mutant "a second reap forgets what the first knew" random::a_reap src/inventory/cluster.rs \
+  'let reaping = Reaping::find(&own);' 'let reaping = Reaping::find(&own[..0]);'
+mutant "an image goes before its untagged snapshot is tagged" killed::a_cluster_with src/plan/build.rs \
+  'whole.claims.push(resource.clone());' ''
+
+echo "AWS's documentation beats our simulator"
+mutant "each filter may have 200 values" aws_rules::no_request providers/aws/src/ec2/mod.rs \
+  'FILTER_VALUES: usize = 190' 'FILTER_VALUES: usize = 200'
+mutant "a route table can go before its subnets" destroy::a_default providers/aws/src/ec2/route_table.rs \
+  'scope.link_back(&SPEC, Uses,' 'scope.link_back(&SPEC, Needs,'
 exit "$survivors"
