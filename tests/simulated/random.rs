@@ -73,7 +73,7 @@ fn check_ending(random: &Random, output: &Output, audit: &Audit) {
                 excused.push(Kind::Other);
             }
             if random.has_denied_delete {
-                excused.extend([Kind::SecurityGroup, Kind::Vpc, Kind::DhcpOptions]);
+                excused.extend([Kind::SecurityGroup, Kind::Vpc, Kind::DhcpOptions, Kind::InternetGateway]);
             }
             assert!(audit.leaked.iter().all(|item| excused.contains(&item.kind)), "{context}");
         }

@@ -143,7 +143,7 @@ impl World {
             }
             let is_allowed = match before {
                 None => doomed[*key] || name.starts_with("tagsweep/"),
-                Some(_) if name == "tagsweep/reaping" => doomed[*key],
+                Some(_) if name == "tagsweep/reaping" => now.is_some(),
                 Some(_) => now.is_none() && may_be_removed(tag),
             };
             if now != before.as_ref() && !is_allowed {
