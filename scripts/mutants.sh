@@ -2,7 +2,7 @@
 # Breaks a copy of the code on purpose, one safety rule at a time, and checks that the named tests notice.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target} RUST_BACKTRACE=0 SEEDS=100
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target} RUST_BACKTRACE=0 SEEDS=240 FAIL_FAST=1
 copy=$(mktemp -d)
 # Cargo goes by the files' times, and would take the last mutant's build for that of the real code.
 trap 'cargo clean --quiet -p tagsweep -p tagsweep-api -p tagsweep-aws; rm -rf "$copy"' EXIT

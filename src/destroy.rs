@@ -69,7 +69,8 @@ impl Limits {
 }
 
 impl Destroyer<'_> {
-    /// Takes looks that began after `since`. Unless `whole`, the IAM scan goes on behind the deletes.
+    /// Takes looks that began after `since`. With `whole` it waits for the IAM scan, which may otherwise go on
+    /// behind the deletes.
     pub async fn survey(&self, since: Tick, whole: bool) -> Result<Cleared> {
         self.limits.bound(self.look_and_check(since, whole)).await
     }
@@ -99,7 +100,7 @@ impl Destroyer<'_> {
         now.memory.namesake = guards::check_region(scout, &now.world, target, &now.judgement, &mut warnings).await?;
         let rivals = guards::conflicts(&now.world, target, &now.judgement);
         let is_in_doubt = rivals.keys().any(|cluster| !guards::owns_anything(&now.world, cluster));
-        // The scan is hidden only behind the long wait for machines, and never when IAM may have a keep tag to check.
+        // Deletes start before the scan has ended only where machines make that worthwhile, and no guard needs IAM.
         let has_machines = now.judgement.doomed().any(|resource| resource.class == Class::Machine);
         if whole || is_in_doubt || !has_machines || !target.keep_tags.is_empty() {
             let Some(Ok(Reply::Looked(look))) = now.jobs.join_next().await else {

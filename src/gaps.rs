@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use tagsweep_api::{Cause, Detail, Gap, Provider, Resource, Scope};
+use tagsweep_api::{Cause, Detail, Gap, Problem, Provider, Resource, Scope};
 
 use crate::discover::{Look, Unlisted, World, place};
 use crate::identity::infra_id;
@@ -22,10 +22,14 @@ pub enum Weight {
     Essential,
 }
 
+/// Whether a read is denied or out of reach, and so will be missing every time, as opposed to failing now.
+pub fn is_permanent(problem: &Problem) -> bool {
+    matches!(problem.cause, Cause::Denied | Cause::Unsupported)
+}
+
 impl Unlisted<'_> {
-    /// Whether it is denied or out of reach, and so will be missing every time, as opposed to failing now.
     pub fn is_permanent(&self) -> bool {
-        matches!(self.gap.problem.cause, Cause::Denied | Cause::Unsupported)
+        is_permanent(&self.gap.problem)
     }
 
     pub fn is_tag_index(&self) -> bool {
@@ -49,16 +53,17 @@ impl Unlisted<'_> {
     }
 }
 
+/// How much this failed listing matters to the destroy of this cluster.
 pub fn weigh(unlisted: Unlisted<'_>, world: &World, target: &Target, judgement: &Judgement) -> Weight {
     let gap = unlisted.gap;
     let zone = unlisted.zone.and_then(|id| world.get(id));
     let is_its_zone =
         |zone: &Resource| owns_zone(&target.identity, zone) || !target.identity.shared_tags(zone).is_empty();
     let is_essential = gap.essential || zone.is_some_and(|zone| is_its_zone(zone));
+    let kind = if unlisted.is_tag_index() { "other" } else { gap.what };
     // A kind that is kept need not be seen, unless the network's resources depend on it.
-    let is_kept = target.keep_kinds.contains(&if unlisted.is_tag_index() { "other" } else { gap.what });
-    let may_be_missed = !is_essential || !matches!(unlisted.scope, Scope::Region(_)) || gap.what == "bucket";
-    if is_kept && may_be_missed {
+    let holds_others = is_essential && matches!(unlisted.scope, Scope::Region(_)) && kind != "bucket";
+    if target.keep_kinds.contains(&kind) && !holds_others {
         return Weight::Warning;
     }
     if is_essential {
@@ -80,8 +85,12 @@ pub fn weigh(unlisted: Unlisted<'_>, world: &World, target: &Target, judgement: 
 fn holds_public_records(zone: &Resource, target: &Target, judgement: &Judgement) -> bool {
     let is_its_base = |domain: &String| {
         let name = target.identity.infra_id().and_then(|id| infra_id::name_in_domain(id, domain));
-        let base = name.and_then(|name| domain[name.len()..].strip_prefix('.'));
-        *domain == zone.name || base.or(domain.split_once('.').map(|(_, parent)| parent)) == Some(&zone.name)
+        // A cluster's name may have dots in it. Where it is not known, it is taken to be one label.
+        let base = match name {
+            Some(name) if name != domain => domain[name.len()..].strip_prefix('.'),
+            _ => domain.split_once('.').map(|(_, parent)| parent),
+        };
+        *domain == zone.name || base == Some(&zone.name)
     };
     matches!(zone.detail, Detail::Zone { private: false, .. }) && judgement.domains.iter().any(is_its_base)
 }

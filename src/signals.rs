@@ -29,7 +29,12 @@ pub fn watch() -> std::io::Result<CancellationToken> {
             next(&mut signals).await;
             let asked = Instant::now();
             cancel.cancel();
-            while timeout_at(asked + LONGEST_STOP, next(&mut signals)).await.is_ok() && asked.elapsed() < SAME_REQUEST {
+            loop {
+                let is_overdue = timeout_at(asked + LONGEST_STOP, next(&mut signals)).await.is_err();
+                let is_another_request = asked.elapsed() >= SAME_REQUEST;
+                if is_overdue || is_another_request {
+                    break;
+                }
             }
         });
         std::process::exit(Exit::Interrupted as i32);

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 /// Whether it is a control character, or one that hides or reorders text.
-pub fn can_act(c: char) -> bool {
+pub fn is_unsafe_for_terminal(c: char) -> bool {
     let is_directional =
         matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let is_invisible = matches!(c, '\u{200b}'..='\u{200d}' | '\u{2060}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}');
@@ -13,7 +13,7 @@ pub fn can_act(c: char) -> bool {
 /// Spells out the characters that could act.
 pub fn printable(text: &str) -> String {
     let mut clean = String::with_capacity(text.len());
-    text.chars().for_each(|c| if can_act(c) { clean.extend(c.escape_default()) } else { clean.push(c) });
+    text.chars().for_each(|c| if is_unsafe_for_terminal(c) { clean.extend(c.escape_default()) } else { clean.push(c) });
     clean
 }
 

@@ -101,6 +101,15 @@ fn a_slip_in_the_config_is_an_error_with_its_line_and_a_suggestion() {
 }
 
 #[test]
+fn a_comment_may_follow_a_bracket_or_a_quote_with_no_space() {
+    let config = |gap: &str| {
+        let text = format!("version: 1\nrules:\n  keep-tags: [\"é=x]#y\"]{gap}# a\n  older-than: '1h'{gap}# b\n");
+        format!("{:?}", Config::parse(text.as_bytes()).unwrap())
+    };
+    assert_eq!(config(""), config(" "));
+}
+
+#[test]
 fn a_config_past_the_limits_on_nesting_and_aliases_is_refused() {
     let names = format!("rules: &rules {{keep-names: [{}]}}", "a, ".repeat(2000));
     let accounts: String = (0..2000).map(|n| format!("  - {{id: '{n:012}', rules: *rules}}\n")).collect();

@@ -137,7 +137,7 @@ pub struct Keeping {
 pub enum InstallerCommand {
     /// As `openshift-install destroy cluster`: never asks, and clears the install directory afterwards
     Cluster(Keeping),
-    /// Remove only a leftover bootstrap node, its ignition bucket and its SSH rule
+    /// Remove only a leftover bootstrap node and what came with it, such as its ignition bucket and its SSH rule
     Bootstrap(Keeping),
 }
 
@@ -157,7 +157,7 @@ pub struct DestroyArgs {
     /// The region, for --tag; where to look, for --cluster
     #[arg(long, value_parser = region)]
     pub region: Option<String>,
-    /// The cluster's domain, if tagsweep cannot work it out
+    /// The cluster's domain, in place of the file's or of what tagsweep works out
     #[arg(long, global = true, value_name = "DOMAIN", value_parser = |text: &str| said(input::domain(text)))]
     pub cluster_domain: Option<String>,
     /// The role to assume for a private zone in another account
@@ -174,7 +174,7 @@ pub struct DestroyArgs {
     pub account: Option<String>,
     #[command(flatten)]
     pub keeping: Keeping,
-    /// Lift termination, stop and deletion protection
+    /// Lift termination, stop, deletion and deregistration protection
     #[arg(long, global = true)]
     pub disable_protection: bool,
     /// Go on although ROSA, OSD or EKS manages the cluster
@@ -221,13 +221,14 @@ pub struct ReapArgs {
     /// Reap only clusters and ccoctl sets whose name matches; may be repeated
     #[arg(long, value_name = "PATTERN", value_delimiter = ',', value_parser = pattern)]
     pub name: Vec<String>,
-    /// Also reap this maker's clusters; a managed one is kept all the same
+    /// Also reap this maker's clusters. Only hypershift, kops, cluster-api and unknown add any
     #[arg(long, value_enum, value_name = "MAKER", value_delimiter = ',', ignore_case = true)]
     pub made_by: Vec<Maker>,
     /// Remove the shared tags of clusters that no longer exist
     #[arg(long)]
     pub stale_tags: bool,
-    /// Reap although this kind, region or tag-index is denied or unreachable, and may hide a keep tag; may be repeated
+    /// Reap although this is denied or unreachable, and may hide a keep tag: a rare kind, a region, tag-index or
+    /// regions (the list of them); may be repeated
     #[arg(long, value_name = "WHAT", value_delimiter = ',', value_parser = |text: &str| said(config::gap(text)))]
     pub accept_gap: Vec<String>,
     /// Look only here; may be repeated [default: every enabled region]
@@ -236,7 +237,7 @@ pub struct ReapArgs {
     /// The account to reap; with --config, only this one of its accounts
     #[arg(long, value_name = "ID", value_parser = account)]
     pub account: Option<String>,
-    /// A YAML file of accounts and rules; flags win over it
+    /// A YAML file of accounts and rules; flags win over it, except that what keeps a cluster adds up
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
     /// Take only the I-th of N shares of the accounts, counting from 0

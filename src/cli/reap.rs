@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use tagsweep_api::{Access, Cloud};
 use tagsweep_aws::Aws;
@@ -21,6 +22,8 @@ use crate::terminal::{Level, Progress};
 use crate::words::count;
 
 const RATE_SHARE: f64 = 0.5;
+/// The process is ended a few seconds after a signal, and the result has to be printed before that.
+const POST_AFTER_SIGNAL: Duration = Duration::from_secs(3);
 
 type Render = fn(&ReapReport) -> String;
 
@@ -38,7 +41,10 @@ pub async fn run(context: &Context<'_>, args: &ReapArgs) -> Result<Exit> {
     let unwritten: Vec<_> =
         outputs.iter().filter_map(|(path, render)| files::write(path, &render(&report), true).err()).collect();
     // The message goes before the result, whose reader may be a pager that was left open.
-    let undelivered = post(args, cloud.ok().as_deref(), &report).await.err();
+    let undelivered = tokio::select! {
+        posted = post(args, cloud.as_deref().ok(), &report) => posted.err(),
+        () = soon_after_a_signal(context) => Some("it had not answered when the run had to end".into()),
+    };
     if unstarted.is_none() {
         match context.common.output {
             Format::Json => context.terminal.print(&json(&report)),
@@ -53,6 +59,11 @@ pub async fn run(context: &Context<'_>, args: &ReapArgs) -> Result<Exit> {
         None if report.exit == Exit::Done && !unwritten.is_empty() => Ok(Exit::Incomplete),
         None => Ok(report.exit),
     }
+}
+
+async fn soon_after_a_signal(context: &Context<'_>) {
+    context.surroundings.cancel.cancelled().await;
+    tokio::time::sleep(POST_AFTER_SIGNAL).await;
 }
 
 /// The files that can be written, and why any other cannot.
@@ -134,8 +145,11 @@ fn assignments(
     let assign = |entry: Option<&AccountEntry>| {
         let account = entry.map(|entry| entry.id.0.clone()).or(args.account.clone());
         let listed = entry.and_then(|entry| entry.regions.as_ref()).or(config.regions.as_ref());
-        let regions =
-            if args.region.is_empty() { listed.map_or(Vec::new(), |list| values(list)) } else { args.region.clone() };
+        let regions = match listed {
+            _ if !args.region.is_empty() => args.region.clone(),
+            Some(listed) => values(listed),
+            None => plan.map_or(Vec::new(), |plan| plan.regions(account.as_deref())),
+        };
         let saved = plan.and_then(|plan| plan.rules(account.as_deref()));
         let layers = [saved, Some(&config.rules), entry.map(|entry| &entry.rules), Some(&flags)];
         let rules = Rules::from_layers(layers.into_iter().flatten());

@@ -228,7 +228,7 @@ impl Board {
             self.hold(blocker, steps);
         }
         self.entry_of.clone().into_iter().for_each(|entry| self.hold_behind(entry));
-        for (blocker, step) in self.plan.unconfirmed.clone() {
+        for (blocker, step) in self.plan.not_in_plan.clone() {
             // What stays for another reason was not in the plan for that reason.
             if self.entries[self.entry_of[step]].status == Status::Waiting {
                 self.hold(blocker, vec![step]);

@@ -109,9 +109,12 @@ pub fn check_keep_tags(
                     .push(format!("{resource} has the tag {near}, which is not the keep tag {tag}, so it is not kept"));
             }
             Some((resource, near)) => {
+                let what_is_wrong = if *tag == built_in { "that tag" } else { "the flag or the tag" };
                 return Err(Failure::refused(matches_nothing)
                     .because([format!("{resource} has the tag {near}, and would be deleted")])
-                    .remedy("Tags are compared exactly. Correct the flag or the tag, then run this command again."));
+                    .remedy(format!(
+                        "Tags are compared exactly. Correct {what_is_wrong}, then run this command again."
+                    )));
             }
             None if !is_matched && *tag != built_in => warnings.push(matches_nothing),
             None => {}

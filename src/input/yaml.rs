@@ -9,21 +9,32 @@ use crate::words::near;
 const MOST_DEPTH: usize = 16;
 /// Values, with those that aliases repeat.
 const MOST_VALUES: usize = 100_000;
+/// Each takes another reading of the file.
+const MOST_TIGHT_COMMENTS: usize = 100;
 
 pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
-    let read = |text: &str| serde_saphyr::from_str_with_options(text, options()).map_err(|error| explain(text, &error));
-    let parsed = match read(text) {
-        Err(why) if why.starts_with("comments must be separated") => read(&with_spaces_before_comments(text))?,
-        result => result?,
-    };
-    folded_value(text).map_or(Ok(parsed), Err)
+    let (mut text, mut spaces_added) = (text.to_owned(), 0);
+    loop {
+        let error = match serde_saphyr::from_str_with_options(&text, options()) {
+            Ok(parsed) => return folded_value(&text).map_or(Ok(parsed), Err),
+            Err(error) => error,
+        };
+        match tight_comment(&text, &error) {
+            Some(at) if spaces_added < MOST_TIGHT_COMMENTS => text.insert(at, ' '),
+            _ => return Err(explain(&text, &error)),
+        }
+        spaces_added += 1;
+    }
 }
 
-/// Version 1 of the config allows a comment right after a bracket or a quote, which YAML does not.
-fn with_spaces_before_comments(text: &str) -> String {
-    ["]", "}", "\"", "'"]
-        .iter()
-        .fold(text.to_owned(), |text, end| text.replace(&format!("{end}#"), &format!("{end} #")))
+/// Where the error is a comment right after a bracket or a quote. Version 1 of the config allows that, and YAML does not.
+fn tight_comment(text: &str, error: &Error) -> Option<usize> {
+    let place = error.location()?;
+    let line_start: usize =
+        text.split_inclusive('\n').take((place.line() as usize).checked_sub(1)?).map(str::len).sum();
+    let (offset, found) = text[line_start..].char_indices().nth((place.column() as usize).checked_sub(1)?)?;
+    let at = line_start + offset;
+    (found == '#' && text[..at].ends_with([']', '}', '"', '\''])).then_some(at)
 }
 
 fn options() -> Options {

@@ -34,22 +34,23 @@ impl Cluster {
     }
 
     /// Its resources of these classes or, when it has neither machines nor a network, all but the copies.
-    fn speakers(&self, classes: &'static [Class]) -> impl Iterator<Item = &Arc<Resource>> {
+    fn date_sources(&self, classes: &'static [Class]) -> impl Iterator<Item = &Arc<Resource>> {
         let is_anchored = self.is_anchored();
         self.members().filter(move |r| if is_anchored { classes.contains(&r.class) } else { r.custodian.is_none() })
     }
 
     /// From its oldest machine or else, since a VPC has no date, from the oldest gateway or load balancer.
     pub fn birth(&self) -> Option<Birth> {
-        let speakers = self.speakers(if self.has(Class::Machine) { &[Class::Machine] } else { &[Class::Plumbing] });
-        let listed = speakers.filter_map(|r| Some(Birth { at: r.created?, oldest: Some(r.kind.name) }));
+        let date_sources =
+            self.date_sources(if self.has(Class::Machine) { &[Class::Machine] } else { &[Class::Plumbing] });
+        let listed = date_sources.filter_map(|r| Some(Birth { at: r.created?, oldest: Some(r.kind.name) }));
         let recorded = self.reaping.as_ref().and_then(|reaping| reaping.created).map(|at| Birth { at, oldest: None });
         listed.chain(recorded).min_by_key(|birth| birth.at.as_second())
     }
 
     pub fn expiry<S: AsRef<str>>(&self, keys: &[S]) -> Result<Option<Expiry>, NotADate<'_>> {
         let recorded = self.reaping.as_ref().and_then(|reaping| reaping.expired);
-        let own = latest(self.speakers(&[Class::Machine, Class::Network]), keys)?.or(recorded);
+        let own = latest(self.date_sources(&[Class::Machine, Class::Network]), keys)?.or(recorded);
         let any = latest(self.members(), keys)?.max(recorded);
         Ok(any.map(|at| Expiry { at, is_the_clusters: own.is_some() }))
     }

@@ -18,7 +18,7 @@ pub use cluster::{Cluster, Condition};
 pub use dates::NotADate;
 pub use reaping::Reaping;
 
-use crate::discover::{Look, Scout, World, place};
+use crate::discover::{Look, Scout, Unlisted, World, place};
 use crate::failure::{Failure, Result};
 use crate::gaps;
 use crate::identity::infra_id;
@@ -66,11 +66,8 @@ impl Inventory {
                 &gap.problem,
             ));
         }
-        let warnings =
-            unread.iter().map(|(scope, gap)| format!("could not read {}: {}", place(scope), gap.problem)).chain(
-                gaps::warnings(world.looks().filter(|look| look.essential_gap().is_none()).flat_map(Look::unlisted)),
-            );
-        let warnings = warnings.chain(passed_over(&world)).collect();
+        let failures = unread.iter().map(|(scope, gap)| format!("could not read {}: {}", place(scope), gap.problem));
+        let warnings = failures.chain(gaps::warnings(lesser_gaps(&world))).chain(passed_over(&world)).collect();
         // With some regions left out, the IAM and DNS of the clusters there are not remnants.
         let (mut outside, mut clusters): (Vec<_>, Vec<_>) =
             find(&world).into_iter().partition(|c| c.regions.is_empty() && c.home_among(&elsewhere).is_some());
@@ -91,8 +88,7 @@ impl Inventory {
             Scope::Presence(_) => true,
             Scope::Zones | Scope::Identity => false,
         };
-        let mut read = self.world.looks().filter(|look| look.essential_gap().is_none()).flat_map(Look::unlisted);
-        self.unread.iter().all(is_forbidden) && read.all(|unlisted| unlisted.is_permanent())
+        self.unread.iter().all(is_forbidden) && lesser_gaps(&self.world).all(|unlisted| unlisted.is_permanent())
     }
 
     pub fn place(&self) -> String {
@@ -136,6 +132,11 @@ async fn look_at_regions(scout: &Scout, given: &[String], deadline: Instant) -> 
         })
     };
     Ok((join_all(scopes.map(look)).await, unread))
+}
+
+/// The failed listings of the scopes that could otherwise be read.
+fn lesser_gaps(world: &World) -> impl Iterator<Item = Unlisted<'_>> {
+    world.looks().filter(|look| look.essential_gap().is_none()).flat_map(Look::unlisted)
 }
 
 fn passed_over(world: &World) -> Option<String> {

@@ -30,7 +30,7 @@ pub fn build(world: &World, target: &Target, memory: &Memory, judgement: &Judgem
     builder.add_proofs();
     builder.pin_to_machines();
     builder.plan.holds = holds::find(&builder, target, memory);
-    builder.plan.unconfirmed = holds::unconfirmed(&builder, target);
+    builder.plan.not_in_plan = holds::not_in_plan(&builder, target);
     builder.plan
 }
 

@@ -49,10 +49,11 @@ pub fn find(builder: &Builder<'_>, target: &Target, memory: &Memory) -> Vec<(Blo
     keepers.into_values().chain(own_faults).chain(unread).chain(unproved).chain(unlisted(builder, target)).collect()
 }
 
-pub fn unconfirmed(builder: &Builder<'_>, target: &Target) -> Vec<(Blocker, usize)> {
+/// Holds the data that the plan which was agreed to did not have.
+pub fn not_in_plan(builder: &Builder<'_>, target: &Target) -> Vec<(Blocker, usize)> {
     let Some(consent) = &target.consent else { return Vec::new() };
     let owned = builder.judgement.items.values().filter(|judged| judged.verdict == Verdict::Owned);
-    let unconfirmed = owned.map(|judged| &judged.resource).filter(|resource| !consent.covers(resource));
+    let not_in_plan = owned.map(|judged| &judged.resource).filter(|resource| !consent.covers(resource));
     let hold = |data: &Arc<Resource>| {
         let message = "it holds data and has the cluster's tag, but the plan that was agreed to did not delete it";
         let remedy = match target.command {
@@ -62,7 +63,7 @@ pub fn unconfirmed(builder: &Builder<'_>, target: &Target) -> Vec<(Blocker, usiz
         let step = builder.step(&data.id, Phase::Remove).expect("it is doomed");
         (Blocker::new(Some(data), NOT_IN_PLAN, message.into(), remedy.into()), step)
     };
-    unconfirmed.map(hold).collect()
+    not_in_plan.map(hold).collect()
 }
 
 fn is_staying_machine(judged: &Judged) -> bool {

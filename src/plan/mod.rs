@@ -139,7 +139,7 @@ pub struct Plan {
     /// What is known beforehand to keep steps from happening, with the steps that each holds directly.
     pub holds: Vec<(Blocker, Vec<usize>)>,
     /// The deletes of data that the plan which was agreed to did not have.
-    pub unconfirmed: Vec<(Blocker, usize)>,
+    pub not_in_plan: Vec<(Blocker, usize)>,
 }
 
 impl Plan {

@@ -40,7 +40,7 @@ fn unread_region(grounds: Grounds<'_>, cluster: &Cluster) -> Option<Doubt> {
     grounds.inventory.unread.iter().find_map(|(scope, gap)| {
         let region = place(scope);
         let name = if gap.what == REGIONS { REGIONS } else { region };
-        let is_permanent = matches!(gap.problem.cause, Cause::Denied | Cause::Unsupported);
+        let is_permanent = gaps::is_permanent(&gap.problem);
         let is_accepted = is_permanent && grounds.accepted_gaps.iter().any(|accepted| accepted == name);
         let subject = if cluster.maker == Maker::Ccoctl { "a cluster that uses it" } else { "it" };
         let reason = format!("{subject} may live in {region}, which could not be read");

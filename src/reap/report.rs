@@ -11,8 +11,11 @@ use tagsweep_api::{Class, Id};
 pub use super::verdict::Verdict;
 use super::verdict::{Caveat, Ruling};
 use super::{Assignment, Judged};
+use crate::discover::World;
 use crate::failure::{Exit, Failure};
+use crate::inventory::Cluster;
 use crate::inventory::listing::Row;
+use crate::ownership::{Memory, judge};
 use crate::report::{self, Report, Status, VERSION};
 use crate::words::some_of;
 
@@ -147,6 +150,8 @@ pub struct AccountReport {
     pub account: Option<String>,
     pub regions: Vec<Arc<str>>,
     rules: serde_json::Value,
+    /// The regions that the run was limited to. Empty for all that are enabled.
+    named_regions: Vec<String>,
     accepted_gaps: Vec<String>,
     /// Whether everything was read, but for what a policy forbids and no due cluster depends on.
     pub complete: bool,
@@ -160,16 +165,12 @@ impl AccountReport {
         let inventory = &judged.inventory;
         let clusters = inventory.clusters.iter().zip(judged.rulings.iter().cloned()).map(|(cluster, ruling)| {
             let Ruling { verdict, reason, due_at, caveat } = ruling;
-            let data = cluster
-                .own
-                .iter()
-                .filter(|r| verdict == Verdict::Due && r.class == Class::Data && r.custodian.is_none());
             ClusterReport {
                 row: Row::of(cluster),
                 verdict,
                 reason,
                 due_at,
-                data: data.map(|resource| resource.id.clone()).collect(),
+                data: if verdict == Verdict::Due { data_of(cluster, &inventory.world) } else { Vec::new() },
                 result: Fate::Untouched,
                 error: None,
                 destroy: None,
@@ -186,16 +187,17 @@ impl AccountReport {
             complete: inventory.is_complete(),
             warnings: inventory.warnings.iter().cloned().chain(unmatched).collect(),
             clusters: clusters.collect(),
-            ..AccountReport::unread(judged.assignment)
+            ..AccountReport::empty(judged.assignment)
         }
     }
 
     /// It keeps its rules, so that a plan which is made from this one loses none.
-    fn unread(assignment: &Assignment) -> AccountReport {
+    fn empty(assignment: &Assignment) -> AccountReport {
         AccountReport {
             account: assignment.account.clone(),
             regions: Vec::new(),
             rules: assignment.rules.to_json(),
+            named_regions: assignment.regions.clone(),
             accepted_gaps: assignment.accepted_gaps.clone(),
             complete: false,
             error: None,
@@ -205,7 +207,7 @@ impl AccountReport {
     }
 
     pub(super) fn failed(assignment: &Assignment, failure: Failure) -> AccountReport {
-        AccountReport { error: Some(failure), ..AccountReport::unread(assignment) }
+        AccountReport { error: Some(failure), ..AccountReport::empty(assignment) }
     }
 
     /// Its own warnings, and then its clusters'. One that many clusters have is given once.
@@ -231,6 +233,12 @@ impl AccountReport {
     pub fn name(&self) -> &str {
         self.account.as_deref().unwrap_or("unknown")
     }
+}
+
+/// The data that would go with a cluster, untagged parts included.
+fn data_of(cluster: &Cluster, world: &World) -> Vec<Id> {
+    let judgement = judge(world, &cluster.target(), &Memory::default());
+    judgement.doomed().filter(|resource| resource.class == Class::Data).map(|data| data.id.clone()).collect()
 }
 
 /// A whole run.

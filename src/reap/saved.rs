@@ -4,12 +4,14 @@ use std::path::Path;
 
 use jiff::Timestamp;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use tagsweep_api::Id;
 
+use super::rules::values;
 use super::verdict::Verdict;
 use crate::failure::{Failure, Result};
 use crate::identity::maker::Maker;
-use crate::input::config::{Checked, RulesEntry};
+use crate::input::config::{Checked, Region, RulesEntry};
 use crate::input::file::{self, MEBIBYTE};
 use crate::inventory::Cluster;
 use crate::ownership::Consent;
@@ -29,19 +31,26 @@ struct Versioned {
 #[derive(Deserialize)]
 pub struct SavedPlan {
     started: Option<Timestamp>,
+    error: Option<IgnoredAny>,
     accounts: Vec<Account>,
 }
 
+/// How one account was judged, and with what result.
 #[derive(Deserialize)]
 struct Account {
     account: Option<String>,
     /// May be absent for an account that could not be read.
     rules: Option<Box<RulesEntry>>,
+    named_regions: Option<Vec<Checked<Region>>>,
+    /// Those that were read. They stand in for `named_regions` in a plan that has none.
+    #[serde(default)]
+    regions: Vec<Checked<Region>>,
     #[serde(default)]
     accepted_gaps: Vec<String>,
     clusters: Vec<Entry>,
 }
 
+/// One cluster, as it was judged then.
 #[derive(Deserialize)]
 struct Entry {
     infra_id: String,
@@ -62,7 +71,7 @@ impl SavedPlan {
             let why = |error: serde_json::Error| format!("{:.300}", error.to_string());
             match serde_json::from_str::<Versioned>(&text).map_err(why)?.version {
                 Some(version) if version == u64::from(VERSION) => {
-                    serde_json::from_str(&text).map(SavedPlan::with_implied_rules).map_err(why)
+                    serde_json::from_str::<SavedPlan>(&text).map_err(why)?.with_implied_rules().checked()
                 }
                 Some(version) => Err(format!("it has version {version}, and this tagsweep reads {VERSION}")),
                 None => Err("it has no version".to_owned()),
@@ -86,6 +95,14 @@ impl SavedPlan {
         self
     }
 
+    /// A plan that is made from one without rules would have none either, and so on for every later night.
+    fn checked(self) -> std::result::Result<SavedPlan, String> {
+        if self.error.is_some() && self.accounts.is_empty() {
+            return Err("the reap that wrote it could not start, so it holds no rules".into());
+        }
+        Ok(self)
+    }
+
     /// With no account named, the plan's only one.
     fn account(&self, id: Option<&str>) -> Option<&Account> {
         let fits = |saved: &&Account| id.map_or(self.accounts.len() == 1, |id| saved.account.as_deref() == Some(id));
@@ -95,6 +112,11 @@ impl SavedPlan {
     /// The rules by which an account was judged.
     pub fn rules(&self, account: Option<&str>) -> Option<&RulesEntry> {
         self.account(account)?.rules.as_deref()
+    }
+
+    /// The regions that the run was limited to. Empty for all that are enabled.
+    pub fn regions(&self, account: Option<&str>) -> Vec<String> {
+        self.account(account).map_or(Vec::new(), |saved| values(saved.named_regions.as_ref().unwrap_or(&saved.regions)))
     }
 
     pub fn accepted_gaps(&self, account: Option<&str>) -> &[String] {

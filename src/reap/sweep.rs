@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::{join, join_all};
-use tagsweep_api::{Cause, Id};
+use tagsweep_api::Id;
 use tokio::sync::watch;
 use tokio::time::Instant;
 
@@ -15,6 +15,7 @@ use super::{Judged, Reaper, order, tagging};
 use crate::destroy::{Cleared, Destroyer};
 use crate::discover::Tick;
 use crate::failure::{Failure, Result};
+use crate::gaps;
 use crate::inventory::Cluster;
 use crate::ownership::{self, Command, Extent, Target};
 use crate::plan::NOT_IN_PLAN;
@@ -63,7 +64,7 @@ pub async fn account(reaper: &Reaper<'_>, judged: &Judged<'_>) -> AccountReport 
             let turn = match verdict::owners(clusters, sweep.cluster).find(stays) {
                 _ if !judged.is_selected(at) => Turn::Stays,
                 Some(owner) => {
-                    row.overrule(Ruling::kept(format!("{} stays, and looks like its owner", clusters[owner].id)));
+                    row.overrule(Ruling::kept_for(&clusters[owner]));
                     Turn::Stays
                 }
                 None => sweep.take_turn(row).await,
@@ -142,8 +143,9 @@ impl Sweep<'_> {
             return Ok(Turn::Stays);
         }
         let protections = destroyer.read_protection(&mut cleared, self.protections, |_| true).await?;
-        let has_failed = |cause| !matches!(cause, Cause::Denied | Cause::Unsupported);
-        if let Some((id, problem)) = protections.failures().into_iter().find(|(_, problem)| has_failed(problem.cause)) {
+        if let Some((id, problem)) =
+            protections.failures().into_iter().find(|(_, problem)| !gaps::is_permanent(problem))
+        {
             return Err(Failure::could_not_look(format!("could not read whether {id} is protected"), problem));
         }
 

@@ -17,6 +17,14 @@ use crate::report::{Report, Status};
 /// One tagged resource is enough for the next reap. More make up for those that somebody deletes meanwhile.
 const MOST_TAGGED: usize = 20;
 
+/// What came of writing a tag on several resources.
+enum Tagging {
+    /// At least one has taken it.
+    Written,
+    Failed(Problem),
+    NothingTaggable,
+}
+
 /// Writes today's date on everything of a cluster's that can hold it, so that losing one resource does not lose the date.
 pub async fn first_seen(provider: &dyn Provider, cluster: &Cluster) -> Result {
     let failure = Failure::new(
@@ -24,9 +32,9 @@ pub async fn first_seen(provider: &dyn Provider, cluster: &Cluster) -> Result {
         format!("{} could not be written, so it would never fall due", marks::FIRST_SEEN),
     );
     match write(provider, cluster.own.iter(), marks::FIRST_SEEN, format!("{:.0}", Timestamp::now())).await {
-        Ok(()) => Ok(()),
-        Err(Some(why)) => Err(Failure { remedy: why.remedy, ..failure.because([why.message]) }),
-        Err(None) => Err(failure
+        Tagging::Written => Ok(()),
+        Tagging::Failed(why) => Err(Failure { remedy: why.remedy, ..failure.because([why.message]) }),
+        Tagging::NothingTaggable => Err(failure
             .because(["all that is left is of a kind that tagsweep cannot tag or delete"])
             .because(cluster.own.iter().map(|resource| resource.id.to_string()))
             .remedy("Delete it with its own service.")),
@@ -41,10 +49,9 @@ pub async fn reaping_begins(provider: &dyn Provider, cluster: &Cluster, rules: &
         resource.class == Class::Plumbing && !resource.kind.lingers && is_used
     };
     let goes_last = |r: &&Arc<Resource>| if has_network { r.class == Class::Network } else { is_a_machines(r) };
-    // This only helps a later run, and `reaping_ended` tries again.
-    let _ =
-        write(provider, cluster.own.iter().filter(goes_last).take(MOST_TAGGED), marks::REAPING, facts(cluster, rules))
-            .await;
+    let last = cluster.own.iter().filter(goes_last).take(MOST_TAGGED);
+    // A failure changes nothing: this only helps a later run, and `reaping_ended` tries again.
+    write(provider, last, marks::REAPING, facts(cluster, rules)).await;
 }
 
 /// Tags what a destroy has left, taking no longer than `limit`. Returns a warning if it could not.
@@ -57,9 +64,10 @@ pub async fn reaping_ended(
 ) -> Option<String> {
     let left: Vec<_> = report.deletions(Status::Left).map(|item| &item.id).collect();
     let left = cluster.own.iter().filter(|resource| resource.kind.taggable && left.contains(&&resource.id));
-    let why = match timeout(limit, write(provider, left.take(MOST_TAGGED), marks::REAPING, facts(cluster, rules))).await
-    {
-        Ok(result) => result.err()??.message,
+    let tagging = write(provider, left.take(MOST_TAGGED), marks::REAPING, facts(cluster, rules));
+    let why = match timeout(limit, tagging).await {
+        Ok(Tagging::Written | Tagging::NothingTaggable) => return None,
+        Ok(Tagging::Failed(problem)) => problem.message,
         Err(_) => "no answer came in time".into(),
     };
     Some(format!("{} could not be written, so the next reap may not find this cluster due: {why}", marks::REAPING))
@@ -71,22 +79,21 @@ fn facts(cluster: &Cluster, rules: &Rules) -> String {
     Reaping { at: Timestamp::now(), maker: cluster.maker, created, expired: expiry.map(|expiry| expiry.at) }.to_string()
 }
 
-/// Succeeds if any of them takes the tag. The error is `None` if none of them can hold one.
 async fn write(
     provider: &dyn Provider,
     resources: impl Iterator<Item = &Arc<Resource>>,
     key: &str,
     value: String,
-) -> std::result::Result<(), Option<Problem>> {
+) -> Tagging {
     let operation = Operation::Tag { key: key.into(), value };
     let can_hold_it = |resource: &&Arc<Resource>| resource.kind.taggable && resource.custodian.is_none();
     let batches: Vec<_> = resources.filter(can_hold_it).cloned().map(Batch::of).collect();
     let outcomes = join_all(batches.iter().map(|batch| provider.apply(&operation, batch))).await.concat();
     match outcomes.first() {
-        _ if outcomes.contains(&Outcome::Done) => Ok(()),
+        _ if outcomes.contains(&Outcome::Done) => Tagging::Written,
         Some(Outcome::InUse(why) | Outcome::Again(why) | Outcome::Final(why) | Outcome::Fatal(why)) => {
-            Err(Some(why.clone()))
+            Tagging::Failed(why.clone())
         }
-        _ => Err(None),
+        _ => Tagging::NothingTaggable,
     }
 }

@@ -69,6 +69,11 @@ impl Ruling {
         Ruling::new(Verdict::Kept, reason)
     }
 
+    /// For a `ccoctl` set that may serve this cluster.
+    pub fn kept_for(owner: &Cluster) -> Ruling {
+        Ruling::kept(format!("{} stays, and looks like its owner", owner.id))
+    }
+
     /// Due once `wait` has passed since `from`.
     fn by_time(from: Timestamp, wait: Duration, now: Timestamp, reason: String) -> Ruling {
         let due_at = from.checked_add(wait).unwrap_or(Timestamp::MAX);
@@ -84,7 +89,7 @@ pub fn of_all(grounds: Grounds<'_>) -> Vec<Ruling> {
         let mut staying =
             staying.map(|owner| &clusters[owner]).chain(owners(outside, set).map(|owner| &outside[owner]));
         if let Some(owner) = staying.next().filter(|_| rulings[at].verdict != Verdict::Kept) {
-            rulings[at] = Ruling::kept(format!("{} stays, and looks like its owner", owner.id));
+            rulings[at] = Ruling::kept_for(owner);
         }
     }
     rulings
@@ -118,7 +123,7 @@ fn by_rules(grounds: Grounds<'_>, cluster: &Cluster) -> Ruling {
         Condition::StaleTags
             if !cluster.shared.iter().any(|r| Extent::StaleTags.includes(world, &cluster.identity, r)) =>
         {
-            Ruling::kept("it only shares a zone or a role here, and may live in another account")
+            Ruling::kept("it only shares a VPC, a zone or a role here, and may live in another account")
         }
         Condition::StaleTags if rules.stale_tags => Ruling::new(Verdict::Stale, "only its shared tags are left"),
         Condition::StaleTags => Ruling::kept("only its shared tags are left; --stale-tags removes them"),

@@ -14,7 +14,7 @@ pub use assemble::of_destroy;
 
 use crate::failure::Exit;
 use crate::ownership::Verdict;
-use crate::words::can_act;
+use crate::words::is_unsafe_for_terminal;
 
 /// Of every JSON document that the program writes. Fields may be added without raising it.
 pub const VERSION: u32 = 1;
@@ -174,7 +174,7 @@ pub fn json(document: &impl Serialize) -> String {
     // JSON may well go to a terminal. Serde has escaped the ASCII controls; the others stand only in strings.
     let mut escaped = String::with_capacity(text.len() + 1);
     for c in text.chars() {
-        if !c.is_ascii() && can_act(c) || c == '\u{7f}' {
+        if !c.is_ascii() && is_unsafe_for_terminal(c) || c == '\u{7f}' {
             c.encode_utf16(&mut [0; 2]).iter().for_each(|unit| escaped += &format!("\\u{unit:04x}"));
         } else {
             escaped.push(c);

@@ -13,12 +13,14 @@ const PATIENCE: Duration = Duration::from_secs(2);
 /// A writer whose `write` never blocks, and whose `flush` gives up on a reader that has stalled.
 pub struct Backlog(Arc<Shared>);
 
+/// What the writers and the thread both use.
 #[derive(Default)]
 struct Shared {
     queue: Mutex<Queue>,
     changed: Condvar,
 }
 
+/// The writes that have not gone out yet, oldest first.
 #[derive(Default)]
 struct Queue {
     waiting: VecDeque<Vec<u8>>,

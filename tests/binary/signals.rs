@@ -1,8 +1,10 @@
 //! Signals, and a reader that stops reading.
 
+use std::io::Read;
 use std::process::Stdio;
 
 use tagsweep_mocks::{Config, accounts};
+use tokio::net::TcpListener;
 use tokio::process::{Child, Command};
 
 use crate::support::*;
@@ -53,4 +55,26 @@ async fn a_log_that_nobody_reads_does_not_stop_a_destroy() {
     let mut destroy = scene.tagsweep(&format!("{DESTROY} -v"));
     assert_eq!(destroy.stderr(log).stdout(Stdio::null()).status().await.unwrap().code(), Some(0));
     scene.assert_destroyed();
+}
+
+#[tokio::test]
+async fn a_silent_webhook_does_not_cost_an_interrupted_reap_its_result() {
+    let (scene, silent) = (Scene::new().await, TcpListener::bind("127.0.0.1:0").await.unwrap());
+    let mut reap = scene.tagsweep(&format!("reap --webhook http://{}", silent.local_addr().unwrap()));
+    let child = reap.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let _unanswered = silent.accept().await.unwrap();
+    send(&child, &["TERM"]).await;
+    assert_has(&String::from_utf8_lossy(&child.wait_with_output().await.unwrap().stdout), &["demo-test-569wj"]);
+}
+
+#[tokio::test]
+async fn one_signal_ends_it_although_nobody_reads_its_result() {
+    let scene = Scene::of(accounts::nodes(Config::scaled(0.0), 300)).await;
+    let (mut reader, result) = std::io::pipe().unwrap();
+    let mut child =
+        scene.tagsweep(&format!("{DRY_RUN} --output json")).stdout(result).stderr(Stdio::null()).spawn().unwrap();
+    let first_byte = tokio::task::spawn_blocking(move || reader.read_exact(&mut [0]).map(|()| reader));
+    let _unread = first_byte.await.unwrap().unwrap();
+    send(&child, &["TERM"]).await;
+    assert_eq!(child.wait().await.unwrap().code(), Some(130));
 }

@@ -23,7 +23,9 @@ async fn destroy_after(
 
 #[tokio::test(start_paused = true)]
 async fn a_keep_tag_that_is_added_while_the_question_waits_keeps() {
-    for kind in [Kind::Bucket, Kind::Volume, Kind::User, Kind::Zone, Kind::ClassicLoadBalancer, Kind::TargetGroup] {
+    // The last two need the VPC.
+    let kinds = [Kind::Bucket, Kind::Volume, Kind::User, Kind::Zone, Kind::ClassicLoadBalancer, Kind::TargetGroup];
+    for (kind, code) in kinds.into_iter().zip([0, 0, 0, 0, 3, 3]) {
         let account = default_account();
         let (output, kept) = destroy_after(&account, move |world, cluster| {
             let id = world.owned(cluster, kind).pop().unwrap();
@@ -31,7 +33,7 @@ async fn a_keep_tag_that_is_added_while_the_question_waits_keeps() {
             id
         })
         .await;
-        output.says("tagged tagsweep/keep");
+        output.exits(code).says("tagged tagsweep/keep");
         assert!(account.sim.is_alive(&kept), "{kind:?}");
     }
 }

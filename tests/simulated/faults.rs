@@ -8,11 +8,12 @@ use crate::support::*;
 
 #[tokio::test(start_paused = true)]
 async fn a_reply_that_is_cut_off_is_asked_for_again_and_never_taken_for_the_whole() {
-    for (action, cut) in [("ListUsers", "<member>"), ("DescribeVolumes", "<item>"), ("ListBuckets", "<Bucket>")] {
+    for (action, cut, code) in
+        [("ListUsers", "<member>", 3), ("DescribeVolumes", "<item>", 1), ("ListBuckets", "<Bucket>", 1)]
+    {
         let account = default_account();
         spoil(&account.sim, action, CallFault::CutBefore(cut));
-        let output = destroy_target(&account, "").await.0;
-        assert_ne!(output.says("cut off").code, 0, "{output}");
+        destroy_target(&account, "").await.0.exits(code).says("cut off");
         spoil_once(&account.sim, action, CallFault::CutBefore(cut));
         destroy_cleanly(&account, "").await;
     }

@@ -216,6 +216,18 @@ async fn a_backup_and_a_volume_restored_from_one_stay_although_they_have_the_tag
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_lifecycle_managers_snapshot_stays() {
+    let account = default_account();
+    let snapshot = account.sim.with(|world| {
+        let snapshot = world.add_owned(account.target(), Kind::Snapshot, "nightly", &[]);
+        world.set_tag(&snapshot, "aws:dlm:lifecycle-policy-id", "policy-0123");
+        world.set_owner(&snapshot, None);
+        snapshot
+    });
+    destroy_cleanly(&account, "").await.says(&snapshot).says("Data Lifecycle Manager");
+}
+
+#[tokio::test(start_paused = true)]
 async fn another_services_endpoint_is_somebodys_work() {
     let account = default_account();
     let subnet = &account.target().network.private_subnets[0];

@@ -49,7 +49,9 @@ async fn a_cluster_that_does_not_own_its_machines_runs_and_is_not_ours_to_stop()
         let machine = cluster.masters.iter().chain(&cluster.workers).next().unwrap();
         without_writes(&sim, destroy(&sim, &cluster.one_tag_metadata(), "")).await.exits(4).says(machine).says(words);
 
+        sim.with(|world| world.set_tag(machine, "expirationDate", "2020-01-01"));
         let row = &run(&sim, "list --output json").await.json()["clusters"][0];
+        assert_eq!(row["expires"], "2020-01-01T23:59:59Z");
         assert_eq!((&row["state"], &row["machines"]), (&"running".into(), &machines.into()));
         let reap = format!("{REAP} --made-by unknown --stale-tags");
         without_writes(&sim, run(&sim, &reap)).await.exits(0).says("machines that it does not own");

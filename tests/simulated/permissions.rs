@@ -92,3 +92,19 @@ async fn the_installers_permissions_are_enough_for_its_clusters() {
     account.sim.set_faults(Faults::default().denying(|permission, _, _| LACKING.contains(&permission)));
     destroy_cleanly(&account, "").await;
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_plan_and_a_reap_can_do_without_reading_protection_or_cloudfront() {
+    let sim = Sim::default();
+    let cluster = sim.add_cluster(&old("job-569wj"));
+    deny(
+        &sim,
+        &[
+            "cloudfront:ListDistributions",
+            "ec2:DescribeInstanceAttribute",
+            "elasticloadbalancing:DescribeLoadBalancerAttributes",
+        ],
+    );
+    destroy(&sim, &cluster.metadata(), "--dry-run").await.exits(0).says("could not read the protection");
+    cleanly(&sim, &[&cluster], run(&sim, REAP)).await;
+}

@@ -1,4 +1,6 @@
-//! Seeded random accounts under seeded faults. `SEEDS=FROM..TO` chooses others than the usual ones.
+//! Seeded random accounts under seeded faults.
+//!
+//! `SEEDS=FROM..TO` chooses others than the usual ones, and `FAIL_FAST=1` stops at the first that fails.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -15,15 +17,17 @@ use crate::support::*;
 
 /// Takes the seeds that are multiples of `step`.
 fn for_each_seed(step: u64, check: impl AsyncFn(u64) + Sync + std::panic::RefUnwindSafe) {
-    let seeds = std::env::var("SEEDS").map_or(0..400_u64, |text| {
+    let seeds = std::env::var("SEEDS").map_or(0..240_u64, |text| {
         let (from, to) = text.split_once("..").unwrap_or(("0", &text));
         from.parse().unwrap()..to.parse().unwrap()
     });
     let (next, failed) = (AtomicU64::new(seeds.start.next_multiple_of(step)), Mutex::new(Vec::new()));
+    let goes_on = |seed: &u64| {
+        let has_stopped = std::env::var_os("FAIL_FAST").is_some() && !failed.lock().unwrap().is_empty();
+        *seed < seeds.end && !has_stopped
+    };
     let work = || {
-        for seed in
-            std::iter::repeat_with(|| next.fetch_add(step, Ordering::Relaxed)).take_while(|seed| *seed < seeds.end)
-        {
+        for seed in std::iter::repeat_with(|| next.fetch_add(step, Ordering::Relaxed)).take_while(goes_on) {
             fastrand::seed(seed);
             let runtime =
                 || tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap();

@@ -104,7 +104,7 @@ async fn a_ccoctl_set_stays_while_its_cluster_may_live_in_a_region_that_is_not_r
     let line = format!("{REAP} --name ci-* --region us-east-1");
     without_writes(&sim, run(&sim, &line)).await.exits(0).says("ci-far-569wj stays");
     sim.set_faults(Faults { forbidden_regions: vec!["eu-west-1".into()], ..Faults::default() });
-    without_writes(&sim, run(&sim, &line)).await.says("ci-far-569wj stays");
+    without_writes(&sim, run(&sim, &line)).await.exits(0).says("ci-far-569wj stays");
 }
 
 #[tokio::test(start_paused = true)]

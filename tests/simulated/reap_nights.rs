@@ -135,3 +135,36 @@ async fn a_plan_without_the_fields_that_were_added_to_version_1_is_carried_out()
     }]});
     cleanly(&sim, &[&cluster, &dead], run(&sim, &with_plan(&file(&plan.to_string())))).await;
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_chain_of_plans_keeps_to_its_regions_and_its_accepted_gaps() {
+    let (sim, plans) = (Sim::default(), [file(""), file(""), file("")]);
+    let near = sim.add_cluster(&old("near-569wj"));
+    sim.add_cluster(&ClusterSpec { region: "us-west-2".into(), ..old("far-569wj") });
+    deny(&sim, &["autoscaling:DescribeAutoScalingGroups"]);
+    let config = file("version: 1\nregions: [us-east-1]\naccept-gaps: [auto-scaling-group]\nrules: {older-than: 24h}");
+    run(&sim, &format!("reap --config {} --out {}", config.path().display(), plans[0].path().display())).await.exits(0);
+    for pair in plans.windows(2) {
+        let line = format!("{} --out {}", with_plan(&pair[0]), pair[1].path().display());
+        cleanly(&sim, &[&near], run(&sim, &line)).await;
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_report_of_a_reap_that_could_not_start_is_no_plan() {
+    let (sim, plan) = (Sim::default(), file(""));
+    run(&sim, &format!("reap --config /no/such/file --out {}", plan.path().display())).await.exits(2);
+    run(&sim, &with_plan(&plan)).await.exits(2).says("could not start");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_saved_plan_lists_the_data_that_a_dry_run_shows() {
+    let sim = Sim::default();
+    let cluster = sim.add_cluster(&ClusterSpec { day_two: true, ..old("job-569wj") });
+    let plan = destroy(&sim, &cluster.metadata(), "--dry-run --output json").await.json();
+    let data = items(&plan["resources"]).iter().filter(|item| item["data"] == true && item["status"] == "planned");
+    let mut shown: Vec<_> = data.map(|item| item["id"].as_str().unwrap()).collect();
+    shown.sort();
+    let preview = run(&sim, "reap --older-than 24h --output json").await;
+    assert_eq!(items(&clusters_of(&preview)["job-569wj"]["data"]), shown);
+}

@@ -228,10 +228,11 @@ pub fn causes(error: &dyn Error) -> String {
 
 /// The SDK quotes a URL that it cannot use, with any user and password in it.
 fn without_passwords(text: &str) -> String {
-    match text.split_once("://").and_then(|(before, rest)| Some((before, rest.rsplit_once('@')?.1))) {
-        Some((before, host_onwards)) => format!("{before}://{host_onwards}"),
-        None => text.to_owned(),
-    }
+    let Some((before, rest)) = text.split_once("://") else { return text.to_owned() };
+    let end = rest.find('`').or_else(|| rest.find(char::is_whitespace)).unwrap_or(rest.len());
+    let (url, after) = rest.split_at(end);
+    let host_onwards = url.rsplit('@').next().unwrap_or(url);
+    format!("{before}://{host_onwards}{}", without_passwords(after))
 }
 
 /// For a step that may already have been taken: "not found" is as good as success.
@@ -281,5 +282,7 @@ mod tests {
     #[test]
     fn a_quoted_url_loses_its_password() {
         assert_eq!(without_passwords("`http://me:p@ss w@host:1` is bad"), "`http://host:1` is bad");
+        let other = "https://sso.example.com does not know me@example.com";
+        assert_eq!(without_passwords(other), other);
     }
 }

@@ -10,6 +10,7 @@ pub struct Image;
 pub static SPEC: Spec = Spec::rare(Kind::new("image", SERVICE, Class::Data), "ec2:image")
     .gone(&["InvalidAMIID.NotFound", "InvalidAMIID.Unavailable"]);
 
+/// Whether it has deregistration protection.
 #[derive(PartialEq)]
 struct Protected(bool);
 

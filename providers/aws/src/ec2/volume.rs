@@ -13,6 +13,7 @@ static SPEC: Spec = Spec::common(Kind { separable: true, ..Kind::new("volume", S
     .in_use(&["VolumeInUse", "IncorrectState"])
     .gone(&["InvalidVolume.NotFound"]);
 
+/// What a listing tells of a volume beside its links.
 #[derive(PartialEq)]
 struct Facts {
     /// The instances whose termination would delete it, each with the device name there.

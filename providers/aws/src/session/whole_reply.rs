@@ -8,6 +8,7 @@ use aws_smithy_runtime_api::client::runtime_components::RuntimeComponents;
 use aws_smithy_types::config_bag::ConfigBag;
 use xmlparser::{ElementEnd, Token, Tokenizer};
 
+/// Checks each reply once the SDK has read it.
 #[derive(Debug)]
 pub struct WholeReply;
 
