@@ -51,7 +51,7 @@ mutant "a past date on any resource makes its cluster due" random::a_reap src/in
 
 echo "Consent covers what was shown"
 mutant "a yes covers all later data" random::a_yes src/ownership/consent.rs \
-  'self.planned.contains(&resource.id) || is_new_volume' '!self.planned.contains("") || is_new_volume'
+  'resource.class != Class::Data || is_new_volume' 'resource.class != Class::Dns || is_new_volume'
 
 echo "Do not wreck what will go on running"
 mutant "the reaper takes what it can of a blocked cluster" random::a_reap src/reap/sweep.rs \

@@ -14,7 +14,7 @@ use crate::execute::{self, Board, Ending, Limits, Observer, Reply, Situation, St
 use crate::failure::{Exit, Failure, Result};
 use crate::gaps::{self, Weight};
 use crate::guards;
-use crate::ownership::{Consent, Extent, Memory, Target, judge, on_records};
+use crate::ownership::{Consent, Extent, Memory, Target, Verdict, judge, on_records};
 use crate::plan::Phase;
 use crate::protection::Protections;
 use crate::report::{self, Report};
@@ -42,13 +42,14 @@ pub struct Cleared {
 impl Cleared {
     /// What a yes to this plan covers.
     pub fn consent(&self) -> Consent {
-        let Situation { board, world, .. } = &self.situation;
+        let Situation { board, world, judgement, .. } = &self.situation;
         let deletes =
             board.entries.iter().filter(|entry| entry.phase == Phase::Remove && entry.status == Status::Waiting);
         let data = deletes.map(|entry| &entry.resource).filter(|resource| resource.class == Class::Data);
+        let existing = world.resources().filter(|r| r.kind.separable || judgement.verdict(&r.id) == Verdict::Foreign);
         Consent {
             planned: data.map(|resource| resource.id.clone()).collect(),
-            existing: world.resources().filter(|r| r.kind.separable).map(|volume| volume.id.clone()).collect(),
+            existing: existing.map(|resource| resource.id.clone()).collect(),
             planned_at: Timestamp::now() - self.began.elapsed(),
         }
     }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use tagsweep_api::{Access, Cloud, Id};
+use tagsweep_api::{Access, Cloud, Gap, Id, Scope};
 use tagsweep_aws::Aws;
 
 use super::args::{DestroyArgs, Format, InstallerCommand};
@@ -20,7 +20,7 @@ use crate::ownership::{Consent, Extent, Target};
 use crate::protection::Protections;
 use crate::report::{self, Endpoint, Outcome, Report, graph, html, text};
 use crate::terminal::{Level, Page, Progress};
-use crate::{files, guards};
+use crate::{files, gaps, guards};
 
 pub async fn run(context: &Context<'_>, args: &DestroyArgs) -> Result<Exit> {
     let source = args.metadata.as_deref().unwrap_or(directory(context));
@@ -115,8 +115,15 @@ async fn by_name(context: &Context<'_>, cloud: &Aws, args: &DestroyArgs) -> Resu
         }
         context.confirm(&Page::default(), &format!("{doubt}. Is that the one you mean?")).await?;
     }
-    let home: Vec<_> = cluster.regions.iter().map(ToString::to_string).chain(regions).collect();
-    Ok(Metadata { target: cluster.target(), access: access_for(cloud, &home) })
+    let mut target = cluster.target();
+    if target.regions.is_empty() {
+        target.regions.extend(regions.iter().map(|region| region.as_str().into()));
+    }
+    let has_failed =
+        |(scope, gap): &&(Scope, Gap)| matches!(scope, Scope::Region(_)) && !gaps::is_permanent(&gap.problem);
+    target.failed_regions = inventory.unread.iter().filter(has_failed).cloned().collect();
+    let home: Vec<_> = target.regions.iter().map(ToString::to_string).collect();
+    Ok(Metadata { target, access: access_for(cloud, &home) })
 }
 
 async fn destroy(context: &Context<'_>, args: &DestroyArgs) -> Result<Report> {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use tagsweep_api::{Id, Problem, Resource, Scope};
+use tagsweep_api::{Class, Id, Problem, Resource, Scope};
 use tokio::time::Instant;
 
 use crate::discover::{Tick, scope_of};
@@ -101,6 +101,16 @@ impl Board {
 
     pub fn is_busy(&self, scope: &Scope) -> bool {
         self.open.get(scope).is_some_and(|open| *open > 0)
+    }
+
+    /// Whether every termination has been answered, and none accepted.
+    pub fn has_ended_no_machine(&self) -> bool {
+        let is_ending = |entry: &Entry| {
+            entry.resource.class == Class::Machine
+                && entry.phase == Phase::Remove
+                && entry.status.has_reached(Until::Accepted)
+        };
+        self.unanswered_machines == 0 && !self.entries.iter().any(is_ending)
     }
 
     pub fn can_start(&self, entry: usize) -> bool {

@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 use super::{Entry, Run, Stage, Status, Stop};
 use crate::discover::scope_of;
-use crate::ownership::Memory;
+use crate::ownership::{Command, Memory};
 use crate::plan::{Phase, Way};
 
 /// How long "in use" is put up with, once nothing else is moving and no look shows a holder.
@@ -111,6 +111,13 @@ impl Run<'_> {
     pub(super) fn give_up(&mut self, entry: usize, problem: Problem) {
         self.observer.note(&format!("{} stays: {problem}", self.now.board.entries[entry].resource));
         self.now.board.fail(entry, problem);
+        let is_machine = self.now.board.step(entry).is_some_and(|step| step.is_machine());
+        if is_machine && self.now.target.command == Command::Reap && self.now.board.has_ended_no_machine() {
+            let problem =
+                Problem::new(Cause::InUse, "none of its machines could be terminated, so the reaper leaves the rest")
+                    .with_remedy("Fix what keeps them, then run this command again.");
+            self.stop.get_or_insert(Stop::Fatal(problem));
+        }
     }
 
     /// Passes the board's changes on to the polls, the looks, the run's memory and the observer.

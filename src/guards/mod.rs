@@ -1,20 +1,22 @@
 //! The checks that stand between a plan and its first write.
 
+mod region;
 mod rivals;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use tagsweep_api::{Resource, Scope};
+use tagsweep_api::Resource;
 
+pub use region::check_region;
 pub use rivals::{conflicts, is_living, owns_anything, refuse_for};
 
-use crate::discover::{Scout, World, place};
+use crate::discover::World;
 use crate::failure::{Exit, Failure, Result};
 use crate::identity::maker::Maker;
 use crate::identity::marks::{self, Stake};
-use crate::identity::{Identity, TagPattern, infra_id};
-use crate::ownership::{Extent, Judgement, Target, Verdict};
+use crate::identity::{TagPattern, infra_id};
+use crate::ownership::{Extent, Judged, Judgement, Target, Verdict};
 use crate::words::some_of;
 
 pub fn check_account(found: &str, named: Option<&str>) -> Result {
@@ -100,7 +102,8 @@ pub fn check_keep_tags(
 ) -> Result {
     let built_in = TagPattern::built_in_keep();
     for tag in target.keep_tags.iter().chain([&built_in]) {
-        let is_matched = judgement.items.values().any(|judged| tag.matches(&judged.resource));
+        let keeps = |judged: &Judged| judged.verdict == Verdict::Spared && tag.matches(&judged.resource);
+        let is_matched = judgement.items.values().any(keeps);
         let near_miss = judgement.doomed().find_map(|resource| Some((resource, tag.near_miss(resource)?)));
         let matches_nothing = format!("the keep tag {tag} matches nothing of the cluster's");
         match near_miss {
@@ -121,53 +124,4 @@ pub fn check_keep_tags(
         }
     }
     Ok(())
-}
-
-fn has_presence<'a>(identity: &Identity, mut resources: impl Iterator<Item = &'a Arc<Resource>>) -> bool {
-    resources.any(|resource| identity.lives_in(resource))
-}
-
-/// Refuses to pull a cluster's IAM and DNS from under machines in another region.
-/// Returns a region that holds a namesake, as only clusters with no random ID can have.
-pub async fn check_region(
-    scout: &Scout,
-    world: &World,
-    target: &Target,
-    judgement: &Judgement,
-    warnings: &mut Vec<String>,
-) -> Result<Option<Arc<str>>> {
-    let identity = &target.identity;
-    let is_here = has_presence(identity, world.resources());
-    if is_here && identity.infra_id().and_then(infra_id::stem).is_some() {
-        return Ok(None);
-    }
-    let others = scout.regions().await.unwrap_or_else(|problem| {
-        warnings.push(format!("could not check whether the cluster lives in another region: {problem}"));
-        Vec::new()
-    });
-    let named = judgement.named_regions();
-    let others: BTreeSet<_> = others.into_iter().chain(named.iter().cloned()).collect();
-    let others = others.into_iter().filter(|region| !target.regions.contains(region));
-    let looks = scout.look_at_all(others.map(Scope::Presence), 0).await;
-    let unread: Vec<_> =
-        looks.iter().filter(|look| look.essential_gap().is_some()).map(|look| place(&look.scope)).collect();
-    if let Some(region) = unread.iter().find(|region| !is_here && named.contains(**region)) {
-        return Err(Failure::refused(format!("{} may live in {region}, which could not be read", identity.label()))
-            .because(["its DNS records point at load balancers there, and it has no instance or VPC elsewhere"])
-            .remedy(format!("Use credentials that can read {region}, and name that region.")));
-    }
-    if !unread.is_empty() {
-        warnings.push(format!("could not check whether the cluster lives in {}", some_of(&unread, 6)));
-    }
-    match looks.iter().find(|look| has_presence(identity, look.resources())).map(|look| place(&look.scope)) {
-        Some(region) if !is_here => Err(Failure::refused(format!("{} lives in {region}", identity.label()))
-            .because(
-                [format!("it has no instance or VPC in {}", some_of(&target.regions, 6))]
-                    .into_iter()
-                    .filter(|_| !target.regions.is_empty()),
-            )
-            .because(["its IAM and DNS resources are global, and the cluster still needs them"])
-            .remedy(format!("Name the region {region} instead, then run this command again."))),
-        region => Ok(region.map(Arc::from)),
-    }
 }

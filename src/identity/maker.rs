@@ -114,16 +114,20 @@ fn has_name(id: &str, name: &str, endings: &str) -> bool {
     after_id(id, name).is_some_and(|ending| endings.split(' ').any(|known| known == ending))
 }
 
-/// Whether it has a name that the installer, or the machine API that it installs, gives and no other maker does.
-fn serves_control_plane(id: &str, resource: &Resource) -> bool {
+/// Whether it is named as the installer names a master, or as its machine API names a worker.
+pub fn is_named_as_a_node(id: &str, resource: &Resource) -> bool {
     let is_numbered_master = |ending: &str| ending.strip_prefix("master-").is_some_and(|n| n.parse::<u8>().is_ok());
     let is_zonal_worker = |ending: &str| {
         let zone = ending.strip_prefix("worker-").zip(resource.region.as_deref());
         zone.is_some_and(|(zone, region)| zone.starts_with(region))
     };
-    let is_its_machine = after_id(id, &resource.name).is_some_and(|e| is_numbered_master(e) || is_zonal_worker(e));
+    after_id(id, &resource.name).is_some_and(|ending| is_numbered_master(ending) || is_zonal_worker(ending))
+}
+
+/// Whether it has a name that the installer or its operators give, and no other maker does.
+fn serves_control_plane(id: &str, resource: &Resource) -> bool {
     let operator = after_id(infra_id::name_prefix(id), &resource.name).or(after_id(id, &resource.name));
-    is_its_machine
+    is_named_as_a_node(id, resource)
         || [&resource.name, resource.tag("Name").unwrap_or_default()]
             .iter()
             .any(|n| has_name(id, n, CONTROL_PLANE_NAMES))

@@ -50,7 +50,10 @@ impl Cluster {
 
     pub fn expiry<S: AsRef<str>>(&self, keys: &[S]) -> Result<Option<Expiry>, NotADate<'_>> {
         let recorded = self.reaping.as_ref().and_then(|reaping| reaping.expired);
-        let own = latest(self.date_sources(&[Class::Machine, Class::Network]), keys)?.or(recorded);
+        let sources = || self.date_sources(&[Class::Machine, Class::Network]);
+        // Data often has a date of its own, so in a remnant it counts only if all else has one too.
+        let are_all_dated = sources().all(|source| matches!(latest([source].into_iter(), keys), Ok(Some(_))));
+        let own = latest(sources().filter(|source| are_all_dated || source.class != Class::Data), keys)?.or(recorded);
         let any = latest(self.members(), keys)?.max(recorded);
         Ok(any.map(|at| Expiry { at, is_the_clusters: own.is_some() }))
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::ValueEnum;
 use jiff::Timestamp;
-use tagsweep_api::Resource;
+use tagsweep_api::{Class, Resource};
 
 use crate::identity::maker::Maker;
 use crate::identity::marks;
@@ -25,12 +25,14 @@ pub struct Reaping {
 }
 
 impl Reaping {
-    /// The latest on any of these, unless one of them is newer: its name has then been taken by another cluster.
+    /// The latest on any of these, unless something newer shows that another cluster has taken the name. New data
+    /// does not show that: anybody may take a snapshot.
     pub fn find(own: &[Arc<Resource>]) -> Option<Reaping> {
         let originals = || own.iter().filter(|resource| resource.custodian.is_none());
         let latest = originals().filter_map(|r| Reaping::parse(r.tag(marks::REAPING)?)).max_by_key(|found| found.at)?;
         let end = latest.at.checked_add(DYING).ok()?;
-        originals().all(|resource| resource.created.is_none_or(|created| created <= end)).then_some(latest)
+        let is_newer = |resource: &Resource| resource.created.is_some_and(|created| created > end);
+        (!originals().any(|resource| resource.class != Class::Data && is_newer(resource))).then_some(latest)
     }
 
     fn parse(value: &str) -> Option<Reaping> {

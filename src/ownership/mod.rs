@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use serde::Serialize;
-use tagsweep_api::{Class, Detail, Id, Relation, Resource, State};
+use tagsweep_api::{Class, Detail, Gap, Id, Relation, Resource, Scope, State};
 
 pub use consent::Consent;
 pub use dns::owns_zone;
@@ -80,6 +80,8 @@ pub struct Target {
     pub consent: Option<Consent>,
     /// The listings that the user does without, by their names for `--accept-gap`.
     pub accepted_gaps: Vec<String>,
+    /// The regions that failed while it was sought by its name, and in which it may have more.
+    pub failed_regions: Vec<(Scope, Gap)>,
     pub command: Command,
 }
 
@@ -95,6 +97,7 @@ impl Target {
             extent: Extent::Whole,
             consent: None,
             accepted_gaps: Vec::new(),
+            failed_regions: Vec::new(),
             command: Command::Destroy,
         }
     }

@@ -8,7 +8,7 @@ use tagsweep_api::{Class, Id, Resource, State};
 
 use super::{Gate, Phase, Plan, Step, Until, Way, holds};
 use crate::discover::World;
-use crate::ownership::{Judged, Judgement, Memory, Target, Verdict, is_leaving};
+use crate::ownership::{Command, Judged, Judgement, Memory, Target, Verdict, is_leaving};
 
 pub(super) struct Builder<'a> {
     pub world: &'a World,
@@ -28,7 +28,7 @@ pub fn build(world: &World, target: &Target, memory: &Memory, judgement: &Judgem
     }
     builder.plan.steps.shrink_to_fit();
     builder.add_proofs();
-    builder.pin_to_machines();
+    builder.pin_to_machines(target.command);
     builder.plan.holds = holds::find(&builder, target, memory);
     builder.plan.not_in_plan = holds::not_in_plan(&builder, target);
     builder.plan
@@ -176,7 +176,8 @@ impl Builder<'_> {
     }
 
     /// Protection shows only when a termination fails, so all that a machine would keep waits for the answer.
-    fn pin_to_machines(&mut self) {
+    /// In a reap everything does, since it deletes nothing from around machines that all go on running.
+    fn pin_to_machines(&mut self, command: Command) {
         let needed_by_all = self.needed_by_any_machine();
         let steps = &mut self.plan.steps;
         let machines: Vec<_> =
@@ -185,6 +186,9 @@ impl Builder<'_> {
 
         let mut pinned = vec![false; steps.len()];
         self.plan.spread(machines, |step| !std::mem::replace(&mut pinned[step], true));
+        if command == Command::Reap {
+            pinned.fill(true);
+        }
         for (step, _) in self.plan.steps.iter_mut().zip(pinned).filter(|(_, pinned)| *pinned) {
             let precedes_machines = step.phase == Phase::Separate || step.resource.linked(Controls).next().is_some();
             if step.gate == Gate::Open && step.way == Way::Call && !step.is_machine() && !precedes_machines {

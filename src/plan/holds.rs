@@ -8,9 +8,11 @@ use tagsweep_api::{Cause, Class, Id, Problem, Resource, State};
 
 use super::build::Builder;
 use super::{Blocker, NOT_IN_PLAN, Phase, RUN_AGAIN};
+use crate::discover::Unlisted;
 use crate::gaps::{self, Weight};
+use crate::identity::maker::is_named_as_a_node;
 use crate::identity::marks;
-use crate::ownership::{Command, Judged, Memory, Target, Verdict, doubtful, is_leaving};
+use crate::ownership::{Command, Extent, Judged, Memory, Target, Verdict, doubtful, is_leaving};
 
 pub fn find(builder: &Builder<'_>, target: &Target, memory: &Memory) -> Vec<(Blocker, Vec<usize>)> {
     let (world, judgement) = (builder.world, builder.judgement);
@@ -42,6 +44,10 @@ pub fn find(builder: &Builder<'_>, target: &Target, memory: &Memory) -> Vec<(Blo
             entry.or_insert_with(|| (staying_machine(machine), Vec::new())).1.extend(&needed);
         }
     }
+    for machine in untagged_nodes(builder, target) {
+        let entry = keepers.entry((rank(machine), machine.id.clone()));
+        entry.or_insert_with(|| (untagged_node(machine), Vec::new())).1.extend(&needed);
+    }
     let unread = doubtful(world, target, judgement).into_iter();
     let unread =
         unread.filter_map(|resource| Some((Blocker::of(Some(resource), resource.obstacle.as_deref()?), Vec::new())));
@@ -49,19 +55,22 @@ pub fn find(builder: &Builder<'_>, target: &Target, memory: &Memory) -> Vec<(Blo
     keepers.into_values().chain(own_faults).chain(unread).chain(unproved).chain(unlisted(builder, target)).collect()
 }
 
-/// Holds the data that the plan which was agreed to did not have.
+/// Holds the data, and what has got the cluster's tag since, that the plan which was agreed to did not have.
 pub fn not_in_plan(builder: &Builder<'_>, target: &Target) -> Vec<(Blocker, usize)> {
     let Some(consent) = &target.consent else { return Vec::new() };
-    let owned = builder.judgement.items.values().filter(|judged| judged.verdict == Verdict::Owned);
-    let not_in_plan = owned.map(|judged| &judged.resource).filter(|resource| !consent.covers(resource));
-    let hold = |data: &Arc<Resource>| {
-        let message = "it holds data and has the cluster's tag, but the plan that was agreed to did not delete it";
+    let needs_consent = |judged: &&Judged| {
+        judged.verdict == Verdict::Owned || (judged.verdict.is_doomed() && judged.resource.class == Class::Data)
+    };
+    let doomed = builder.judgement.items.values().filter(needs_consent).map(|judged| &judged.resource);
+    let not_in_plan = doomed.filter(|resource| !consent.covers(resource));
+    let hold = |resource: &Arc<Resource>| {
+        let message = "it would now go with the cluster, but the plan that was agreed to did not delete it";
         let remedy = match target.command {
             Command::Destroy => "If it is to go too, run this command again.",
             Command::Reap => "If it is to go too, save a new plan and carry that out.",
         };
-        let step = builder.step(&data.id, Phase::Remove).expect("it is doomed");
-        (Blocker::new(Some(data), NOT_IN_PLAN, message.into(), remedy.into()), step)
+        let step = builder.step(&resource.id, Phase::Remove).expect("it is doomed");
+        (Blocker::new(Some(resource), NOT_IN_PLAN, message.into(), remedy.into()), step)
     };
     not_in_plan.map(hold).collect()
 }
@@ -69,6 +78,30 @@ pub fn not_in_plan(builder: &Builder<'_>, target: &Target) -> Vec<(Blocker, usiz
 fn is_staying_machine(judged: &Judged) -> bool {
     let resource = &judged.resource;
     judged.verdict == Verdict::Spared && resource.class == Class::Machine && resource.state != State::Going
+}
+
+/// Machines with the names of the cluster's nodes that use what it owns or shares, but have no cluster's tag.
+fn untagged_nodes<'a>(builder: &Builder<'a>, target: &Target) -> Vec<&'a Arc<Resource>> {
+    let Some(id) = target.identity.whole_cluster().filter(|_| target.extent == Extent::Whole) else {
+        return Vec::new();
+    };
+    let users = builder.judgement.items.keys().flat_map(|used| builder.world.referrers(used));
+    let machines =
+        users.map(|(_, user)| user).filter(|user| user.class == Class::Machine && user.state != State::Going);
+    let is_untagged = |machine: &Resource| {
+        builder.judgement.verdict(&machine.id) == Verdict::Foreign && marks::claims(machine).next().is_none()
+    };
+    machines.filter(|machine| is_named_as_a_node(id, machine) && is_untagged(machine)).collect()
+}
+
+fn untagged_node(machine: &Arc<Resource>) -> Blocker {
+    let message = "it is named as one of the cluster's nodes and runs in its subnets, but does not have its tag";
+    Blocker::new(
+        Some(machine),
+        "stranger",
+        message.into(),
+        format!("Terminate it, or give it the cluster's tag, {RUN_AGAIN}"),
+    )
 }
 
 fn staying_machine(machine: &Judged) -> Blocker {
@@ -106,7 +139,11 @@ fn unlisted(builder: &Builder<'_>, target: &Target) -> Vec<(Blocker, Vec<usize>)
     let evidence =
         judgement.doomed().filter(|resource| resource.class == Class::Dns && resource.linked(PartOf).next().is_none());
     let evidence: Vec<_> = evidence.filter_map(|zone| builder.step(&zone.id, Phase::Remove)).collect();
-    weighty.map(|u| (Blocker::unlisted(u), if u.zone.is_some() { evidence.clone() } else { Vec::new() })).collect()
+    let elsewhere = target.failed_regions.iter().map(|(scope, gap)| Unlisted { scope, gap, zone: None });
+    weighty
+        .chain(elsewhere)
+        .map(|u| (Blocker::unlisted(u), if u.zone.is_some() { evidence.clone() } else { Vec::new() }))
+        .collect()
 }
 
 fn keeps(builder: &Builder<'_>, user: &Resource, relation: Relation, doomed: &Resource) -> bool {

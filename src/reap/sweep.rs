@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::{join, join_all};
-use tagsweep_api::Id;
+use tagsweep_api::{Class, Id};
 use tokio::sync::watch;
 use tokio::time::Instant;
 
@@ -14,6 +14,7 @@ use super::verdict::{self, Grounds, Ruling, Verdict};
 use super::{Judged, Reaper, order, tagging};
 use crate::destroy::{Cleared, Destroyer};
 use crate::discover::Tick;
+use crate::execute::{Entry, Status};
 use crate::failure::{Failure, Result};
 use crate::gaps;
 use crate::inventory::Cluster;
@@ -149,9 +150,13 @@ impl Sweep<'_> {
             return Err(Failure::could_not_look(format!("could not read whether {id} is protected"), problem));
         }
 
-        let blockers = &cleared.situation.board.blockers;
+        let board = &cleared.situation.board;
+        let is_held_machine =
+            |entry: &Entry| entry.resource.class == Class::Machine && matches!(entry.status, Status::Held(_));
         // Data that came after a saved plan stays by itself. Or a cluster that takes a snapshot a day would never go.
-        if blockers.iter().any(|blocker| blocker.cause != NOT_IN_PLAN) {
+        if board.blockers.iter().any(|blocker| blocker.cause != NOT_IN_PLAN)
+            || board.entries.iter().any(is_held_machine)
+        {
             row.destroy = Some(destroyer.preview(cleared));
             return Err(Failure::refused("not all of it can be deleted, so the reaper deletes none of it"));
         }

@@ -107,3 +107,31 @@ async fn a_misspelt_keep_tag_is_in_the_plan_at_a_terminal() {
     let plan = output.exits(0).err.split("[y/N]").next().unwrap();
     assert!(plan.contains("retention=forever, which is not the keep tag retnetion"), "{output}");
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_older_machine_or_zone_that_gets_the_clusters_tag_after_the_plan_stays() {
+    for kind in [Kind::Instance, Kind::Zone] {
+        let account = default_account();
+        let theirs = account.sim.with(|world| {
+            let subnet = world.add_network("123456789012", "us-east-1").private_subnets.remove(0);
+            world.add(&old("theirs"), kind, "orders.example.org", &[&subnet])
+        });
+        let (output, theirs) = destroy_after(&account, move |world, cluster| {
+            world.set_tag(&theirs, &cluster.tag_key(), "owned");
+            theirs.clone()
+        })
+        .await;
+        output.exits(3).says(&theirs);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_keep_tag_on_a_borrowed_subnet_does_not_excuse_a_slip() {
+    let account = tagsweep_mocks::accounts::shared_vpc(Default::default());
+    let (sim, cluster) = (&account.sim, account.target());
+    sim.with(|world| {
+        world.set_tag(&cluster.network.private_subnets[0], "retain", "true");
+        world.set_tag(&cluster.bucket, "Retain", "true");
+    });
+    without_writes(sim, destroy(sim, &cluster.metadata(), "--keep-tag retain=true")).await.exits(4).says("Retain=true");
+}

@@ -1,6 +1,6 @@
 //! Each guard refuses before the first write, and names its cause.
 
-use tagsweep_mocks::{ClusterSpec, Faults, Kind, MadeBy, Sim, accounts::Account};
+use tagsweep_mocks::{CallFault, ClusterSpec, Faults, Kind, MadeBy, Sim, Stage, accounts::Account};
 
 use crate::support::*;
 
@@ -69,7 +69,7 @@ async fn the_wrong_region_refuses_and_a_forbidden_one_warns() {
         .await
         .says("lives in us-west-2");
 
-    let account = account_with(ClusterSpec { stage: tagsweep_mocks::Stage::IamOnly, ..ClusterSpec::default() });
+    let account = account_with(ClusterSpec { stage: Stage::IamOnly, ..ClusterSpec::default() });
     account.sim.set_faults(Faults { forbidden_regions: vec!["eu-west-1".into()], ..Faults::default() });
     destroy_cleanly(&account, "").await.says("could not check whether the cluster lives in eu-west-1");
 }
@@ -118,4 +118,17 @@ async fn a_file_that_names_no_cluster_is_no_consent_and_cannot_take_one() {
     let file = r#"{"aws":{"region":"us-east-1","identifier":[{"team":"qe"}]}}"#;
     refused(&account, file, "").await.says("--yes");
     refused(&account, file, "--yes").await.says("demo-test-569wj");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_cluster_of_which_only_iam_shows_may_live_in_a_region_that_is_not_read() {
+    let account = account_with(ClusterSpec { stage: Stage::IamOnly, ..ClusterSpec::default() });
+    let (sim, by_name) = (&account.sim, "destroy --cluster demo-test-569wj --yes");
+    sim.intercept(|call| (call.region == "eu-west-1").then_some(CallFault::Error(503, "Unavailable")));
+    without_writes(sim, destroy(sim, &account.target().metadata(), "")).await.exits(1).says("may live in eu-west-1");
+
+    sim.intercept(|_| None);
+    sim.set_faults(Faults { forbidden_regions: vec!["eu-west-1".into()], ..Faults::default() });
+    without_writes(sim, run(sim, by_name)).await.exits(4).says("may live in eu-west-1").says("--region");
+    cleanly(sim, &account.going(), run(sim, &format!("{by_name} --region us-east-1"))).await;
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tagsweep_mocks::{ClusterSpec, Config, Kind, Protection, Sim, World, accounts};
+use tagsweep_mocks::{CallFault, ClusterSpec, Config, Kind, MadeBy, Protection, Sim, World, accounts};
 
 use crate::support::*;
 
@@ -253,5 +253,32 @@ async fn a_bucket_stays_with_its_objects_while_cloudfront_serves_it() {
         assert!(sim.is_alive(&set.bucket) && calls_of(&sim, "DeleteObjects") == 0);
         sim.with(|world| world.remove(&distribution));
         cleanly(&sim, &[&set], run(&sim, &line)).await;
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_volume_that_may_come_from_a_backup_stays_while_snapshots_cannot_be_listed() {
+    let account = default_account();
+    let (sim, volumes) = (&account.sim, &account.target().volumes);
+    sim.with(|world| world.set_field(&volumes[0], "snapshotId", "snap-0123456789abcdef0"));
+    spoil(sim, "DescribeSnapshots", CallFault::Error(500, "InternalError"));
+    destroy_target(&account, "").await.0.exits(3).says("may be a backup");
+    assert_eq!((sim.is_alive(&volumes[0]), sim.is_alive(&volumes[1])), (true, false));
+}
+
+#[tokio::test(start_paused = true)]
+async fn nodes_without_the_clusters_tag_keep_what_a_machine_needs_and_stop_the_reaper() {
+    for made_by in [MadeBy::OpenShift, MadeBy::Upi] {
+        let sim = Sim::default();
+        let cluster = sim.add_cluster(&ClusterSpec { made_by, ..old("job-569wj") });
+        sim.with(|world| {
+            for (n, master) in cluster.masters.iter().enumerate() {
+                world.tags(master).keys().for_each(|key| world.remove_tag(master, key));
+                world.set_tag(master, "Name", &format!("job-569wj-master-{n}"));
+            }
+        });
+        without_writes(&sim, run(&sim, REAP)).await.exits(3).says("job-569wj: refused");
+        destroy(&sim, &cluster.metadata(), "").await.exits(3).says(&cluster.masters[0]);
+        assert!(sim.is_alive(&cluster.bucket) && calls_of(&sim, "DeleteObjects") + calls_of(&sim, "DeleteTags") == 0);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tagsweep_mocks::{ACCOUNT, ClusterSpec, Config, Kind, REGION, Sim, accounts};
+use tagsweep_mocks::{ACCOUNT, CallFault, ClusterSpec, Config, Kind, REGION, Sim, accounts};
 use tokio_util::sync::CancellationToken;
 
 use crate::support::*;
@@ -97,4 +97,14 @@ async fn what_has_the_clusters_key_with_another_value_stays_and_is_named() {
         volume
     });
     destroy_cleanly(&account, "").await.says(&volume);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_destroy_by_name_is_no_success_while_a_region_fails() {
+    let account = default_account();
+    account.sim.intercept(|call| (call.region == "eu-west-1").then_some(CallFault::Error(503, "Unavailable")));
+    let line = "destroy --cluster demo-test-569wj --yes";
+    let (output, audit) = audited(&account.sim, &account.going(), run(&account.sim, line)).await;
+    output.exits(3).says("in eu-west-1");
+    assert!(audit.is_clean(), "{audit}");
 }

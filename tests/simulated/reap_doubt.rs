@@ -129,3 +129,18 @@ async fn a_misspelt_keep_tag_refuses_the_run_and_an_unused_one_is_a_warning() {
         .await
         .says("no cluster has the keep tag");
 }
+
+#[tokio::test(start_paused = true)]
+async fn in_a_remnant_a_past_date_on_data_counts_only_if_all_has_one() {
+    let sim = Sim::default();
+    let (cluster, [snapshot, bucket]) = sim.with(|world| {
+        let cluster = world.add_empty_cluster(&old("job-569wj"));
+        let ids =
+            [Kind::Snapshot, Kind::Bucket].map(|kind| world.add_owned(&cluster, kind, "job-569wj-image-registry", &[]));
+        (cluster, ids)
+    });
+    for (id, expected) in [(snapshot, "kept"), (bucket, "due")] {
+        sim.with(|world| world.set_tag(&id, "ExpirationDate", "2020-01-01"));
+        assert_eq!(verdict(&sim, &cluster, "").await, expected);
+    }
+}

@@ -168,3 +168,28 @@ async fn a_saved_plan_lists_the_data_that_a_dry_run_shows() {
     let preview = run(&sim, "reap --older-than 24h --output json").await;
     assert_eq!(items(&clusters_of(&preview)["job-569wj"]["data"]), shown);
 }
+
+#[tokio::test(start_paused = true)]
+async fn nothing_is_deleted_from_around_machines_that_cannot_be_terminated() {
+    let sim = Sim::default();
+    let cluster = sim.add_cluster(&old("job-569wj"));
+    deny(&sim, &["ec2:TerminateInstances"]);
+    for _ in 0..2 {
+        let (output, audit) = audited(&sim, &[&cluster], run(&sim, REAP)).await;
+        output.exits(3).says("none of its machines could be terminated");
+        assert!(audit.deleted.is_empty() && calls_of(&sim, "DeleteObjects") == 0, "{:?}", audit.deleted);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_later_snapshot_leaves_a_stuck_cluster_due_and_a_later_machine_starts_a_new_one() {
+    let sim = Sim::default();
+    let cluster = sim.add_cluster(&old("job-569wj"));
+    deny(&sim, &["ec2:DeleteVolume"]);
+    run(&sim, REAP).await.exits(3);
+    next_night().await;
+    for (kind, expected) in [(Kind::Snapshot, "due"), (Kind::Instance, "kept")] {
+        sim.with(|world| world.add_owned(&cluster, kind, "job-569wj-master-0", &[]));
+        assert_eq!(verdict(&sim, &cluster, "").await, expected);
+    }
+}

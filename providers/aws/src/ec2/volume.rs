@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use aws_sdk_ec2::types::{self, EbsInstanceBlockDeviceSpecification, InstanceBlockDeviceMappingSpecification};
+use tagsweep_api::Problem;
 
 use super::{SERVICE, is, narrow, resource, snapshot, with_custodian};
 use crate::handler::prelude::*;
@@ -42,10 +43,16 @@ impl Handler for Volume {
     fn relate(&self, scope: &mut Listed) {
         let backups = scope.of(&snapshot::SPEC).filter_map(|backup| Some((backup.id.clone(), backup.custodian?)));
         let backups: HashMap<_, _> = backups.collect();
+        let unlisted = scope.gaps.iter().find(|gap| gap.what == snapshot::SPEC.kind.name).map(|gap| {
+            let message = format!("it was made from a snapshot, which may be a backup: {}", gap.problem);
+            Box::new(Problem { message, ..gap.problem.clone() })
+        });
         for volume in scope.of_mut(&SPEC) {
             // One that goes with an instance is that instance's, whatever it was made from.
-            let facts = volume.handle::<Facts>().filter(|facts| facts.mounts.is_empty());
-            volume.custodian = volume.custodian.or(facts.and_then(|facts| backups.get(&*facts.source).copied()));
+            let is_restored = |facts: &&Facts| facts.mounts.is_empty() && !facts.source.is_empty();
+            let Some(facts) = volume.handle::<Facts>().filter(is_restored) else { continue };
+            volume.custodian = volume.custodian.or(backups.get(&*facts.source).copied());
+            volume.obstacle.clone_from(&unlisted);
         }
     }
 
