@@ -13,7 +13,7 @@ pub enum Class {
     Data,
     /// A private network, in which other resources live.
     Network,
-    /// Serves a network and has no meaning without it.
+    /// A network resource, which has no meaning without its network: a subnet, a gateway, a load balancer.
     Plumbing,
     /// A principal or its permissions.
     Identity,
@@ -49,6 +49,9 @@ pub struct Kind {
 }
 
 impl Kind {
+    /// The name of the kind that stands for whatever the tag index shows and the provider does not know.
+    pub const OTHER: &'static str = "other";
+
     /// A taggable kind that is deleted at once, one to a call.
     pub const fn new(name: &'static str, service: &'static str, class: Class) -> Kind {
         Kind {

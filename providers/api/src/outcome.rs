@@ -43,7 +43,7 @@ pub enum Outcome {
     Pending,
     /// Only from a poll: it exists and is not going by itself.
     Present,
-    /// Something holds it. Worth a fresh look and another try.
+    /// Something holds it. Worth listing again, and another try.
     InUse(Problem),
     /// Failed for a reason that may pass.
     Again(Problem),

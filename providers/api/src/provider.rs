@@ -1,6 +1,7 @@
 //! The seam between the engine and a cloud.
 
 use std::collections::HashMap;
+use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
 
@@ -13,11 +14,11 @@ use crate::{Id, Kind, Outcome, Problem, Resource, Tags};
 pub enum Scope {
     /// A region's network, machines and storage.
     Region(Arc<str>),
-    /// A cheap glance at a region: only the machines and networks that carry a key of the search.
+    /// A cheap presence check of a region: only the machines and networks that carry a key of the search.
     Presence(Arc<str>),
     /// The DNS zones, without their records.
     Zones,
-    /// Principals and policies, and whatever else is global.
+    /// All that is global but for DNS: principals and policies, and on some platforms much more.
     Identity,
 }
 
@@ -48,11 +49,12 @@ impl Search {
 pub struct Gap {
     /// A kind's name, or a few words.
     pub what: &'static str,
-    /// Whether most clusters have it, so that no look is complete without it.
+    /// Whether most clusters have it, so that no listing of the scope is complete without it.
     pub essential: bool,
     pub problem: Problem,
 }
 
+/// What a scope holds, and which parts of it could not be listed.
 #[derive(Clone, Debug, Default)]
 pub struct Listing {
     pub resources: Vec<Resource>,
@@ -159,8 +161,8 @@ pub struct Endpoint {
     pub url: String,
 }
 
-/// How to reach an account.
-#[derive(Clone, Debug)]
+/// How to reach an account. `Debug` does not show the external ID.
+#[derive(Clone)]
 pub struct Access {
     /// Where to make the first call. It also decides the partition.
     pub region: String,
@@ -181,6 +183,18 @@ impl Access {
     }
 }
 
+impl fmt::Debug for Access {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Access")
+            .field("region", &self.region)
+            .field("role", &self.role)
+            .field("zone_role", &self.zone_role)
+            .field("endpoints", &self.endpoints)
+            .field("rate_share", &self.rate_share)
+            .finish_non_exhaustive()
+    }
+}
+
 /// A cloud, with the credentials of whoever runs the program.
 #[async_trait]
 pub trait Cloud: Send + Sync {
@@ -189,6 +203,11 @@ pub trait Cloud: Send + Sync {
 
     /// Proves the credentials and learns the account.
     async fn connect(&self, access: &Access) -> Result<Arc<dyn Provider>, Problem>;
+
+    /// Loads the credentials ahead of `connect`, while their source can still ask a question at the terminal.
+    async fn load_credentials(&self, _access: &Access) -> Result<(), Problem> {
+        Ok(())
+    }
 }
 
 impl Gap {

@@ -11,6 +11,7 @@ use crate::{Class, Kind, Problem, Tags};
 /// Unique within an account, across kinds and regions.
 pub type Id = Arc<str>;
 
+/// Whether a resource runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum State {
     Live,
@@ -22,7 +23,7 @@ pub enum State {
 /// How a resource refers to another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Relation {
-    /// Lives in that network, which cannot go before it.
+    /// Lives in that network or other container, which cannot go before it.
     In,
     /// That one cannot be deleted while this one exists.
     Uses,
@@ -40,17 +41,18 @@ pub enum Relation {
     Inside,
 }
 
+/// One resource's reference to another, which need not exist any more.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Link {
     pub relation: Relation,
     pub to: Id,
 }
 
-/// A host name that a record points at: lower case, with no final dot.
+/// A host name or an address that a record points at: lower case, with no final dot.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Host {
     pub name: String,
-    /// The name and region of the load balancer, when the host name is of that shape.
+    /// The name and region of the load balancer, when the host name tells them. Only the platform's conventions read it.
     pub balancer: Option<(String, String)>,
 }
 
@@ -97,6 +99,7 @@ impl PartialEq for dyn Handle {
     }
 }
 
+/// One resource as a listing showed it. It holds facts, and no decision.
 #[derive(Clone, PartialEq)]
 pub struct Resource {
     pub id: Id,

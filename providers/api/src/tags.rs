@@ -5,6 +5,7 @@ use std::sync::Arc;
 /// No cloud allows it in a tag.
 const END: char = '\0';
 
+/// Keys with one value each. Cloning it is cheap.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Tags(Arc<str>);
 

@@ -1,0 +1,54 @@
+//! How an account is laid out on a platform: its kinds, its scopes, and what contains what.
+
+use crate::{Class, Kind, Resource, Scope};
+
+/// How much a cluster's regional resources depend on those in [`Scope::Identity`], which holds all that is global.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum GlobalScope {
+    /// Networks, disks or the like are global, so nothing is deleted before they have been listed.
+    Essential,
+    /// It holds little but identities, and nothing in it decides about a regional resource. Deletes may begin while it
+    /// is still being listed, and another cluster's tag there keeps only what it is on.
+    Peripheral,
+}
+
+/// The shape of a platform's accounts.
+pub trait StructureConventions {
+    /// Every kind that the provider reports.
+    fn kinds(&self) -> Vec<&'static Kind>;
+
+    /// Whether the platform has this scope. One that it lacks is never listed.
+    fn has_scope(&self, _scope: &Scope) -> bool {
+        true
+    }
+
+    fn global_scope(&self) -> GlobalScope {
+        GlobalScope::Essential
+    }
+
+    /// Whether others live in it, by [`Relation::In`](crate::Relation::In): a network, a resource group, a folder.
+    fn is_container(&self, resource: &Resource) -> bool {
+        resource.class == Class::Network
+    }
+
+    /// Whether this member of a container that the cluster owns is the cluster's without any tag.
+    fn belongs_to_container(&self, member: &Resource) -> bool {
+        member.class == Class::Plumbing
+    }
+
+    /// Whether this member, when it is not the cluster's, shows that somebody else uses the container too.
+    fn occupies_container(&self, member: &Resource) -> bool {
+        matches!(member.class, Class::Machine | Class::Workload)
+    }
+
+    /// Whether this kind neither blocks nor needs any other, so that a destroy which keeps it need not list it.
+    fn stands_alone(&self, _kind: &str) -> bool {
+        false
+    }
+
+    /// The host names and addresses by which a DNS record can point at this resource.
+    fn addresses(&self, _resource: &Resource) -> Vec<String> {
+        Vec::new()
+    }
+}

@@ -1,0 +1,59 @@
+//! The OpenShift installer. It has no tag of its own on AWS, so it is known by the names that it gives.
+
+use tagsweep_api::{Class, Resource, infra_id};
+
+use super::{Evidence, cluster_api};
+use crate::conventions::names::{after_id, as_in_iam, has_name, is_ignition_bucket, is_named_as_node};
+use crate::conventions::tags::NAME;
+
+/// What follows the infra ID in names that only the installer gives, because they serve a control plane.
+const CONTROL_PLANE_NAMES: &[&str] = &[
+    "master",
+    "master-role",
+    "master-profile",
+    "master-sg",
+    "bootstrap",
+    "bootstrap-role",
+    "bootstrap-sg",
+    "int",
+    "ext",
+    "aint",
+    "aext",
+    "sint",
+];
+
+/// Whether the cluster has something with a name that no other maker gives.
+pub(super) fn has_control_plane(evidence: &Evidence<'_>) -> bool {
+    let id = evidence.infra_id;
+    infra_id::is_unique(id) && evidence.originals.iter().any(|resource| serves_control_plane(id, resource))
+}
+
+/// Whether a cluster that no longer runs has left what the installer's clusters leave. A hosted cluster has some of
+/// these too, so they tell nothing while machines run.
+pub(super) fn left_remains(evidence: &Evidence<'_>) -> bool {
+    let id = evidence.infra_id;
+    let has_remains = cluster_api::made_a_network(evidence)
+        || evidence.originals.iter().any(|resource| serves_workers(id, resource));
+    infra_id::is_unique(id) && !evidence.has_machines && has_remains
+}
+
+fn serves_control_plane(id: &str, resource: &Resource) -> bool {
+    let name_tag = resource.tag(NAME).unwrap_or_default();
+    is_named_as_node(id, resource)
+        || has_name(id, &resource.name, CONTROL_PLANE_NAMES)
+        || has_name(id, name_tag, CONTROL_PLANE_NAMES)
+        || is_ignition_bucket(id, resource)
+        || operator_of(id, resource).is_some_and(|operator| operator.starts_with("openshift-machine-api-"))
+}
+
+fn serves_workers(id: &str, resource: &Resource) -> bool {
+    let is_known = |operator: &str| operator.starts_with("openshift-") || operator.starts_with("aws-ebs-csi-driver-operator");
+    (resource.class == Class::Identity && operator_of(id, resource).is_some_and(is_known))
+        || has_name(id, &resource.name, &["worker-role", "worker-profile"])
+        || after_id(id, &resource.name).is_some_and(|ending| ending.starts_with("image-registry"))
+}
+
+/// What follows the infra ID, whole or cut short, in the name of an operator's IAM user or role.
+fn operator_of<'a>(id: &str, resource: &'a Resource) -> Option<&'a str> {
+    after_id(as_in_iam(id), &resource.name).or(after_id(id, &resource.name))
+}

@@ -1,0 +1,49 @@
+//! What AWS's users call things.
+
+use tagsweep_api::conventions::{NounConventions, Nouns};
+
+use super::AwsConventions;
+
+impl NounConventions for AwsConventions {
+    fn nouns(&self) -> Nouns {
+        let mut nouns = Nouns::default();
+        nouns.cloud = "AWS";
+        nouns.machine = "instance";
+        nouns.container = "VPC";
+        nouns.global = "IAM";
+        nouns.zone = "hosted zone";
+        nouns.record_target = "load balancer";
+        nouns.terminate = "Terminate";
+        nouns
+    }
+
+    /// A kind that is not listed here is called by its name, with spaces for dashes.
+    fn kind_title(&self, kind: &str) -> String {
+        let title = match kind {
+            "access-point" => "EFS access point",
+            "auto-scaling-group" => "Auto Scaling group",
+            "dhcp-options" => "DHCP option set",
+            "egress-only-gateway" => "egress-only gateway",
+            "elastic-ip" => "Elastic IP",
+            "endpoint" => "VPC endpoint",
+            "file-system" => "EFS file system",
+            "image" => "AMI",
+            "mount-target" => "EFS mount target",
+            "nat-gateway" => "NAT gateway",
+            "network-acl" => "network ACL",
+            "oidc-provider" => "OIDC provider",
+            "other" => "other resource",
+            "peering" => "VPC peering connection",
+            "policy" => "IAM policy",
+            "record" => "DNS record",
+            "role" => "IAM role",
+            "transit-attachment" => "transit gateway attachment",
+            "user" => "IAM user",
+            "vpc" => "VPC",
+            "vpn-gateway" => "VPN gateway",
+            "zone" => "hosted zone",
+            _ => return kind.replace('-', " "),
+        };
+        title.to_owned()
+    }
+}
