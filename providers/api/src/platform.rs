@@ -13,8 +13,6 @@ use crate::{Cloud, Conventions, Problem, json};
 pub struct Settings {
     /// `--profile`.
     pub profile: Option<String>,
-    /// The account that a flag or a config names. Where credentials reach several, it selects one.
-    pub account: Option<String>,
     /// The platform's part of `metadata.json`, when the command was given that file.
     pub section: Option<json::Object>,
 }

@@ -204,6 +204,11 @@ pub trait Cloud: Send + Sync {
     /// Proves the credentials and learns the account.
     async fn connect(&self, access: &Access) -> Result<Arc<dyn Provider>, Problem>;
 
+    /// Like `connect`, for an account that a flag or a config names. Where credentials reach several, it selects one.
+    async fn connect_to(&self, _account: &str, access: &Access) -> Result<Arc<dyn Provider>, Problem> {
+        self.connect(access).await
+    }
+
     /// Loads the credentials ahead of `connect`, while their source can still ask a question at the terminal.
     async fn load_credentials(&self, _access: &Access) -> Result<(), Problem> {
         Ok(())
