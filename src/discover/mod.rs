@@ -1,9 +1,11 @@
-//! Looks at an account, scope by scope, and indexes what it sees.
+//! Reads an account, scope by scope. With `execute`, it is the only stage that calls the cloud.
 
+mod lister;
+mod polls;
+mod protection;
 mod records;
-mod scout;
-mod view;
+mod slots;
 
-pub use records::look_for;
-pub use scout::{Scout, Tick};
-pub use view::{Look, Unlisted, View, World, place, scope_of};
+pub use lister::{Lister, Sharing};
+pub use protection::Protections;
+pub use records::{UnknownDomain, list_for_cluster};

@@ -1,48 +1,58 @@
-//! Chooses which DNS records to read for a cluster: a seek where its domain is known, a scan where it is not.
+//! Chooses which DNS records to read for a cluster: those under its domain or, where that is unknown, whole zones.
+
+use std::collections::BTreeSet;
 
 use futures::future::join_all;
-use tagsweep_api::{Detail, Scope, is_under};
+use tagsweep_api::{Detail, Resource, Scope, is_under};
 
-use super::{Look, Scout, Tick};
-use crate::identity::Identity;
-use crate::identity::marks::{self, Stake};
-use crate::ownership::owns_zone;
+use super::lister::Lister;
+use crate::model::{Identity, ScopeListing, Tick, marks};
 
-/// Looks at a scope on a cluster's behalf. `search_zones` allows the scan for a domain that nothing else tells.
-pub async fn look_for(
-    scout: &Scout,
+/// What to do when neither the caller nor a zone tells the cluster's domain.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UnknownDomain {
+    /// Read every zone that may hold a record of the cluster's.
+    Search,
+    /// Read no record, since an earlier search found none.
+    Skip,
+}
+
+/// Lists a scope on a cluster's behalf. For the zones, that includes the records that may be the cluster's.
+pub async fn list_for_cluster(
+    lister: &Lister,
     scope: Scope,
     since: Tick,
     identity: &Identity,
-    domains: &[String],
-    search_zones: bool,
-) -> Look {
-    let mut look = scout.look(scope, since).await;
-    if look.scope != Scope::Zones {
-        return look;
+    known_domains: &[String],
+    unknown_domain: UnknownDomain,
+) -> ScopeListing {
+    let mut listing = lister.list(scope, since).await;
+    if listing.scope != Scope::Zones {
+        return listing;
     }
-    let zones = look.views[0].clone();
-    let owned = zones.resources.iter().filter(|zone| owns_zone(identity, zone));
-    let mut domains: Vec<_> = domains.iter().chain(owned.map(|zone| &zone.name)).map(String::as_str).collect();
-    domains.sort();
-    domains.dedup();
+    let zones = listing.indexes[0].clone();
+    let own_zones = zones.resources().iter().filter(|zone| identity.owns_zone(zone));
+    let domains: BTreeSet<&str> =
+        known_domains.iter().chain(own_zones.map(|zone| &zone.name)).map(String::as_str).collect();
+    let searches = domains.is_empty() && unknown_domain == UnknownDomain::Search;
 
     let mut reads = Vec::new();
-    for zone in &zones.resources {
-        let is_public = matches!(zone.detail, Detail::Zone { private: false, .. });
-        let is_another_clusters = marks::claims(zone).any(|claim| claim.stake == Stake::Owns);
-        let may_tell_domain = identity.whole_cluster().is_some()
-            && (is_public || !is_another_clusters || !identity.shared_tags(zone).is_empty());
-        if owns_zone(identity, zone)
-            || domains.iter().any(|domain| is_under(&zone.name, domain))
-            || (domains.is_empty() && search_zones && may_tell_domain)
-        {
-            reads.push(scout.records(zone, None, since));
+    for zone in zones.resources() {
+        let is_within_a_domain = domains.iter().any(|domain| is_under(&zone.name, domain));
+        if is_within_a_domain || (searches && may_tell_domain(identity, zone)) {
+            reads.push(lister.records(zone, None, since));
         } else {
-            let below = domains.iter().filter(|domain| is_under(domain, &zone.name));
-            reads.extend(below.map(|domain| scout.records(zone, Some(domain), since)));
+            let within_the_zone = domains.iter().filter(|domain| is_under(domain, &zone.name));
+            reads.extend(within_the_zone.map(|domain| lister.records(zone, Some(domain), since)));
         }
     }
-    look.views.extend(join_all(reads).await);
-    look
+    listing.indexes.extend(join_all(reads).await);
+    listing
+}
+
+/// Another cluster's private zone holds none of this one's records, unless this one shares it.
+fn may_tell_domain(identity: &Identity, zone: &Resource) -> bool {
+    let is_public = matches!(zone.detail, Detail::Zone { private: false, .. });
+    let is_open_to_it = is_public || !marks::has_an_owner(identity.conventions, zone) || identity.shares(zone);
+    identity.whole_cluster().is_some() && is_open_to_it
 }

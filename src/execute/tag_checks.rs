@@ -1,83 +1,49 @@
-//! Reads a resource's tags once more before its data is deleted, since a keep tag may come at any moment.
+//! A resource's tags are read once more before its data is deleted, since a keep tag may come at any moment.
 
-use std::collections::HashMap;
 use std::time::Duration;
 
-use tagsweep_api::{Batch, Cause, Class, Id, Outcome, Problem, Resource, Tags};
-use tokio::time::Instant;
+use tagsweep_api::conventions::Tag;
+use tagsweep_api::{Cause, Class, Problem, Resource, Tags};
 
-use super::{Reply, Run, Status};
-use crate::discover::scope_of;
-use crate::plan::Phase;
+use super::step_table::{Entry, StepTable};
+use super::tries::{Next, Tries};
+use crate::model::{EntryId, Phase, StepFailure};
 
 /// How long a check holds.
-const FRESH: Duration = Duration::from_secs(10);
+const VALID_FOR: Duration = Duration::from_secs(10);
 /// How many resources are checked together. More could not be deleted while the check holds.
-const TOGETHER: usize = 100;
+const MOST_TOGETHER: usize = 100;
 
-impl Run<'_> {
-    pub(super) fn needs_tag_check(&self, entry: usize) -> bool {
-        let own = &self.now.board.entries[entry];
-        let loses_data = own.resource.class == Class::Data && matches!(own.phase, Phase::Empty | Phase::Remove);
-        loses_data && own.tags_checked.is_none_or(|checked| checked.elapsed() > FRESH)
-    }
-
-    /// Checks the first entry of a kind's queue, and those behind it that can share the call.
-    pub(super) fn check_tags(&mut self, kind: &'static str) {
-        let (board, queue) = (&self.now.board, &self.queues[kind].1);
-        let region = queue.front().map(|&first| &board.entries[first].resource.region);
-        let together = queue.iter().copied().filter(|&entry| {
-            board.can_start(entry)
-                && self.needs_tag_check(entry)
-                && Some(&board.entries[entry].resource.region) == region
-        });
-        let mut entries: Vec<_> = together.take(TOGETHER).collect();
-        entries.sort();
-        entries.dedup();
-        let resources = entries.iter().map(|&entry| board.entries[entry].resource.clone());
-        let batch = Batch::new(resources.collect()).expect("the first entry needs the check");
-        let provider = self.scout.provider.clone();
-        self.checking_tags.insert(kind);
-        self.now.jobs.spawn(async move { Reply::TagsRead(entries, provider.current_tags(&batch).await) });
-    }
-
-    pub(super) fn tags_read(&mut self, entries: Vec<usize>, tags: Result<HashMap<Id, Tags>, Problem>) {
-        self.checking_tags.remove(self.now.board.entries[entries[0]].resource.kind.name);
-        let target = self.now.target.clone();
-        let claim = target.identity.sufficient_tag().map(|(key, value)| (key.as_str(), value.as_str()));
-        for entry in entries {
-            let own = &mut self.now.board.entries[entry];
-            if own.status != Status::Waiting {
-                continue;
-            }
-            let outcome = match tags.as_ref().map(|tags| tags.get(&own.resource.id)) {
-                // One that is gone has nothing to lose, and its delete will say so.
-                Ok(current) if current.is_none_or(|current| are_unchanged(&own.resource, current, claim)) => {
-                    own.tags_checked = Some(Instant::now());
-                    continue;
-                }
-                Ok(_) => {
-                    self.looks.want(&scope_of(&own.resource), self.scout.tick());
-                    Outcome::InUse(Problem::new(Cause::InUse, "its tags were changed during the run"))
-                }
-                Err(problem) => failure(problem),
-            };
-            self.settle(entry, outcome);
-        }
-    }
+pub fn is_needed(entry: &Entry) -> bool {
+    let loses_data = entry.resource.class == Class::Data && matches!(entry.phase, Phase::Empty | Phase::Remove);
+    loses_data && entry.history.tags_checked.is_none_or(|checked| checked.elapsed() > VALID_FOR)
 }
 
-/// The run itself may have added `claim`, the cluster's tag, to an image's snapshot.
-fn are_unchanged(judged: &Resource, current: &Tags, claim: Option<(&str, &str)>) -> bool {
-    let is_our_addition = |tag: &(&str, &str)| Some(*tag) == claim && judged.tag(tag.0).is_none();
-    current.iter().filter(|tag| !is_our_addition(tag)).eq(judged.tag_pairs())
+/// Those of a kind's queue that need a check, and can share one call with `first`.
+pub fn together_with(first: EntryId, queue: impl Iterator<Item = EntryId>, table: &StepTable) -> Vec<EntryId> {
+    let can_join = |entry: &EntryId| {
+        table.can_start(*entry) && is_needed(&table[*entry]) && table[*entry].resource.region == table[first].resource.region
+    };
+    let mut entries: Vec<_> = queue.filter(can_join).take(MOST_TOGETHER).collect();
+    entries.sort();
+    entries.dedup();
+    entries
 }
 
-fn failure(problem: &Problem) -> Outcome {
-    let problem = Problem { message: format!("its tags could not be read again: {problem}"), ..problem.clone() };
+/// `our_tag` is the cluster's, which the run itself may have added before it deleted what the resource was a part of.
+pub fn are_unchanged(planned: &Resource, current: &Tags, our_tag: Option<&Tag>) -> bool {
+    let is_our_addition = |(key, value): &(&str, &str)| {
+        our_tag.is_some_and(|ours| ours.key == *key && ours.value == *value) && planned.tag(key).is_none()
+    };
+    current.iter().filter(|tag| !is_our_addition(tag)).eq(planned.tag_pairs())
+}
+
+/// What to do with a step whose check could not be made.
+pub fn after_failed_read(tries: &mut Tries, problem: &Problem) -> Next {
+    let failure = StepFailure::TagsUnread(Box::new(problem.clone()));
     match problem.cause {
-        Cause::Credentials => Outcome::Fatal(problem),
-        Cause::Unavailable => Outcome::Again(problem),
-        _ => Outcome::Final(problem),
+        Cause::Credentials => Next::StopRun(failure),
+        Cause::Unavailable => tries.after_passing_failure(failure),
+        _ => Next::GiveUp(failure),
     }
 }

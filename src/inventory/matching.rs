@@ -1,15 +1,14 @@
 //! Finds the clusters that a person may mean by a name, an infra ID, a domain or a URL.
 
 use futures::future::join_all;
+use tagsweep_api::infra_id::{stem, stem_of_name};
 use tagsweep_api::is_under;
 
-use super::{Cluster, Condition, Inventory};
-use crate::failure::{Exit, Failure};
-use crate::identity::infra_id::{stem, stem_of_name};
-use crate::identity::maker::Maker;
-use crate::words::{near, some_of};
+use super::account::{Inventory, read_records};
+use crate::model::{Abort, Cluster, Condition, InfraId, NoSuchCluster};
+use crate::words::near;
 
-/// Best first.
+/// How well a name fits a cluster, the best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fit {
     /// Its infra ID, its name or its domain.
@@ -19,79 +18,87 @@ pub enum Fit {
     Prefix,
 }
 
+/// The clusters that fit a name best. There is at least one.
+pub struct Candidates {
+    pub fit: Fit,
+    pub clusters: Vec<Cluster>,
+}
+
+pub async fn candidates(inventory: &Inventory, asked: &str) -> Option<Candidates> {
+    let asked = host_or_name(asked.trim());
+    let dashed = asked.replace('.', "-");
+    // Its domain may be known only from its records, which are read for these few.
+    let may_fit = |cluster: &&Cluster| {
+        let is_in_the_name = stem(&cluster.id).is_some_and(|stem| dashed.contains(stem));
+        is_a_cluster(cluster) && !asked.is_empty() && (is_in_the_name || fit(cluster, &asked).is_some())
+    };
+    let mut clusters: Vec<_> = inventory.clusters.iter().filter(may_fit).cloned().collect();
+    let without_domain = clusters.iter_mut().filter(|cluster| cluster.domain.is_none());
+    join_all(without_domain.map(|cluster| read_records(cluster, &inventory.lister, &inventory.listings))).await;
+
+    let best = clusters.iter().filter_map(|cluster| fit(cluster, &asked)).min()?;
+    let is_an_infra_id = clusters.iter().any(|cluster| cluster.id.eq_ignore_ascii_case(&asked));
+    // One that is likely may have had the very name that another is known to have.
+    let is_as_good = |fit: Fit| fit == best || (fit == Fit::Likely && !is_an_infra_id);
+    clusters.retain(|cluster| fit(cluster, &asked).is_some_and(is_as_good));
+    Some(Candidates { fit: best, clusters })
+}
+
+pub fn no_such_cluster(inventory: &Inventory, asked: &str) -> Abort {
+    let lower = asked.to_lowercase();
+    let ids_beginning_with_it = |is_wanted: fn(&Cluster) -> bool| {
+        let wanted = inventory.clusters.iter().filter(|other| is_wanted(other) && other.id.starts_with(&lower));
+        wanted.map(|other| other.id.clone()).collect()
+    };
+    Abort::NoSuchCluster(Box::new(NoSuchCluster {
+        asked: asked.to_owned(),
+        account: inventory.account().to_owned(),
+        regions: inventory.regions.clone(),
+        similar: with_similar_names(inventory, &lower),
+        weak_leads: ids_beginning_with_it(|other| other.condition == Condition::WeakLead),
+        sets: ids_beginning_with_it(Cluster::is_set),
+        unread: inventory.unread_warnings(),
+    }))
+}
+
+fn with_similar_names(inventory: &Inventory, asked: &str) -> Vec<InfraId> {
+    let clusters = || inventory.clusters.iter().filter(|cluster| is_a_cluster(cluster));
+    let mut names = near(asked, clusters().map(Cluster::name));
+    names.extend(clusters().map(Cluster::name).filter(|name| name.contains(asked)));
+    let mut ids = Vec::new();
+    for cluster in names.iter().flat_map(|name| clusters().filter(move |cluster| cluster.name() == *name)) {
+        if !ids.contains(&cluster.id) {
+            ids.push(cluster.id.clone());
+        }
+    }
+    ids
+}
+
+fn is_a_cluster(cluster: &Cluster) -> bool {
+    !cluster.is_set() && cluster.condition != Condition::WeakLead
+}
+
 /// A URL is reduced to its host.
-fn normalise(asked: &str) -> String {
+fn host_or_name(asked: &str) -> String {
     let host = url::Url::parse(asked).ok().and_then(|url| url.host_str().map(str::to_owned));
-    let bare = || asked.split([':', '/']).next().unwrap_or_default().to_owned();
-    host.unwrap_or_else(bare).trim().trim_end_matches('.').to_lowercase()
+    let before_port_or_path = || asked.split([':', '/']).next().unwrap_or_default().to_owned();
+    host.unwrap_or_else(before_port_or_path).trim().trim_end_matches('.').to_lowercase()
 }
 
 fn fit(cluster: &Cluster, asked: &str) -> Option<Fit> {
     let (id, name) = (cluster.id.to_lowercase(), cluster.name().to_lowercase());
     let is_its_host = |domain: &String| {
         asked == domain
-            || ["api", "api-int"].iter().any(|api| asked == format!("{api}.{domain}"))
+            || cluster.conventions().domain_of_entry_point(asked) == Some(domain)
             || is_under(asked, &format!("apps.{domain}"))
     };
-    let leads_its_domain = cluster.domain.as_ref().is_some_and(|domain| domain.starts_with(&format!("{asked}.")));
-    let may_have_had_it = cluster.exact_name().is_none() || leads_its_domain;
-    match () {
-        () if asked == id || asked == name || cluster.domain.as_ref().is_some_and(is_its_host) => Some(Fit::Exact),
-        () if may_have_had_it && stem(&id) == Some(&stem_of_name(asked)) => Some(Fit::Likely),
-        () if id.starts_with(asked) || name.starts_with(asked) => Some(Fit::Prefix),
-        () => None,
+    let begins_its_domain = cluster.domain.as_ref().is_some_and(|domain| domain.starts_with(&format!("{asked}.")));
+    let may_have_been_its_name = cluster.exact_name().is_none() || begins_its_domain;
+    if asked == id || asked == name || cluster.domain.as_ref().is_some_and(is_its_host) {
+        Some(Fit::Exact)
+    } else if may_have_been_its_name && stem(&id) == Some(&stem_of_name(asked)) {
+        Some(Fit::Likely)
+    } else {
+        (id.starts_with(asked) || name.starts_with(asked)).then_some(Fit::Prefix)
     }
-}
-
-/// All the clusters that fit best.
-pub async fn candidates(inventory: &Inventory, asked: &str) -> Option<(Fit, Vec<Cluster>)> {
-    let asked = normalise(asked.trim());
-    let dashed = asked.replace('.', "-");
-    let may_fit = |cluster: &&Cluster| {
-        let is_cluster = cluster.maker != Maker::Ccoctl && cluster.condition != Condition::WeakLead;
-        let is_in_name = stem(&cluster.id).is_some_and(|stem| dashed.contains(stem));
-        is_cluster && !asked.is_empty() && (is_in_name || fit(cluster, &asked).is_some())
-    };
-    let mut clusters: Vec<_> = inventory.clusters.iter().filter(may_fit).cloned().collect();
-    let nameless = clusters.iter_mut().filter(|cluster| cluster.domain.is_none());
-    join_all(nameless.map(|cluster| cluster.read_records(&inventory.scout, &inventory.world))).await;
-    let best = clusters.iter().filter_map(|cluster| fit(cluster, &asked)).min()?;
-    // One that is likely may have had the very name that another is known to have.
-    let is_as_good =
-        |fit: Fit| fit == best || (fit == Fit::Likely && !clusters.iter().any(|c| c.id.eq_ignore_ascii_case(&asked)));
-    Some((best, clusters.iter().filter(|cluster| fit(cluster, &asked).is_some_and(is_as_good)).cloned().collect()))
-}
-
-pub fn no_such_cluster(inventory: &Inventory, asked: &str) -> Failure {
-    let lower = asked.to_lowercase();
-    let notes = inventory.clusters.iter().filter(|other| other.id.starts_with(&lower)).filter_map(|other| match other
-        .condition
-    {
-        Condition::WeakLead => {
-            Some(format!("a VPC is named {}-vpc, but has no cluster's tag, so it proves nothing", other.id))
-        }
-        _ if other.maker == Maker::Ccoctl => {
-            Some(format!("{} is a ccoctl set, which `destroy --tag` removes", other.id))
-        }
-        _ => None,
-    });
-    let clusters =
-        || inventory.clusters.iter().filter(|c| c.maker != Maker::Ccoctl && c.condition != Condition::WeakLead);
-    let mut close = near(&lower, clusters().map(Cluster::name));
-    close.extend(clusters().map(Cluster::name).filter(|name| name.contains(&lower)));
-    let mut ids: Vec<&str> = Vec::new();
-    for cluster in close.iter().flat_map(|name| clusters().filter(move |cluster| cluster.name() == *name)) {
-        if !ids.contains(&cluster.id.as_str()) {
-            ids.push(&cluster.id);
-        }
-    }
-    let remedy = match ids.is_empty() {
-        true => "`tagsweep list` shows the clusters of every region.".into(),
-        false => format!("Did you mean {}?", some_of(&ids, 5)),
-    };
-    let failure = Failure::new(Exit::CouldNotLook, format!("no cluster fits \"{asked}\" in {}", inventory.place()));
-    failure
-        .because(notes)
-        .because(inventory.warnings.iter().filter(|warning| warning.starts_with("could not read")))
-        .remedy(remedy)
 }

@@ -1,26 +1,19 @@
-//! Judges zones and records. A record's name proves nothing, since cluster names are reused: its target must.
+//! Decides about zones and records. A record's name proves nothing, since cluster names are reused: its target must.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use tagsweep_api::Relation::PartOf;
-use tagsweep_api::{Detail, Host, Id, Resource, Scope, is_under};
+use tagsweep_api::{Conventions, Detail, Host, Id, Resource, Scope, is_under};
 
-use super::judge::Judge;
-use super::{Proof, Verdict, domain};
-use crate::discover::World;
-use crate::identity::marks::Stake;
-use crate::identity::{Identity, infra_id, marks};
+use super::decider::Decider;
+use super::domain;
+use crate::model::{Evidence, Listings, Proof, Reason, ScopeListing, Verdict, marks};
 
-/// Whether the zone is tagged as the cluster's, or was made for it by an installer that died before tagging it.
-pub fn owns_zone(identity: &Identity, zone: &Resource) -> bool {
-    let Detail::Zone { private, reference } = &zone.detail else { return false };
-    let made_for =
-        |id| reference.rsplit_once('-').is_some_and(|(maker, suffix)| maker == id && infra_id::is_suffix(suffix));
-    let untagged_own = *private && marks::is_untagged(zone) && identity.whole_cluster().is_some_and(made_for);
-    identity.shared_tags(zone).is_empty() && (identity.matching(zone).is_some() || untagged_own)
-}
+/// The types of record by which a cluster is reached.
+const ENTRY_POINT_TYPES: [&str; 3] = ["A", "AAAA", "CNAME"];
 
+/// A record, with its zone.
 struct Record<'a> {
     resource: &'a Arc<Resource>,
     record_type: &'a str,
@@ -28,116 +21,157 @@ struct Record<'a> {
     zone: &'a Arc<Resource>,
 }
 
-impl Record<'_> {
+impl<'a> Record<'a> {
+    fn of(listings: &'a Listings, resource: &'a Arc<Resource>) -> Option<Record<'a>> {
+        let Detail::Record { record_type, targets } = &resource.detail else { return None };
+        Some(Record { resource, record_type, targets, zone: listings.get(resource.linked(PartOf).next()?)? })
+    }
+
+    fn name(&self) -> &'a str {
+        &self.resource.name
+    }
+
     fn is_private(&self) -> bool {
         matches!(self.zone.detail, Detail::Zone { private: true, .. })
     }
+
+    /// That this record must go before the resource with this id.
+    fn proved_by(&self, id: &Id, evidence: Evidence) -> Proof {
+        Proof { record: self.resource.id.clone(), proved_by: id.clone(), evidence }
+    }
 }
 
-pub(super) fn add_zones_and_records(judge: &mut Judge<'_>) {
-    let (world, target) = (judge.world, judge.target);
-    let zones: Vec<_> = world.in_scope(&Scope::Zones).filter(|zone| owns_zone(&target.identity, zone)).collect();
-    for zone in &zones {
-        judge.admit(zone, Verdict::Owned, "it has no tag, but its creator's reference names the cluster".into());
-    }
-    let records = world.in_scope(&Scope::Zones).filter_map(|resource| match &resource.detail {
-        Detail::Record { record_type, targets } => {
-            Some(Record { resource, record_type, targets, zone: world.get(resource.linked(PartOf).next()?)? })
-        }
-        _ => None,
-    });
-    let (inside, outside): (Vec<_>, Vec<_>) =
-        records.partition(|record| zones.iter().any(|zone| zone.id == record.zone.id));
+/// Why one of a record's targets is the cluster's, and what must outlast the record for that to stay provable.
+struct ProvedTarget {
+    reason: Reason,
+    proofs: Vec<Proof>,
+}
 
-    let known = judge.memory.domains.iter().chain(zones.iter().map(|zone| &zone.name)).cloned().collect();
-    let pointing = outside.iter().filter(|record| points_at_cluster(judge, record));
-    let pointing: Vec<_> = pointing.filter_map(|record| domain::of_entry_point(&record.resource.name)).collect();
-    let domains = domain::all(target, known, &pointing);
-    let mut twins: HashMap<_, Vec<_>> = HashMap::new();
-    for record in inside.iter().filter(|record| record.is_private()) {
-        twins.entry((&*record.resource.name, record.record_type)).or_default().push(record);
-    }
+/// The records of the cluster's own private zones, by name and type. A public record often repeats one of them.
+type PrivateRecords<'a> = HashMap<(&'a str, &'a str), Vec<&'a Record<'a>>>;
 
+pub fn add(decider: &mut Decider<'_>) {
+    let (listings, identity) = (decider.listings, &decider.target.identity);
+    let own_zones: Vec<_> = listings.in_scope(&Scope::Zones).filter(|zone| identity.owns_zone(zone)).collect();
+    // The tagged ones have their verdict already. A zone's records are its parts.
+    for zone in &own_zones {
+        decider.add_with_parts(zone, Verdict::Owned, Reason::ZoneMadeForCluster);
+    }
+    let records = listings.in_scope(&Scope::Zones).filter_map(|resource| Record::of(listings, resource));
+    let (in_own_zones, elsewhere): (Vec<_>, Vec<_>) =
+        records.partition(|record| own_zones.iter().any(|zone| zone.id == record.zone.id));
+
+    decider.found.domains = domains(decider, &own_zones, &elsewhere);
+    let proved = add_proved_records(decider, &in_own_zones, &elsewhere);
+    keep_domain_provable(decider, &proved, &own_zones);
+    decider.found.zones = proved.iter().map(|record| &record.zone.id).chain(&decider.facts.zones).cloned().collect();
+
+    let unproved = elsewhere.iter().filter(|record| is_unproved(decider, record));
+    decider.found.unproved = unproved.map(|record| record.resource.clone()).collect();
+}
+
+fn domains(decider: &Decider<'_>, own_zones: &[&Arc<Resource>], records: &[Record<'_>]) -> BTreeSet<String> {
+    let conventions = decider.target.conventions();
+    let known = decider.facts.domains.iter().chain(own_zones.iter().map(|zone| &zone.name)).cloned().collect();
+    let pointing = records.iter().filter(|record| record.targets.iter().any(|host| is_the_clusters(decider, host)));
+    let pointing: Vec<_> = pointing.filter_map(|record| conventions.domain_of_entry_point(record.name())).collect();
+    domain::all(decider.target, known, &pointing)
+}
+
+/// Whether a target has the cluster's tag or, when it is gone, the cluster's name.
+fn is_the_clusters(decider: &Decider<'_>, host: &Host) -> bool {
+    match decider.listings.with_address(&host.name) {
+        Some(target) => decider.target.identity.matches(target),
+        None => is_named_for_cluster(decider, host),
+    }
+}
+
+fn is_named_for_cluster(decider: &Decider<'_>, host: &Host) -> bool {
+    let identity = &decider.target.identity;
+    identity.whole_cluster().is_some_and(|id| identity.conventions.target_is_named_for(id, host))
+}
+
+/// Adds the records in other zones that are under the cluster's domain, and whose every target is proved.
+fn add_proved_records<'a>(
+    decider: &mut Decider<'_>,
+    in_own_zones: &'a [Record<'a>],
+    elsewhere: &'a [Record<'a>],
+) -> Vec<&'a Record<'a>> {
+    let mut private_records = PrivateRecords::new();
+    for record in in_own_zones.iter().filter(|record| record.is_private()) {
+        private_records.entry((record.name(), record.record_type)).or_default().push(record);
+    }
     let mut proved = Vec::new();
-    for record in outside.iter().filter(|record| domains.iter().any(|domain| is_under(&record.resource.name, domain))) {
-        let twins = twins.get(&(&*record.resource.name, record.record_type)).map_or(&[][..], Vec::as_slice);
-        let proofs: Option<Vec<_>> = record.targets.iter().map(|host| prove(judge, record, host, twins)).collect();
-        let Some(proofs) = proofs.filter(|proofs| !proofs.is_empty()) else { continue };
-        judge.admit(record.resource, Verdict::Part, proofs[0].0.clone());
-        judge.found.proofs.extend(proofs.into_iter().flat_map(|(_, evidence)| evidence));
+    for record in elsewhere {
+        if !decider.found.domains.iter().any(|domain| is_under(record.name(), domain)) {
+            continue;
+        }
+        let namesakes = private_records.get(&(record.name(), record.record_type)).map_or(&[][..], Vec::as_slice);
+        let targets: Option<Vec<_>> = record.targets.iter().map(|host| prove(decider, record, host, namesakes)).collect();
+        let Some(targets) = targets.filter(|targets| !targets.is_empty()) else { continue };
+        decider.add_with_parts(record.resource, Verdict::Part, targets[0].reason.clone());
+        decider.found.proofs.extend(targets.into_iter().flat_map(|target| target.proofs));
         proved.push(record);
     }
-    // The private zone, or the records in a borrowed one, tell a later run the domain.
+    proved
+}
+
+/// `namesakes` are the records of the same name and type in the cluster's own private zone.
+fn prove(decider: &Decider<'_>, record: &Record<'_>, host: &Host, namesakes: &[&Record<'_>]) -> Option<ProvedTarget> {
+    let with_same_target = namesakes.iter().filter(|private| private.targets.contains(host));
+    let mut proofs: Vec<_> =
+        with_same_target.map(|private| record.proved_by(&private.resource.id, Evidence::Needed)).collect();
+    let is_repeated_privately = !proofs.is_empty();
+    let is_named = is_named_for_cluster(decider, host);
+
+    let reason = match decider.listings.with_address(&host.name) {
+        Some(target) if decider.found.deletes(&target.id) => {
+            let evidence = if is_named || is_repeated_privately { Evidence::Spare } else { Evidence::Needed };
+            proofs.push(record.proved_by(&target.id, evidence));
+            Reason::PointsAt(target.clone())
+        }
+        Some(_) => return None,
+        None if is_named || decider.facts.addresses.contains(&host.name) => Reason::TargetWasTheClusters,
+        None if is_repeated_privately && is_known_to_be_gone(decider, host) => Reason::SameAsPrivateRecord,
+        None => return None,
+    };
+    Some(ProvedTarget { reason, proofs })
+}
+
+/// A target that is in no listing is gone only if its region was read.
+fn is_known_to_be_gone(decider: &Decider<'_>, host: &Host) -> bool {
+    let Some(region) = decider.target.conventions().region_of_target(host) else { return false };
+    decider.listings.of_scope(&Scope::Region(region.into())).is_some_and(ScopeListing::was_read)
+}
+
+/// The private zone, or the records in a borrowed one, tell a later run the domain. So they go after the others.
+fn keep_domain_provable(decider: &mut Decider<'_>, proved: &[&Record<'_>], own_zones: &[&Arc<Resource>]) {
+    let proofs = &mut decider.found.proofs;
     for public in proved.iter().filter(|record| !record.is_private()) {
-        let private =
-            proved.iter().filter(|r| r.is_private() && r.resource.name == public.resource.name).map(|r| r.resource);
-        judge.found.proofs.extend(private.map(|evidence| proof(public, &evidence.id, true)));
+        for private in proved.iter().filter(|record| record.is_private() && record.name() == public.name()) {
+            proofs.push(public.proved_by(&private.resource.id, Evidence::Needed));
+        }
     }
-    judge.found.zones = proved.iter().map(|record| &record.zone.id).chain(&judge.memory.zones).cloned().collect();
     for record in proved {
-        judge.found.proofs.extend(zones.iter().map(|zone| proof(record, &zone.id, true)));
+        proofs.extend(own_zones.iter().map(|zone| record.proved_by(&zone.id, Evidence::Needed)));
     }
-    judge.found.domains = domains;
-    let unproved = outside.iter().filter(|record| is_unproved(judge, record));
-    judge.found.unproved = unproved.map(|record| record.resource.clone()).collect();
 }
 
-/// Whether it is one of the cluster's entry points by its name, in a zone that the cluster shares, and nobody's by its target.
-fn is_unproved(judge: &Judge<'_>, record: &Record<'_>) -> bool {
-    let (target, domains) = (judge.target, &judge.found.domains);
-    let has_its_name = domain::of_entry_point(&record.resource.name)
-        .is_some_and(|domain| domains.contains(domain) || (domains.is_empty() && domain::has_its_name(target, domain)));
-    has_its_name
-        && ["A", "AAAA", "CNAME"].contains(&record.record_type)
-        && !target.identity.shared_tags(record.zone).is_empty()
-        && !target.keep_kinds.contains(&record.resource.kind.name)
-        && judge.found.verdict(&record.resource.id) == Verdict::Foreign
-        && !points_at_a_clusters_balancer(judge.world, record.targets)
+/// Whether it is one of the cluster's entry points by its name, is in a zone that the cluster shares, and is nobody's
+/// by its target.
+fn is_unproved(decider: &Decider<'_>, record: &Record<'_>) -> bool {
+    let (target, domains) = (decider.target, &decider.found.domains);
+    let is_its_domain = |under: &str| domains.contains(under) || (domains.is_empty() && domain::has_its_name(target, under));
+    target.conventions().domain_of_entry_point(record.name()).is_some_and(is_its_domain)
+        && ENTRY_POINT_TYPES.contains(&record.record_type)
+        && target.identity.shares(record.zone)
+        && !target.keeps_kind_of(record.resource)
+        && decider.found.is_foreign(&record.resource.id)
+        && !all_have_an_owner(target.conventions(), decider.listings, record.targets)
 }
 
-/// Whether every target is a load balancer that exists and that some cluster owns.
-pub(super) fn points_at_a_clusters_balancer(world: &World, targets: &[Host]) -> bool {
-    let is_owned = |balancer: &Arc<Resource>| marks::claims(balancer).any(|claim| claim.stake == Stake::Owns);
-    targets.iter().all(|host| world.balancer_at(&host.name).is_some_and(is_owned))
-}
-
-fn proof(record: &Record<'_>, evidence: &Id, sole: bool) -> Proof {
-    Proof { record: record.resource.id.clone(), evidence: evidence.clone(), sole }
-}
-
-fn points_at_cluster(judge: &Judge<'_>, record: &Record<'_>) -> bool {
-    let is_ours = |host: &Host| match judge.world.balancer_at(&host.name) {
-        Some(balancer) => judge.target.identity.matching(balancer).is_some(),
-        None => is_api_balancer(judge, host),
-    };
-    record.targets.iter().any(is_ours)
-}
-
-fn is_api_balancer(judge: &Judge<'_>, host: &Host) -> bool {
-    let named = host.balancer.as_ref().zip(judge.target.identity.whole_cluster());
-    named.is_some_and(|((name, _), id)| {
-        ["int", "ext"].iter().any(|side| name.eq_ignore_ascii_case(&format!("{id}-{side}")))
-    })
-}
-
-/// Why a target is the cluster's, and what must outlast the record for that to stay provable.
-fn prove(judge: &Judge<'_>, record: &Record<'_>, host: &Host, twins: &[&Record<'_>]) -> Option<(String, Vec<Proof>)> {
-    let twins = twins.iter().filter(|twin| twin.targets.contains(host));
-    let mut evidence: Vec<_> = twins.map(|twin| proof(record, &twin.resource.id, true)).collect();
-    let named = is_api_balancer(judge, host);
-    if let Some(balancer) = judge.world.balancer_at(&host.name) {
-        evidence.push(proof(record, &balancer.id, !named && evidence.is_empty()));
-        return judge.found.is_doomed(&balancer.id).then(|| (format!("it points at {balancer}"), evidence));
-    }
-    let was_looked_for = |(_, region): &(String, String)| {
-        judge.world.look(&Scope::Region(region.as_str().into())).is_some_and(|look| look.essential_gap().is_none())
-    };
-    let reason = if named || judge.memory.hosts.contains(&host.name) {
-        "it points at a load balancer of the cluster's that is gone"
-    } else if !evidence.is_empty() && host.balancer.as_ref().is_some_and(was_looked_for) {
-        "its target is gone, and its twin in the cluster's zone has the same one"
-    } else {
-        return None;
-    };
-    Some((reason.into(), evidence))
+/// Whether every target exists, and some cluster owns it.
+pub fn all_have_an_owner(conventions: &dyn Conventions, listings: &Listings, targets: &[Host]) -> bool {
+    let has_an_owner = |target: &Arc<Resource>| marks::has_an_owner(conventions, target);
+    targets.iter().all(|host| listings.with_address(&host.name).is_some_and(has_an_owner))
 }

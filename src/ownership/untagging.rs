@@ -1,43 +1,53 @@
-//! Chooses the tags to take off a shared resource, so that no later look or run can take it for the cluster's.
+//! Chooses the tags to take off a shared resource, so that no later listing or run can take it for the cluster's.
+
+use std::sync::Arc;
 
 use tagsweep_api::Relation::{BuiltInto, GoesWith, In, PartOf};
 use tagsweep_api::Resource;
+use tagsweep_api::conventions::{SHARED, Stake, Tag};
 
-use super::judge::Judge;
-use super::{Verdict, owns_zone};
-use crate::identity::marks::{self, SHARED};
+use super::decider::Decider;
+use super::names::has_proving_name;
+use crate::model::{Identity, Reason, Verdict, marks};
 
-pub fn choose_tags(judge: &mut Judge<'_>) {
-    let shared = judge.found.items.values().filter(|judged| judged.verdict == Verdict::Shared);
-    let chosen: Vec<_> =
-        shared.map(|judged| (judged.resource.id.clone(), tags_to_remove(judge, &judged.resource))).collect();
-    for (id, tags) in chosen {
-        let judged = judge.found.items.get_mut(&id).expect("it was just seen");
+pub fn choose_tags(decider: &mut Decider<'_>) {
+    let shared = decider.found.decisions.values().filter(|decision| decision.verdict == Verdict::Shared);
+    let shared: Vec<_> = shared.map(|decision| decision.resource.clone()).collect();
+    for resource in shared {
+        let tags = tags_to_remove(decider, &resource);
+        let decision = decider.found.decisions.get_mut(&resource.id).expect("it was just seen");
         match tags {
-            Some(tags) => judged.untag = tags,
-            None => judged.reason += "; the tag stays, since nothing else shows that it is not the cluster's",
+            Some(tags) => decision.untag = tags,
+            None => decision.reason = Reason::TagMustStay(Arc::new(decision.reason.clone())),
         }
     }
 }
 
 /// Any mark of ownership comes first, in case the run is killed between two. `None` if the tags have to stay.
-fn tags_to_remove(judge: &Judge<'_>, resource: &Resource) -> Option<Vec<(String, String)>> {
-    let identity = &judge.target.identity;
-    let is_about_us = |(key, value): &(&str, &str)| {
-        let is_a_mark = identity.maps().iter().any(|map| map.get(*key).is_some_and(|own| own == value));
-        identity.cluster_keys().contains(key)
-            || (is_a_mark && [marks::CLUSTER_UUID, marks::BALANCER_CONTROLLER].contains(key))
-    };
-    let owned = |(key, value): (&str, &str)| (key.to_owned(), value.to_owned());
-    let mut tags: Vec<_> = resource.tag_pairs().filter(is_about_us).map(owned).collect();
-    tags.sort_by_key(|(_, value)| value == SHARED);
+fn tags_to_remove(decider: &Decider<'_>, resource: &Resource) -> Option<Vec<Tag>> {
+    let all = resource.tag_pairs().map(|(key, value)| Tag::new(key, value));
+    let (mut ours, others): (Vec<_>, Vec<_>) = all.partition(|tag| names_the_cluster(&decider.target.identity, tag));
+    ours.sort_by_key(|tag| tag.value == SHARED);
 
-    let rest = resource.tag_pairs().filter(|tag| !is_about_us(tag)).map(owned).collect();
-    let bare = Resource { tags: Some(rest), ..resource.clone() };
-    let mut links = resource.links.iter().filter(|link| matches!(link.relation, In | PartOf | GoesWith | BuiltInto));
-    let would_be_doomed = identity.matching(&bare).is_some()
-        || owns_zone(identity, &bare)
-        || (judge.has_a_profiles_name(&bare) && marks::is_untagged(&bare))
-        || links.any(|link| !matches!(judge.found.verdict(&link.to), Verdict::Foreign | Verdict::Shared));
-    (!would_be_doomed).then_some(tags)
+    let tags_left = others.into_iter().map(|tag| (tag.key, tag.value)).collect();
+    let untagged = Resource { tags: Some(tags_left), ..resource.clone() };
+    (!would_look_like_the_clusters(decider, &untagged)).then_some(ours)
+}
+
+/// A tag of the identifier such as `team=qe` is somebody's own, and stays.
+fn names_the_cluster(identity: &Identity, tag: &Tag) -> bool {
+    let conventions = identity.conventions;
+    let is_in_identifier = identity.maps().iter().any(|map| map.get(&tag.key) == Some(&tag.value));
+    let names_an_owner = conventions.uuid_key() == Some(&tag.key)
+        || conventions.claim(&tag.key, &tag.value).is_some_and(|claim| claim.stake == Stake::Owns);
+    identity.cluster_keys().contains(tag.key.as_str()) || (is_in_identifier && names_an_owner)
+}
+
+fn would_look_like_the_clusters(decider: &Decider<'_>, untagged: &Resource) -> bool {
+    let identity = &decider.target.identity;
+    let mut wholes = untagged.links.iter().filter(|link| matches!(link.relation, In | PartOf | GoesWith | BuiltInto));
+    identity.matches(untagged)
+        || identity.owns_zone(untagged)
+        || (has_proving_name(identity, untagged) && marks::is_untagged(identity.conventions, untagged))
+        || wholes.any(|link| decider.found.verdict(&link.to).is_the_clusters())
 }

@@ -1,57 +1,53 @@
-//! Works out which of an account's clusters must go before which.
+//! Works out which of an account's clusters must go before which. Pure code.
 
 use std::collections::{BTreeSet, HashMap};
 
 use tagsweep_api::Relation;
 
-use super::Judged;
-use super::verdict::{self, Verdict};
+use super::assess::may_use_set;
+use super::assessment::{Assessment, Verdict};
+use crate::model::{Cluster, ClusterIndex, IdVec};
 
-/// For each cluster, those that it waits for.
-pub fn waits(judged: &Judged<'_>) -> Vec<BTreeSet<usize>> {
-    without_cycles(predecessors(judged))
-}
+/// For each cluster, the others that it waits for. No cluster waits for itself, however indirectly.
+pub type Waits = IdVec<ClusterIndex, BTreeSet<ClusterIndex>>;
 
-/// For each cluster, the others that are to go first: its tenants, or the clusters that a `ccoctl` set serves.
-fn predecessors(judged: &Judged<'_>) -> Vec<BTreeSet<usize>> {
-    let (clusters, world) = (&judged.inventory.clusters, &judged.inventory.world);
+/// A cluster waits for those that borrow from it, and a `ccoctl` set for the clusters that it may serve.
+pub fn waits(clusters: &IdVec<ClusterIndex, Cluster>, assessments: &IdVec<ClusterIndex, Assessment>) -> Waits {
+    let mut waits: Waits = clusters.iter().map(|cluster| users_of_set(clusters, cluster).collect()).collect();
     let mut owner_of = HashMap::new();
-    for (at, cluster) in clusters.iter().enumerate() {
-        owner_of.extend(cluster.own.iter().map(|resource| (&resource.id, at)));
+    for (index, cluster) in clusters.with_ids() {
+        owner_of.extend(cluster.own.iter().map(|resource| (&resource.id, index)));
     }
-    let mut waits: Vec<BTreeSet<_>> =
-        clusters.iter().map(|cluster| verdict::owners(clusters, cluster).collect()).collect();
-    for (tenant, cluster) in clusters
-        .iter()
-        .enumerate()
-        .filter(|(at, _)| matches!(judged.rulings[*at].verdict, Verdict::Due | Verdict::Stale))
-    {
-        let networks =
-            cluster.own.iter().flat_map(|resource| resource.linked(Relation::In)).filter(|id| world.get(id).is_some());
-        for &host in
-            cluster.shared.iter().map(|resource| &resource.id).chain(networks).filter_map(|id| owner_of.get(id))
-        {
-            if host != tenant {
-                waits[host].insert(tenant);
-            }
+    let is_going = |index: ClusterIndex| matches!(assessments[index].verdict, Verdict::Due | Verdict::Stale);
+    for (tenant, cluster) in clusters.with_ids().filter(|(index, _)| is_going(*index)) {
+        let containers = cluster.own.iter().flat_map(|resource| resource.linked(Relation::In));
+        let used = cluster.shared.iter().map(|resource| &resource.id).chain(containers);
+        for &host in used.filter_map(|id| owner_of.get(id)).filter(|host| **host != tenant) {
+            waits[host].insert(tenant);
         }
     }
-    waits
+    without_cycles(waits)
 }
 
-/// Clusters that wait for each other wait for nobody; their guards then refuse them.
-fn without_cycles(mut waits: Vec<BTreeSet<usize>>) -> Vec<BTreeSet<usize>> {
-    let mut orderly = BTreeSet::new();
+/// The clusters that may use `set`. There are none unless it is a `ccoctl` set.
+pub fn users_of_set(clusters: &IdVec<ClusterIndex, Cluster>, set: &Cluster) -> impl Iterator<Item = ClusterIndex> {
+    clusters.with_ids().filter(|(_, cluster)| may_use_set(cluster, set)).map(|(index, _)| index)
+}
+
+/// Clusters that wait for each other wait for nobody, and their guards then refuse them.
+fn without_cycles(mut waits: Waits) -> Waits {
+    let mut can_end = BTreeSet::new();
     loop {
-        let before = orderly.len();
-        for (at, own) in waits.iter().enumerate() {
-            if own.is_subset(&orderly) {
-                orderly.insert(at);
+        let known = can_end.len();
+        for (index, awaited) in waits.with_ids() {
+            if awaited.is_subset(&can_end) {
+                can_end.insert(index);
             }
         }
-        if orderly.len() == before {
-            waits.iter_mut().for_each(|own| own.retain(|other| orderly.contains(other)));
-            return waits;
+        if can_end.len() == known {
+            break;
         }
     }
+    waits.iter_mut().for_each(|awaited| awaited.retain(|other| can_end.contains(other)));
+    waits
 }

@@ -1,53 +1,49 @@
-//! The rules for one account, gathered from the config's top, its entry for the account, and the flags.
+//! The rules for one account, gathered from a saved plan, the config's top, its entry for the account, and the flags.
 
 use std::collections::HashSet;
 use std::hash::Hash;
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde::{Serialize, Serializer};
+use tagsweep_api::conventions::Maker;
+use tagsweep_api::{Conventions, infra_id};
 use wildmatch::WildMatch;
 
-use crate::identity::TagPattern;
-use crate::identity::infra_id;
-use crate::identity::maker::Maker;
-use crate::input::config::{Check, Checked, RulesEntry};
-use crate::inventory::Cluster;
-use crate::inventory::listing::EXPIRY_TAG;
+use crate::input::config::{Check, Checked, RulesEntry, values};
+use crate::model::{Cluster, TagPattern};
 
-/// What makes a cluster of one account due, and what keeps it.
-#[derive(Clone, Debug)]
+/// What makes a cluster of one account due, and what keeps it. It is written as a config's `rules` are, and a saved
+/// plan reads it back as such.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub struct Rules {
-    pub older_than: Option<Duration>,
+    #[serde(serialize_with = "in_seconds")]
     pub grace: Duration,
     pub expiry_tags: Vec<String>,
     pub keep_tags: Vec<TagPattern>,
     pub keep_names: Vec<String>,
-    pub names: Vec<String>,
     pub made_by: Vec<Maker>,
+    #[serde(serialize_with = "as_text")]
     pub stale_tags: bool,
-}
-
-pub fn values<C: Check>(list: &[Checked<C>]) -> Vec<C::Value> {
-    list.iter().map(|checked| checked.0.clone()).collect()
-}
-
-fn add<C: Check<Value: Eq + Hash>>(list: &mut Vec<C::Value>, more: &[Checked<C>]) {
-    let mut seen: HashSet<_> = list.iter().cloned().collect();
-    list.extend(values(more).into_iter().filter(|value| seen.insert(value.clone())));
+    #[serde(serialize_with = "in_seconds_if_any", skip_serializing_if = "Option::is_none")]
+    pub older_than: Option<Duration>,
+    /// Empty for any name.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub names: Vec<String>,
 }
 
 impl Rules {
     /// A later layer wins, except that what keeps a cluster adds up: no override can drop a protection.
-    pub fn from_layers<'a>(layers: impl IntoIterator<Item = &'a RulesEntry>) -> Rules {
+    pub fn from_layers<'a>(conventions: &dyn Conventions, layers: impl IntoIterator<Item = &'a RulesEntry>) -> Rules {
         let mut rules = Rules {
-            older_than: None,
             grace: Duration::ZERO,
-            expiry_tags: vec![EXPIRY_TAG.into()],
-            keep_tags: vec![TagPattern::built_in_keep()],
+            expiry_tags: vec![conventions.expiry_key().into()],
+            keep_tags: vec![TagPattern::built_in(conventions)],
             keep_names: vec!["*preserve*".into()],
-            names: Vec::new(),
             made_by: Vec::new(),
             stale_tags: false,
+            older_than: None,
+            names: Vec::new(),
         };
         for layer in layers {
             rules.older_than = layer.older_than.as_ref().map(|checked| checked.0).or(rules.older_than);
@@ -55,53 +51,59 @@ impl Rules {
             rules.stale_tags = layer.stale_tags.as_ref().map_or(rules.stale_tags, |checked| checked.0);
             rules.names = layer.names.as_deref().map_or(rules.names, values);
             rules.made_by = layer.made_by.as_deref().map_or(rules.made_by, values);
-            add(&mut rules.expiry_tags, &layer.expiry_tags);
-            add(&mut rules.keep_tags, &layer.keep_tags);
-            add(&mut rules.keep_names, &layer.keep_names);
+            add_new(&mut rules.expiry_tags, &layer.expiry_tags);
+            add_new(&mut rules.keep_tags, &layer.keep_tags);
+            add_new(&mut rules.keep_names, &layer.keep_names);
         }
         rules
     }
 
-    /// In the form of a config's `rules`, in which a saved plan holds them.
-    pub fn to_json(&self) -> Value {
-        let seconds = |duration: Duration| format!("{}s", duration.as_secs());
-        let mut rules = json!({
-            "grace": seconds(self.grace),
-            "expiry-tags": self.expiry_tags,
-            "keep-tags": self.keep_tags.iter().map(ToString::to_string).collect::<Vec<_>>(),
-            "keep-names": self.keep_names,
-            "made-by": self.made_by,
-            "stale-tags": self.stale_tags.to_string(),
-        });
-        self.older_than.into_iter().for_each(|limit| rules["older-than"] = json!(seconds(limit)));
-        if !self.names.is_empty() {
-            rules["names"] = json!(self.names);
-        }
-        rules
-    }
-
-    /// The pattern that keeps it. Where a doubt keeps, a pattern without wildcards matches anywhere in the name.
+    /// The first `--keep-name` pattern that keeps it.
     pub fn keeping_name(&self, cluster: &Cluster) -> Option<&str> {
-        // Where the ID has cut the name short, only the domain is sure to hold all of it.
-        let domain = cluster.domain.as_ref().filter(|_| infra_id::may_be_cut(&cluster.id));
-        let keeps = |pattern: &&String| {
-            let is_its_domain =
-                cluster.domain.as_ref().is_some_and(|domain| WildMatch::new_case_insensitive(pattern).matches(domain))
-                    && pattern.contains('.');
-            let pattern = if pattern.contains(['*', '?']) { pattern.to_string() } else { format!("*{pattern}*") };
-            is_its_domain
-                || matches(&pattern, cluster)
-                || domain.is_some_and(|domain| WildMatch::new_case_insensitive(&pattern).matches(domain))
-        };
-        self.keep_names.iter().find(keeps).map(String::as_str)
+        self.keep_names.iter().map(String::as_str).find(|pattern| keeps(pattern, cluster))
     }
 
+    /// Whether a `--name` pattern matches it.
     pub fn selects(&self, cluster: &Cluster) -> bool {
-        self.names.iter().any(|pattern| matches(pattern, cluster))
+        self.names.iter().any(|pattern| matches_id_or_name(pattern, cluster))
     }
 }
 
-fn matches(pattern: &str, cluster: &Cluster) -> bool {
-    let pattern = WildMatch::new_case_insensitive(pattern);
-    pattern.matches(&cluster.id) || pattern.matches(cluster.name())
+/// A doubt keeps, so a pattern without wildcards matches anywhere in the name.
+fn keeps(pattern: &str, cluster: &Cluster) -> bool {
+    let matches_domain = |pattern: &str| cluster.domain.as_ref().is_some_and(|domain| matches(pattern, domain));
+    let anywhere = if pattern.contains(['*', '?']) { pattern.to_owned() } else { format!("*{pattern}*") };
+    matches_id_or_name(&anywhere, cluster)
+        || (pattern.contains('.') && matches_domain(pattern))
+        // Where the ID has cut the name short, only the domain is sure to hold all of it.
+        || (infra_id::may_be_cut(&cluster.id) && matches_domain(&anywhere))
+}
+
+fn matches_id_or_name(pattern: &str, cluster: &Cluster) -> bool {
+    matches(pattern, &cluster.id) || matches(pattern, cluster.name())
+}
+
+fn matches(pattern: &str, text: &str) -> bool {
+    WildMatch::new_case_insensitive(pattern).matches(text)
+}
+
+fn add_new<C: Check<Value: Eq + Hash>>(list: &mut Vec<C::Value>, more: &[Checked<C>]) {
+    let mut seen: HashSet<_> = list.iter().cloned().collect();
+    list.extend(values(more).into_iter().filter(|value| seen.insert(value.clone())));
+}
+
+fn in_seconds<S: Serializer>(duration: &Duration, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(&format_args!("{}s", duration.as_secs()))
+}
+
+fn in_seconds_if_any<S: Serializer>(duration: &Option<Duration>, serializer: S) -> Result<S::Ok, S::Error> {
+    match duration {
+        Some(duration) => in_seconds(duration, serializer),
+        None => serializer.serialize_none(),
+    }
+}
+
+/// Every value of a config is read as text.
+fn as_text<S: Serializer>(switch: &bool, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(switch)
 }

@@ -5,18 +5,16 @@ use std::path::Path;
 use jiff::Timestamp;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use tagsweep_api::Id;
+use tagsweep_api::conventions::Maker;
+use tagsweep_api::{Conventions, Id};
 
-use super::rules::values;
-use super::verdict::Verdict;
+use super::assessment::Verdict;
 use crate::failure::{Failure, Result};
-use crate::identity::maker::Maker;
-use crate::input::config::{Checked, Region, RulesEntry};
+use crate::input::config::{Checked, Region, RulesEntry, checking_by, values};
 use crate::input::file::{self, MEBIBYTE};
-use crate::inventory::Cluster;
-use crate::ownership::Consent;
-use crate::report::VERSION;
+use crate::model::{Cluster, Consent, JSON_VERSION};
 
+const LARGEST_FILE: u64 = 64 * MEBIBYTE;
 /// Counted by their commas. The largest plan that `--out` can write within the limit on size has fewer.
 const MOST_VALUES: usize = 3_000_000;
 
@@ -27,7 +25,7 @@ struct Versioned {
     version: Option<u64>,
 }
 
-/// Only these fields are read, so a later release may add others.
+/// What an earlier reap found due. Only these fields of its report are read, so a later release may add others.
 #[derive(Deserialize)]
 pub struct SavedPlan {
     started: Option<Timestamp>,
@@ -35,7 +33,7 @@ pub struct SavedPlan {
     accounts: Vec<Account>,
 }
 
-/// How one account was judged, and with what result.
+/// How one account was assessed, and with what result.
 #[derive(Deserialize)]
 struct Account {
     account: Option<String>,
@@ -50,7 +48,7 @@ struct Account {
     clusters: Vec<Entry>,
 }
 
-/// One cluster, as it was judged then.
+/// One cluster, as it was assessed then.
 #[derive(Deserialize)]
 struct Entry {
     infra_id: String,
@@ -62,25 +60,27 @@ struct Entry {
 }
 
 impl SavedPlan {
-    pub fn read(path: &Path) -> Result<SavedPlan> {
-        let parse = |bytes: &[u8]| {
-            if bytes.iter().filter(|byte| **byte == b',').nth(MOST_VALUES).is_some() {
-                return Err(format!("it has more than the limit of {MOST_VALUES} values"));
-            }
-            let text = file::decode(bytes).map_err(|why| format!("it {why}"))?;
-            let why = |error: serde_json::Error| format!("{:.300}", error.to_string());
-            match serde_json::from_str::<Versioned>(&text).map_err(why)?.version {
-                Some(version) if version == u64::from(VERSION) => {
-                    serde_json::from_str::<SavedPlan>(&text).map_err(why)?.with_implied_rules().checked()
-                }
-                Some(version) => Err(format!("it has version {version}, and this tagsweep reads {VERSION}")),
-                None => Err("it has no version".to_owned()),
-            }
-        };
-        parse(&file::read(path, 64 * MEBIBYTE)?).map_err(|why| {
+    pub fn read(conventions: &'static dyn Conventions, path: &Path) -> Result<SavedPlan> {
+        let bytes = file::read(path, LARGEST_FILE)?;
+        checking_by(conventions, || SavedPlan::parse(&bytes)).map_err(|why| {
             Failure::bad_input(format!("{} is not a saved plan: {why}", file::name(path)))
                 .remedy("`tagsweep reap --out FILE` writes one.")
         })
+    }
+
+    fn parse(bytes: &[u8]) -> std::result::Result<SavedPlan, String> {
+        if bytes.iter().filter(|byte| **byte == b',').nth(MOST_VALUES).is_some() {
+            return Err(format!("it has more than the limit of {MOST_VALUES} values"));
+        }
+        let text = file::decode(bytes)?;
+        let shortened = |error: serde_json::Error| format!("{:.300}", error.to_string());
+        match serde_json::from_str::<Versioned>(&text).map_err(shortened)?.version {
+            Some(version) if version == u64::from(JSON_VERSION) => {
+                serde_json::from_str::<SavedPlan>(&text).map_err(shortened)?.with_implied_rules().checked()
+            }
+            Some(version) => Err(format!("it has version {version}, and this tagsweep reads {JSON_VERSION}")),
+            None => Err("it has no version".to_owned()),
+        }
     }
 
     /// A plan need not have `stale-tags` among its rules, but only that rule gives the verdict `stale`.
@@ -109,7 +109,7 @@ impl SavedPlan {
         self.accounts.iter().find(fits)
     }
 
-    /// The rules by which an account was judged.
+    /// The rules by which an account was assessed.
     pub fn rules(&self, account: Option<&str>) -> Option<&RulesEntry> {
         self.account(account)?.rules.as_deref()
     }
@@ -127,8 +127,10 @@ impl SavedPlan {
     fn entry(&self, account: &str, cluster: &Cluster, verdict: Verdict) -> Option<&Entry> {
         let saved = self.accounts.iter().filter(|saved| saved.account.as_deref() == Some(account));
         saved.flat_map(|saved| &saved.clusters).find(|entry| {
-            (entry.verdict, &entry.infra_id) == (verdict, &cluster.id)
-                && (entry.made_by == "ccoctl") == (cluster.maker == Maker::Ccoctl)
+            let was_a_set = entry.made_by == Maker::CCOCTL.name();
+            entry.verdict == verdict
+                && entry.infra_id == *cluster.id
+                && was_a_set == cluster.is_set()
                 && cluster.regions.iter().all(|now| entry.regions.iter().any(|then| **now == **then))
         })
     }

@@ -5,14 +5,12 @@ use std::time::Duration;
 
 use futures::future::join_all;
 use jiff::Timestamp;
+use tagsweep_api::conventions::{OwnTag, Reaping, Tag};
 use tagsweep_api::{Batch, Class, Operation, Outcome, Problem, Provider, Relation, Resource};
 use tokio::time::timeout;
 
 use super::rules::Rules;
-use crate::failure::{Exit, Failure, Result};
-use crate::identity::marks;
-use crate::inventory::{Cluster, Reaping};
-use crate::report::{Report, Status};
+use crate::model::{Abort, Cluster, DestroyResult, ItemStatus, Warning};
 
 /// One tagged resource is enough for the next reap. More make up for those that somebody deletes meanwhile.
 const MOST_TAGGED: usize = 20;
@@ -25,74 +23,68 @@ enum Tagging {
     NothingTaggable,
 }
 
-/// Writes today's date on everything of a cluster's that can hold it, so that losing one resource does not lose the date.
-pub async fn first_seen(provider: &dyn Provider, cluster: &Cluster) -> Result {
-    let failure = Failure::new(
-        Exit::Incomplete,
-        format!("{} could not be written, so it would never fall due", marks::FIRST_SEEN),
-    );
-    match write(provider, cluster.own.iter(), marks::FIRST_SEEN, format!("{:.0}", Timestamp::now())).await {
+/// Writes today's date on everything of a cluster's that can hold it, so that losing one resource does not lose it.
+pub async fn first_seen(provider: &dyn Provider, cluster: &Cluster) -> Result<(), Abort> {
+    let conventions = cluster.conventions();
+    let tag = Tag::new(conventions.own_key(OwnTag::FirstSeen), conventions.write_time(Timestamp::now()));
+    match write(provider, cluster.own.iter(), tag).await {
         Tagging::Written => Ok(()),
-        Tagging::Failed(why) => Err(Failure { remedy: why.remedy, ..failure.because([why.message]) }),
-        Tagging::NothingTaggable => Err(failure
-            .because(["all that is left is of a kind that tagsweep cannot tag or delete"])
-            .because(cluster.own.iter().map(|resource| resource.id.to_string()))
-            .remedy("Delete it with its own service.")),
+        Tagging::Failed(problem) => Err(Abort::FirstSeenNotWritten(problem)),
+        Tagging::NothingTaggable => {
+            Err(Abort::NothingTaggable(cluster.own.iter().map(|resource| resource.id.clone()).collect()))
+        }
     }
 }
 
-/// Tags what goes last, in case the run is killed: the network or, in a borrowed one, the machines' security groups.
+/// Tags what goes last, in case the run is killed: the container or, in a borrowed one, the machines' firewalls.
 pub async fn reaping_begins(provider: &dyn Provider, cluster: &Cluster, rules: &Rules) {
-    let has_network = cluster.own.iter().any(|resource| resource.class == Class::Network);
-    let is_a_machines = |resource: &Resource| {
+    let is_container = |resource: &Resource| cluster.conventions().is_container(resource);
+    let has_container = cluster.own.iter().any(|resource| is_container(resource));
+    let outlasts_machines = |resource: &Resource| {
         let is_used = cluster.machines().any(|machine| machine.linked(Relation::Uses).any(|id| *id == resource.id));
         resource.class == Class::Plumbing && !resource.kind.lingers && is_used
     };
-    let goes_last = |r: &&Arc<Resource>| if has_network { r.class == Class::Network } else { is_a_machines(r) };
-    let last = cluster.own.iter().filter(goes_last).take(MOST_TAGGED);
+    let goes_last = |resource: &&Arc<Resource>| if has_container { is_container(resource) } else { outlasts_machines(resource) };
     // A failure changes nothing: this only helps a later run, and `reaping_ended` tries again.
-    write(provider, last, marks::REAPING, facts(cluster, rules)).await;
+    write(provider, cluster.own.iter().filter(goes_last).take(MOST_TAGGED), reaping_tag(cluster, rules)).await;
 }
 
-/// Tags what a destroy has left, taking no longer than `limit`. Returns a warning if it could not.
+/// Tags what a destroy has left, taking no longer than `time`. Returns a warning if it could not.
 pub async fn reaping_ended(
     provider: &dyn Provider,
     cluster: &Cluster,
     rules: &Rules,
-    report: &Report,
-    limit: Duration,
-) -> Option<String> {
-    let left: Vec<_> = report.deletions(Status::Left).map(|item| &item.id).collect();
-    let left = cluster.own.iter().filter(|resource| resource.kind.taggable && left.contains(&&resource.id));
-    let tagging = write(provider, left.take(MOST_TAGGED), marks::REAPING, facts(cluster, rules));
-    let why = match timeout(limit, tagging).await {
-        Ok(Tagging::Written | Tagging::NothingTaggable) => return None,
-        Ok(Tagging::Failed(problem)) => problem.message,
-        Err(_) => "no answer came in time".into(),
-    };
-    Some(format!("{} could not be written, so the next reap may not find this cluster due: {why}", marks::REAPING))
+    destroy: &DestroyResult,
+    time: Duration,
+) -> Option<Warning> {
+    let left = destroy.items.iter().filter(|item| item.action.is_deletion() && item.status == ItemStatus::Left);
+    let left: Vec<_> = left.map(|item| &item.resource.id).collect();
+    let to_tag = cluster.own.iter().filter(|resource| resource.kind.taggable && left.contains(&&resource.id));
+    match timeout(time, write(provider, to_tag.take(MOST_TAGGED), reaping_tag(cluster, rules))).await {
+        Ok(Tagging::Written | Tagging::NothingTaggable) => None,
+        Ok(Tagging::Failed(problem)) => Some(Warning::ReapingNotWritten(Some(problem))),
+        Err(_) => Some(Warning::ReapingNotWritten(None)),
+    }
 }
 
-fn facts(cluster: &Cluster, rules: &Rules) -> String {
+fn reaping_tag(cluster: &Cluster, rules: &Rules) -> Tag {
+    let created = cluster.birth().or(cluster.first_seen().ok().flatten()).map(|birth| birth.at);
     let expiry = cluster.expiry(&rules.expiry_tags).ok().flatten().filter(|expiry| expiry.is_the_clusters);
-    let created = cluster.birth().map(|birth| birth.at).or(cluster.latest_date(&[marks::FIRST_SEEN]).ok().flatten());
-    Reaping { at: Timestamp::now(), maker: cluster.maker, created, expired: expiry.map(|expiry| expiry.at) }.to_string()
+    let reaping = Reaping::new(Timestamp::now(), cluster.maker, created, expiry.map(|expiry| expiry.at));
+    Tag::new(cluster.conventions().own_key(OwnTag::Reaping), cluster.conventions().write_reaping(&reaping))
 }
 
-async fn write(
-    provider: &dyn Provider,
-    resources: impl Iterator<Item = &Arc<Resource>>,
-    key: &str,
-    value: String,
-) -> Tagging {
-    let operation = Operation::Tag { key: key.into(), value };
+async fn write(provider: &dyn Provider, resources: impl Iterator<Item = &Arc<Resource>>, tag: Tag) -> Tagging {
+    let operation = Operation::Tag { key: tag.key, value: tag.value };
     let can_hold_it = |resource: &&Arc<Resource>| resource.kind.taggable && resource.custodian.is_none();
     let batches: Vec<_> = resources.filter(can_hold_it).cloned().map(Batch::of).collect();
     let outcomes = join_all(batches.iter().map(|batch| provider.apply(&operation, batch))).await.concat();
-    match outcomes.first() {
-        _ if outcomes.contains(&Outcome::Done) => Tagging::Written,
-        Some(Outcome::InUse(why) | Outcome::Again(why) | Outcome::Final(why) | Outcome::Fatal(why)) => {
-            Tagging::Failed(why.clone())
+    if outcomes.contains(&Outcome::Done) {
+        return Tagging::Written;
+    }
+    match outcomes.into_iter().next() {
+        Some(Outcome::InUse(problem) | Outcome::Again(problem) | Outcome::Final(problem) | Outcome::Fatal(problem)) => {
+            Tagging::Failed(problem)
         }
         _ => Tagging::NothingTaggable,
     }

@@ -1,0 +1,213 @@
+//! Takes one cluster from its first listing, past the guards, to its result.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use futures::future::join_all;
+use jiff::Timestamp;
+use tagsweep_api::conventions::GlobalScope;
+use tagsweep_api::{Cause, Class, Id, Resource, Scope};
+use tokio::time::Instant;
+
+use super::result;
+use crate::discover::{Lister, Protections, UnknownDomain, list_for_cluster};
+use crate::execute::{self, ClusterState, Ending, Status, Workers};
+use crate::gaps::{self, Severity};
+use crate::limits::Limits;
+use crate::model::{
+    Abort, Consent, DestroyResult, Extent, FailedListing, Listings, Liveness, Mode, Observer, Phase, Protection, Target,
+    Tick, Warning,
+};
+use crate::{guards, ownership};
+
+/// What to do about a cluster that a service manages.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Managed {
+    Refuse,
+    Allow,
+}
+
+/// Whether the first plan must include the global scope.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GlobalListing {
+    /// The plan is to be shown, or to be carried out whole or not at all.
+    Await,
+    /// Its listing may go on behind the first deletes, where that is safe and worthwhile.
+    MayOverlap,
+}
+
+/// All that one cluster's destruction needs.
+pub struct Destroyer<'a> {
+    pub lister: &'a Arc<Lister>,
+    pub target: Arc<Target>,
+    pub managed: Managed,
+    /// For a dry run: what other clusters, which go first, will have taken with them.
+    pub presumed_gone: HashSet<Id>,
+    pub limits: &'a Limits,
+    pub observer: &'a dyn Observer,
+}
+
+/// A cluster that has passed the guards, with its plan. Only such a one can be deleted.
+pub struct Checked {
+    pub state: ClusterState,
+    pub warnings: Vec<Warning>,
+    workers: Workers,
+    began: Instant,
+}
+
+impl Checked {
+    /// What a yes to this plan covers.
+    pub fn consent(&self) -> Consent {
+        let ClusterState { table, listings, ownership, .. } = &self.state;
+        let deletes = table.entries().iter().filter(|entry| entry.phase == Phase::Remove && entry.status == Status::Waiting);
+        let data = deletes.map(|entry| &entry.resource).filter(|resource| resource.class == Class::Data);
+        let existing = listings.resources().filter(|resource| resource.kind.separable || ownership.is_foreign(&resource.id));
+        Consent {
+            planned: data.map(|resource| resource.id.clone()).collect(),
+            existing: existing.map(|resource| resource.id.clone()).collect(),
+            planned_at: Timestamp::now() - self.began.elapsed(),
+        }
+    }
+
+    fn replan(&mut self) {
+        self.state.replan();
+        self.state.table.resume();
+    }
+}
+
+impl Destroyer<'_> {
+    /// Plans from listings that began after `since`, unless a guard refuses. It changes nothing.
+    pub async fn check(&self, since: Tick, global_listing: GlobalListing) -> Result<Checked, Abort> {
+        self.limits.within(self.list_and_check(since, global_listing)).await?
+    }
+
+    /// Fails if a listing failed without which no plan can be made.
+    pub fn check_listings(&self, state: &ClusterState) -> Result<(), Abort> {
+        let is_essential = |failure: &&FailedListing| {
+            gaps::severity(failure, &state.listings, &self.target, &state.ownership) == Severity::Essential
+        };
+        let essential = state.listings.failures().filter(is_essential);
+        // Bad credentials explain all the other failures.
+        match essential.min_by_key(|failure| failure.problem().cause != Cause::Credentials) {
+            Some(failure) => {
+                Err(Abort::NotListed { account: self.lister.account().to_owned(), failure: Box::new(failure.clone()) })
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Reads the protection of what is to be deleted and `is_wanted` accepts, and plans around it.
+    pub async fn read_protection(
+        &self,
+        checked: &mut Checked,
+        known: &Protections,
+        is_wanted: impl Fn(&Resource) -> bool,
+    ) -> Result<Protections, Abort> {
+        let wanted = checked.state.ownership.to_delete().filter(|resource| is_wanted(resource));
+        let protections = self.limits.within(Protections::read(&*self.lister.provider, wanted, known)).await?;
+        let failures = protections.failures();
+        if let Some((_, problem)) = failures.first() {
+            checked.warnings.push(Warning::ProtectionUnread { count: failures.len(), first: (*problem).clone() });
+        }
+        let protected: BTreeMap<_, _> = protections.protected().map(|(id, name)| (id.clone(), name)).collect();
+        match self.target.protection {
+            _ if protected.is_empty() => {}
+            Protection::Lift => {
+                let resources = protected.keys().filter_map(|id| checked.state.listings.get(id));
+                checked.warnings.push(Warning::ProtectionLifted(resources.cloned().collect()));
+            }
+            Protection::Respect => {
+                checked.state.facts.protected = protected;
+                checked.replan();
+            }
+        }
+        Ok(protections)
+    }
+
+    pub fn dry_run(&self, checked: Checked) -> DestroyResult {
+        let ending = Ending { state: checked.state, stop: None, unconfirmed: Vec::new() };
+        result::of(self.lister.account(), Mode::DryRun, ending, checked.warnings, checked.began)
+    }
+
+    pub async fn delete(&self, checked: Checked) -> DestroyResult {
+        let ending = execute::run(checked.state, checked.workers, self.observer, self.limits).await;
+        result::of(self.lister.account(), Mode::Delete, ending, checked.warnings, checked.began)
+    }
+
+    async fn list_and_check(&self, since: Tick, global_listing: GlobalListing) -> Result<Checked, Abort> {
+        let (target, began) = (&self.target, Instant::now());
+        let workers = Workers::listing_global_scope(self.lister.clone(), target.clone(), since);
+        let state = ClusterState::new(target.clone(), self.list_regions_and_dns(since).await);
+        let mut checked = Checked { state, warnings: Vec::new(), workers, began };
+
+        let is_global_essential = target.conventions().global_scope() != GlobalScope::Peripheral;
+        if is_global_essential {
+            self.add_global_listing(&mut checked).await;
+        }
+        self.check_listings(&checked.state)?;
+        guards::check_machines_are_owned(&checked.state.listings, target)?;
+        let found = guards::check_region(self.lister, &checked.state.listings, target, &checked.state.ownership).await?;
+        checked.state.facts.namesake = found.namesake;
+        checked.warnings.extend(found.warnings);
+
+        if !is_global_essential && (global_listing == GlobalListing::Await || self.needs_global_listing(&checked.state)) {
+            self.add_global_listing(&mut checked).await;
+        }
+        // With nothing else to do, a failed global listing can still be told as "nothing was deleted".
+        if checked.state.ownership.decisions.is_empty() {
+            self.check_listings(&checked.state)?;
+            checked.warnings.extend(guards::check_not_misnamed(&checked.state.listings, target)?);
+        }
+        if self.managed == Managed::Refuse {
+            guards::check_unmanaged(target, &checked.state.ownership)?;
+        }
+        self.check_other_clusters(&mut checked).await?;
+
+        checked.replan();
+        checked.warnings.extend(ownership::record_look_alikes(&checked.state.listings, target, &checked.state.ownership));
+        Ok(checked)
+    }
+
+    async fn list_regions_and_dns(&self, since: Tick) -> Listings {
+        let target = &self.target;
+        let domains = target.domain.as_slice();
+        let dns = (target.extent != Extent::Bootstrap).then_some(Scope::Zones);
+        let scopes = target.regions.iter().cloned().map(Scope::Region).chain(dns);
+        let list = |scope| list_for_cluster(self.lister, scope, since, &target.identity, domains, UnknownDomain::Search);
+        let mut listings: Listings = join_all(scopes.map(list)).await.into_iter().collect();
+        listings.remove(target.conventions(), &self.presumed_gone);
+        listings
+    }
+
+    /// Deletes start before the global listing has ended only where machines make that worthwhile, and no guard needs it.
+    fn needs_global_listing(&self, state: &ClusterState) -> bool {
+        let has_machines = state.ownership.to_delete().any(|resource| resource.class == Class::Machine);
+        let conflicts = guards::conflicts(&state.listings, &self.target, &state.ownership);
+        let are_others_known_alive =
+            conflicts.keys().all(|other| guards::owns_anything(self.target.conventions(), &state.listings, other));
+        !has_machines || !are_others_known_alive || !self.target.keep_tags.is_empty()
+    }
+
+    async fn add_global_listing(&self, checked: &mut Checked) {
+        let listing = checked.workers.global_listing().await;
+        checked.state.listings.set(listing);
+        checked.state.listings.remove(self.target.conventions(), &self.presumed_gone);
+        checked.state.decide();
+    }
+
+    async fn check_other_clusters(&self, checked: &mut Checked) -> Result<(), Abort> {
+        let Checked { state, warnings, .. } = checked;
+        for (other, conflicts) in guards::conflicts(&state.listings, &self.target, &state.ownership) {
+            let liveness = guards::liveness(self.lister, &state.listings, &other, &conflicts).await;
+            if liveness == Liveness::Gone {
+                warnings.push(Warning::TagOfDeadCluster(conflicts[0].resource.clone(), other.clone()));
+            }
+            let conflicts = guards::refusing_conflicts(self.target.conventions(), conflicts);
+            if liveness == Liveness::Alive && !conflicts.is_empty() {
+                return Err(Abort::UsedByOther { cluster: Box::new(self.target.identity.clone()), other, conflicts });
+            }
+            state.facts.other_clusters.insert(other, liveness);
+        }
+        Ok(())
+    }
+}

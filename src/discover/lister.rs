@@ -1,0 +1,174 @@
+//! Makes an account's read calls, and lets the clusters of one run share them.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use futures::future::join_all;
+use tagsweep_api::{Batch, Cause, Conventions, Gap, Id, Listing, Outcome, Problem, Provider, Resource, Scope, Search};
+use tokio::sync::{Mutex, OnceCell, Semaphore};
+use tokio::time::{Instant, sleep_until, timeout};
+
+use super::polls::SharedPoll;
+use super::slots::Slots;
+use crate::model::{FailedListing, Index, RECORDS, Region, ScopeListing, Tick};
+
+/// The pause between two listings, and between two polls, that many clusters share. It lets requests gather.
+const SHARED_LISTING_PAUSE: Duration = Duration::from_secs(2);
+const SHARED_POLL_PAUSE: Duration = Duration::from_secs(1);
+
+/// Whole regions that the reaper lists at once in an account. A listing is at its largest just before it is indexed.
+const REGIONS_AT_ONCE: usize = 2;
+/// A listing that takes longer than this goes on, but lets the next one start: its region may hang.
+const LONGEST_TURN: Duration = Duration::from_secs(5);
+
+/// How many clusters will be destroyed through one lister at once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sharing {
+    /// Every request is made at once.
+    OneCluster,
+    /// Requests wait a moment for others that the same call can answer.
+    ManyClusters,
+}
+
+/// The latest listing of one scope, or of one zone's records.
+struct Latest {
+    index: Arc<Index>,
+    ended: Instant,
+}
+
+/// Its lock is held while a listing is made, so that those who wait get that listing.
+type ListingSlot = Mutex<Option<Latest>>;
+
+/// Which of a zone's records were asked for.
+#[derive(PartialEq, Eq, Hash)]
+struct RecordsKey {
+    zone: Id,
+    under: Option<String>,
+}
+
+/// One account's reads. A caller says how fresh a listing must be, and gets the latest one if that will do.
+pub struct Lister {
+    pub provider: Arc<dyn Provider>,
+    pub conventions: &'static dyn Conventions,
+    search: Search,
+    sharing: Sharing,
+    region_turns: Semaphore,
+    clock: AtomicU64,
+    regions: OnceCell<Result<Vec<Region>, Problem>>,
+    scopes: Slots<Scope, ListingSlot>,
+    records: Slots<RecordsKey, ListingSlot>,
+    /// By kind and region.
+    polls: Slots<(&'static str, Option<Region>), SharedPoll>,
+}
+
+impl Lister {
+    pub fn new(
+        provider: Arc<dyn Provider>,
+        conventions: &'static dyn Conventions,
+        search: Search,
+        sharing: Sharing,
+    ) -> Arc<Lister> {
+        Arc::new(Lister {
+            provider,
+            conventions,
+            search,
+            sharing,
+            region_turns: Semaphore::new(REGIONS_AT_ONCE),
+            clock: AtomicU64::new(Tick::START.0 + 1),
+            regions: OnceCell::new(),
+            scopes: Slots::new(),
+            records: Slots::new(),
+            polls: Slots::new(),
+        })
+    }
+
+    pub fn account(&self) -> &str {
+        self.provider.account()
+    }
+
+    /// The present moment, which is later than every earlier tick.
+    pub fn tick(&self) -> Tick {
+        Tick(self.clock.fetch_add(1, Ordering::SeqCst))
+    }
+
+    /// The account's enabled regions. They are asked for once.
+    pub async fn regions(&self) -> Result<Vec<Region>, Problem> {
+        self.regions.get_or_init(|| self.provider.regions()).await.clone()
+    }
+
+    /// A listing that began after `since`.
+    pub async fn list(&self, scope: Scope, since: Tick) -> ScopeListing {
+        let slot = self.scopes.get(scope.clone());
+        let index = self.latest_or_new(&slot, &scope, None, since, self.list_in_turn(&scope)).await;
+        ScopeListing { scope, indexes: vec![index] }
+    }
+
+    pub async fn list_all(&self, scopes: impl IntoIterator<Item = Scope>, since: Tick) -> Vec<ScopeListing> {
+        join_all(scopes.into_iter().map(|scope| self.list(scope, since))).await
+    }
+
+    /// A zone's records at and under a name, or all of them, from a listing that began after `since`.
+    pub async fn records(&self, zone: &Resource, under: Option<&str>, since: Tick) -> Arc<Index> {
+        let read = async {
+            match self.provider.records(zone, under).await {
+                Ok(resources) => Listing { resources, gaps: Vec::new() },
+                Err(problem) => {
+                    // What a denial means depends on whose the zone is, which each cluster decides for itself.
+                    let gap = Gap { what: RECORDS, essential: problem.cause != Cause::Denied, problem };
+                    Listing { resources: Vec::new(), gaps: vec![gap] }
+                }
+            }
+        };
+        let slot = self.records.get(RecordsKey { zone: zone.id.clone(), under: under.map(str::to_owned) });
+        self.latest_or_new(&slot, &Scope::Zones, Some(&zone.id), since, read).await
+    }
+
+    /// Asks after pending deletes, in one call with whatever else of the kind is being asked after.
+    pub async fn poll(&self, batch: Batch) -> Vec<Outcome> {
+        let shared = self.polls.get((batch.head().kind.name, batch.head().region.clone()));
+        let pause = (self.sharing == Sharing::ManyClusters).then_some(SHARED_POLL_PAUSE);
+        shared.ask(&*self.provider, batch, pause).await
+    }
+
+    async fn list_in_turn(&self, scope: &Scope) -> Listing {
+        if !self.conventions.has_scope(scope) {
+            return Listing::default();
+        }
+        let takes_turns = self.sharing == Sharing::ManyClusters && matches!(scope, Scope::Region(_));
+        let turn = if takes_turns { self.region_turns.acquire().await.ok() } else { None };
+        let mut listing = self.provider.list(scope, &self.search);
+        if let Ok(listed) = timeout(LONGEST_TURN, &mut listing).await {
+            return listed;
+        }
+        drop(turn);
+        listing.await
+    }
+
+    /// `list` is run only if the slot's listing is too old.
+    async fn latest_or_new(
+        &self,
+        slot: &ListingSlot,
+        scope: &Scope,
+        zone: Option<&Id>,
+        since: Tick,
+        list: impl Future<Output = Listing>,
+    ) -> Arc<Index> {
+        let mut latest = slot.lock().await;
+        if let Some(Latest { index, ended }) = &*latest {
+            if index.started > since {
+                return index.clone();
+            }
+            if self.sharing == Sharing::ManyClusters {
+                sleep_until(*ended + SHARED_LISTING_PAUSE).await;
+            }
+        }
+        let started = self.tick();
+        let Listing { resources, gaps } = list.await;
+        let failures = gaps.into_iter().map(|gap| FailedListing { scope: scope.clone(), gap, zone: zone.cloned() });
+        let earlier = latest.as_ref().map(|latest| &*latest.index);
+        let index = Arc::new(Index::new(self.conventions, resources, failures.collect(), started, earlier));
+        *latest = Some(Latest { index: index.clone(), ended: Instant::now() });
+        index
+    }
+}

@@ -1,0 +1,122 @@
+//! When to ask after pending deletes: one call for all of a kind, and often only where it can matter.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use tagsweep_api::Resource;
+use tokio::time::Instant;
+
+use crate::model::{EntryId, Region};
+
+const SHORTEST_PAUSE: Duration = Duration::from_millis(700);
+/// Only a delete that has taken many minutes is asked after less often than this.
+const USUAL_LONGEST_PAUSE: Duration = Duration::from_secs(5);
+
+/// The deletes that one call asks after. The slowest kind sorts last.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct PollKey {
+    usual_wait: Duration,
+    kind: &'static str,
+    region: Option<Region>,
+}
+
+impl PollKey {
+    fn of(resource: &Resource) -> PollKey {
+        PollKey { usual_wait: resource.kind.usual_wait, kind: resource.kind.name, region: resource.region.clone() }
+    }
+}
+
+/// When to ask after a delete for the first time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FirstPoll {
+    /// It may well be gone already.
+    AtOnce,
+    AfterPause,
+}
+
+/// The pending deletes of one key.
+#[derive(Debug)]
+struct Group {
+    entries: BTreeSet<EntryId>,
+    made: Instant,
+    /// When it was last asked after, or else made.
+    asked: Instant,
+    is_urgent: bool,
+    is_in_flight: bool,
+}
+
+/// A poll to make.
+#[derive(Debug)]
+pub struct Poll {
+    pub key: PollKey,
+    pub entries: Vec<EntryId>,
+}
+
+/// Every pending entry is in one group, no group is empty, and each has at most one poll in flight.
+#[derive(Debug, Default)]
+pub struct PollTimers(BTreeMap<PollKey, Group>);
+
+impl PollTimers {
+    pub fn add(&mut self, entry: EntryId, resource: &Resource, first_poll: FirstPoll) {
+        let now = Instant::now();
+        let new = || Group { entries: BTreeSet::new(), made: now, asked: now, is_urgent: false, is_in_flight: false };
+        let group = self.0.entry(PollKey::of(resource)).or_insert_with(new);
+        group.entries.insert(entry);
+        group.is_urgent |= first_poll == FirstPoll::AtOnce;
+    }
+
+    pub fn remove(&mut self, entry: EntryId, resource: &Resource) {
+        let key = PollKey::of(resource);
+        let Some(group) = self.0.get_mut(&key) else { return };
+        group.entries.remove(&entry);
+        if group.entries.is_empty() {
+            self.0.remove(&key);
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn next_due(&self) -> Option<Instant> {
+        self.0.keys().filter_map(|key| self.due(key)).min()
+    }
+
+    /// The polls to make now. Each counts as in flight until it is `answered`.
+    pub fn take_due(&mut self) -> Vec<Poll> {
+        let now = Instant::now();
+        let due: Vec<_> = self.0.keys().filter(|key| self.due(key).is_some_and(|due| due <= now)).cloned().collect();
+        let mut polls = Vec::new();
+        for key in due {
+            let group = self.0.get_mut(&key).expect("it was just seen");
+            group.asked = now;
+            group.is_urgent = false;
+            group.is_in_flight = true;
+            polls.push(Poll { entries: group.entries.iter().copied().collect(), key });
+        }
+        polls
+    }
+
+    pub fn answered(&mut self, key: &PollKey) {
+        if let Some(group) = self.0.get_mut(key) {
+            group.is_in_flight = false;
+        }
+    }
+
+    /// The run cannot end before its slowest kind does, so only that one is asked after often, once it is about due.
+    fn due(&self, key: &PollKey) -> Option<Instant> {
+        let group = self.0.get(key).filter(|group| !group.is_in_flight)?;
+        let waited = group.asked - group.made;
+        let is_slowest = self.0.last_key_value().is_some_and(|(slowest, _)| slowest == key);
+        let pause = if group.is_urgent {
+            Duration::ZERO
+        } else if !is_slowest {
+            waited.clamp(SHORTEST_PAUSE, USUAL_LONGEST_PAUSE.max(waited / 60))
+        } else if let Some(until_usual) = key.usual_wait.checked_sub(waited) {
+            (waited / 4).min(until_usual).clamp(SHORTEST_PAUSE, USUAL_LONGEST_PAUSE)
+        } else {
+            SHORTEST_PAUSE.max(waited / 120)
+        };
+        Some(group.asked + pause)
+    }
+}

@@ -1,0 +1,136 @@
+//! Makes a run's calls in the background. A worker holds no state of the run's, and decides nothing.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use futures::future::join_all;
+use jiff::Timestamp;
+use tagsweep_api::conventions::{OwnTag, Tag};
+use tagsweep_api::{Batch, Id, Operation, Outcome, Problem, Provider, Scope, Tags};
+use tokio::task::JoinSet;
+
+use super::poll_timers::Poll;
+use super::relisting::Request;
+use crate::discover::{Lister, UnknownDomain, list_for_cluster};
+use crate::guards;
+use crate::model::{
+    Conflict, EntryId, InfraId, Listings, Liveness, Phase, Protection, ScopeListing, Step, Target, Tick,
+};
+
+/// What a worker reports. Outcomes are in the order of their entries.
+pub enum Reply {
+    Applied { entries: Vec<EntryId>, outcomes: Vec<Outcome> },
+    Polled { poll: Poll, outcomes: Vec<Outcome> },
+    TagsRead { entries: Vec<EntryId>, tags: Result<HashMap<Id, Tags>, Problem> },
+    Listed(ScopeListing),
+    LivenessChecked { cluster: InfraId, liveness: Liveness },
+}
+
+/// The work in the background for one cluster. Each job gives one reply. Dropping this ends them all.
+pub struct Workers {
+    lister: Arc<Lister>,
+    target: Arc<Target>,
+    jobs: JoinSet<Reply>,
+    /// The other clusters whose liveness has been asked for.
+    asked_about: BTreeSet<InfraId>,
+}
+
+impl Workers {
+    /// Begins to list the global scope, which may take long enough for deletes to start meanwhile.
+    pub fn listing_global_scope(lister: Arc<Lister>, target: Arc<Target>, since: Tick) -> Workers {
+        let mut workers = Workers { lister: lister.clone(), target, jobs: JoinSet::new(), asked_about: BTreeSet::new() };
+        workers.jobs.spawn(async move { Reply::Listed(lister.list(Scope::Identity, since).await) });
+        workers
+    }
+
+    /// Waits for that listing. It may be called once, and only before a run has begun.
+    pub async fn global_listing(&mut self) -> ScopeListing {
+        match self.next_reply().await {
+            Some(Reply::Listed(listing)) => listing,
+            _ => unreachable!("the global listing is the only job"),
+        }
+    }
+
+    pub(super) fn tick(&self) -> Tick {
+        self.lister.tick()
+    }
+
+    pub(super) fn are_idle(&self) -> bool {
+        self.jobs.is_empty()
+    }
+
+    /// `None` at once if there is no job.
+    pub(super) async fn next_reply(&mut self) -> Option<Reply> {
+        Some(self.jobs.join_next().await?.expect("no worker panics"))
+    }
+
+    /// Carries out steps that share a call: all of one phase and kind.
+    pub(super) fn apply(&mut self, entries: Vec<EntryId>, steps: &[&Step]) {
+        let batch = Batch::new(steps.iter().map(|step| step.resource.clone()).collect()).expect("no call is empty");
+        let operations = self.operations_of(steps[0]);
+        let to_tag: Vec<_> = steps.iter().flat_map(|step| step.tag_first.iter().cloned()).map(Batch::of).collect();
+        let our_tag = self.target.identity.sufficient_tag().map(|Tag { key, value }| Operation::Tag { key, value });
+        let provider = self.lister.provider.clone();
+        self.jobs.spawn(async move {
+            if let Some(our_tag) = our_tag {
+                // The tag only helps a later run, should this one be killed. So a refusal to write it holds nothing up.
+                join_all(to_tag.iter().map(|one| provider.apply(&our_tag, one))).await;
+            }
+            Reply::Applied { entries, outcomes: apply_in_turn(&*provider, &operations, &batch).await }
+        });
+    }
+
+    pub(super) fn poll(&mut self, poll: Poll, batch: Batch) {
+        let lister = self.lister.clone();
+        self.jobs.spawn(async move { Reply::Polled { poll, outcomes: lister.poll(batch).await } });
+    }
+
+    pub(super) fn read_tags(&mut self, entries: Vec<EntryId>, batch: Batch) {
+        let provider = self.lister.provider.clone();
+        self.jobs.spawn(async move { Reply::TagsRead { entries, tags: provider.current_tags(&batch).await } });
+    }
+
+    pub(super) fn list(&mut self, Request { scope, since }: Request, domains: Vec<String>) {
+        let (lister, target) = (self.lister.clone(), self.target.clone());
+        self.jobs.spawn(async move {
+            Reply::Listed(list_for_cluster(&lister, scope, since, &target.identity, &domains, UnknownDomain::Skip).await)
+        });
+    }
+
+    /// Does nothing for a cluster that has been asked about before.
+    pub(super) fn check_liveness(&mut self, cluster: InfraId, conflicts: Vec<Conflict>, listings: &Listings) {
+        if self.asked_about.insert(cluster.clone()) {
+            let (lister, listings) = (self.lister.clone(), listings.clone());
+            self.jobs.spawn(async move {
+                let liveness = guards::liveness(&lister, &listings, &cluster, &conflicts).await;
+                Reply::LivenessChecked { cluster, liveness }
+            });
+        }
+    }
+
+    fn operations_of(&self, step: &Step) -> Vec<Operation> {
+        let conventions = self.target.conventions();
+        match step.phase {
+            Phase::Remove => vec![Operation::Delete { lift_protection: self.target.protection == Protection::Lift }],
+            Phase::Empty => vec![Operation::Empty],
+            Phase::Separate => vec![Operation::Separate],
+            Phase::TagKeep => {
+                let (key, value) = (conventions.own_key(OwnTag::Keep), conventions.write_time(Timestamp::now()));
+                vec![Operation::Tag { key, value }]
+            }
+            Phase::Untag => step.untag.iter().cloned().map(|Tag { key, value }| Operation::Untag { key, value }).collect(),
+        }
+    }
+}
+
+/// Stops at the first operation that is not done for all, and returns the outcomes of the last one that was sent.
+async fn apply_in_turn(provider: &dyn Provider, operations: &[Operation], batch: &Batch) -> Vec<Outcome> {
+    let mut outcomes = Vec::new();
+    for operation in operations {
+        outcomes = provider.apply(operation, batch).await;
+        if outcomes.iter().any(|outcome| *outcome != Outcome::Done) {
+            break;
+        }
+    }
+    outcomes
+}

@@ -1,0 +1,127 @@
+//! One listing, indexed so that deciding about a cluster costs as much as the cluster is large, whatever the account
+//! holds.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use tagsweep_api::{Conventions, Id, Link, Relation, Resource};
+
+use super::failed_listing::FailedListing;
+use super::ids::Tick;
+
+/// A resource's position in an index. It is small because a large account has hundreds of thousands of them.
+type Position = u32;
+
+/// Where one link is stored.
+#[derive(Clone, Copy)]
+struct LinkPosition {
+    resource: Position,
+    link: u32,
+}
+
+/// What one listing gave. It never changes, so many clusters can share it.
+#[derive(Default)]
+pub struct Index {
+    pub failures: Vec<FailedListing>,
+    /// When the listing began. It shows whatever had happened before that.
+    pub started: Tick,
+    /// In the order of their ids.
+    resources: Vec<Arc<Resource>>,
+    by_key: HashMap<String, Vec<Position>>,
+    by_address: HashMap<String, Position>,
+    /// In the order of their names.
+    by_name: Vec<Position>,
+    /// In the order of the ids that they lead to.
+    links: Vec<LinkPosition>,
+}
+
+impl Index {
+    /// What has not changed since `earlier` is shared with it, since many clusters may still hold that index.
+    pub fn new(
+        conventions: &dyn Conventions,
+        resources: Vec<Resource>,
+        failures: Vec<FailedListing>,
+        started: Tick,
+        earlier: Option<&Index>,
+    ) -> Index {
+        let mut index = Index { failures, started, resources: share(resources, earlier), ..Index::default() };
+        let mut links = Vec::new();
+        for (position, resource) in (0..).zip(&index.resources) {
+            for (key, _) in resource.tag_pairs() {
+                index.by_key.entry(key.to_owned()).or_default().push(position);
+            }
+            for address in conventions.addresses(resource) {
+                index.by_address.insert(address, position);
+            }
+            links.extend((0..).zip(&resource.links).map(|(link, _)| LinkPosition { resource: position, link }));
+        }
+        links.sort_by_key(|position| &index.link(*position).to);
+        let mut by_name: Vec<Position> = (0..).take(index.resources.len()).collect();
+        by_name.sort_by_key(|position| &index.at(*position).name);
+        Index { links, by_name, ..index }
+    }
+
+    /// A listing that gave nothing but this failure.
+    pub fn failed(failure: FailedListing) -> Index {
+        Index { failures: vec![failure], ..Index::default() }
+    }
+
+    pub fn resources(&self) -> &[Arc<Resource>] {
+        &self.resources
+    }
+
+    pub fn get(&self, id: &str) -> Option<&Arc<Resource>> {
+        let position = self.resources.binary_search_by(|resource| (*resource.id).cmp(id)).ok()?;
+        Some(&self.resources[position])
+    }
+
+    pub fn with_key<'a>(&'a self, key: &str) -> impl Iterator<Item = &'a Arc<Resource>> + use<'a> {
+        self.by_key.get(key).into_iter().flatten().map(|position| self.at(*position))
+    }
+
+    pub fn with_address(&self, address: &str) -> Option<&Arc<Resource>> {
+        self.by_address.get(address).map(|position| self.at(*position))
+    }
+
+    pub fn named<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a Arc<Resource>> {
+        let first = self.by_name.partition_point(|position| *self.at(*position).name < *name);
+        let from_there = self.by_name[first..].iter().map(|position| self.at(*position));
+        from_there.take_while(move |resource| resource.name == name)
+    }
+
+    /// Whatever links to an id, and how.
+    pub fn referrers<'a>(&'a self, id: &str) -> impl Iterator<Item = (Relation, &'a Arc<Resource>)> {
+        let first = self.links.partition_point(|position| *self.link(*position).to < *id);
+        let leading_there = self.links[first..].iter().take_while(move |position| *self.link(**position).to == *id);
+        leading_there.map(|position| (self.link(*position).relation, self.at(position.resource)))
+    }
+
+    fn at(&self, position: Position) -> &Arc<Resource> {
+        &self.resources[position as usize]
+    }
+
+    fn link(&self, position: LinkPosition) -> &Link {
+        &self.at(position.resource).links[position.link as usize]
+    }
+}
+
+/// Sorts the resources by id, holding each unchanged one, and each id that a link repeats, in memory once.
+fn share(resources: Vec<Resource>, earlier: Option<&Index>) -> Vec<Arc<Resource>> {
+    let ids: HashSet<Id> = resources.iter().map(|resource| resource.id.clone()).collect();
+    let mut shared = Vec::with_capacity(ids.len());
+    for mut resource in resources {
+        let known = earlier.and_then(|earlier| earlier.get(&resource.id));
+        if let Some(unchanged) = known.filter(|known| ***known == resource) {
+            shared.push(unchanged.clone());
+            continue;
+        }
+        resource.links.shrink_to_fit();
+        for link in &mut resource.links {
+            link.to = ids.get(&link.to).unwrap_or(&link.to).clone();
+        }
+        shared.push(Arc::new(resource));
+    }
+    shared.sort_by(|a, b| a.id.cmp(&b.id));
+    shared.dedup_by(|a, b| a.id == b.id);
+    shared
+}

@@ -1,0 +1,82 @@
+//! What a destroy is asked to do.
+
+use tagsweep_api::{Conventions, Resource};
+
+use super::consent::Consent;
+use super::failed_listing::FailedListing;
+use super::identity::Identity;
+use super::ids::Region;
+use super::keep_tag::TagPattern;
+
+/// How much of a cluster is meant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    Whole,
+    /// Only the bootstrap node, and what came with it.
+    Bootstrap,
+    /// Only its `shared` tags on network resources. A zone's tag may be that of a living cluster in another account.
+    StaleTags,
+}
+
+/// The command that destroys a cluster. Advice names only flags that it has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Command {
+    Destroy,
+    Reap,
+}
+
+/// What to do about a resource that is protected against deletion.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Protection {
+    Respect,
+    Lift,
+}
+
+/// A cluster to destroy, and what the user wants left.
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub identity: Identity,
+    pub name: Option<String>,
+    pub regions: Vec<Region>,
+    pub domain: Option<String>,
+    pub extent: Extent,
+    pub command: Command,
+    /// The names of the kinds that `--keep` names.
+    pub keep_kinds: Vec<&'static str>,
+    pub keep_tags: Vec<TagPattern>,
+    pub protection: Protection,
+    /// `None` when nobody was shown a plan, and all that the cluster owns is meant.
+    pub consent: Option<Consent>,
+    /// The listings that the user does without, by their names for `--accept-gap`.
+    pub accepted_gaps: Vec<String>,
+    /// The regions that failed while it was sought by its name, and in which it may have more.
+    pub failed_regions: Vec<FailedListing>,
+}
+
+impl Target {
+    /// The whole cluster, for `destroy`, with nothing kept.
+    pub fn new(identity: Identity, regions: Vec<Region>) -> Target {
+        Target {
+            identity,
+            name: None,
+            regions,
+            domain: None,
+            extent: Extent::Whole,
+            command: Command::Destroy,
+            keep_kinds: Vec::new(),
+            keep_tags: Vec::new(),
+            protection: Protection::Respect,
+            consent: None,
+            accepted_gaps: Vec::new(),
+            failed_regions: Vec::new(),
+        }
+    }
+
+    pub fn conventions(&self) -> &'static dyn Conventions {
+        self.identity.conventions
+    }
+
+    pub fn keeps_kind_of(&self, resource: &Resource) -> bool {
+        self.keep_kinds.contains(&resource.kind.name)
+    }
+}

@@ -1,0 +1,40 @@
+//! The first rule: what has the cluster's tags is owned or shared, as the tags say.
+
+use std::sync::Arc;
+
+use tagsweep_api::Relation::BuiltInto;
+
+use super::decider::Decider;
+use super::extent::is_in_extent;
+use crate::model::{Reason, Verdict};
+
+pub fn add(decider: &mut Decider<'_>) {
+    let (listings, target) = (decider.listings, decider.target);
+    let identity = &target.identity;
+    // What matches a map has that map's first key.
+    let first_keys = identity.maps().iter().filter_map(|map| map.keys().next()).map(String::as_str);
+    let candidates = first_keys.chain(identity.cluster_keys()).flat_map(|key| listings.with_key(key));
+
+    let (mut owned, mut built_in) = (Vec::new(), Vec::new());
+    for resource in candidates.filter(|resource| is_in_extent(listings, target, resource)) {
+        if let Some(tag) = identity.unowned_machine_tag(resource) {
+            decider.add_with_parts(resource, Verdict::Spared, Reason::UnownedMachine(Arc::new(tag)));
+        } else if let Some(tag) = identity.shared_tag(resource) {
+            decider.add_with_parts(resource, Verdict::Shared, Reason::SharedTag(Arc::new(tag)));
+        } else if let Some(map) = identity.matching(resource) {
+            match resource.linked(BuiltInto).next() {
+                Some(_) => built_in.push(resource),
+                None => owned.push((resource, map)),
+            }
+        }
+    }
+    // All are added before any part is, so that what is tagged is called owned and not a part.
+    owned.retain(|(resource, map)| decider.add(resource, Verdict::Owned, Reason::Tagged(Arc::clone(map))));
+    for (resource, _) in owned {
+        decider.add_parts_of(resource);
+    }
+    // Those of the cluster's own networks have their verdict by now.
+    for resource in built_in {
+        decider.add(resource, Verdict::Shared, Reason::BuiltIntoForeign);
+    }
+}

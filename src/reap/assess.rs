@@ -1,0 +1,153 @@
+//! Decides whether a cluster is due. Pure code, in which every doubt keeps.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use tagsweep_api::conventions::Maker;
+use tagsweep_api::{Resource, infra_id};
+
+use super::assessment::{Assessment, Ground, Verdict};
+use super::basis::Basis;
+use super::doubt;
+use super::rules::Rules;
+use crate::model::{Cluster, ClusterIndex, Condition, IdVec, NotADate, UnownedMachine};
+use crate::ownership::is_stale_tag_holder;
+
+/// `outside` are the clusters in regions that the run does not cover.
+pub fn all(
+    basis: Basis<'_>,
+    clusters: &IdVec<ClusterIndex, Cluster>,
+    outside: &[Cluster],
+) -> IdVec<ClusterIndex, Assessment> {
+    let mut assessments: IdVec<_, _> = clusters.iter().map(|cluster| one(basis, cluster)).collect();
+    for (index, set) in clusters.with_ids().filter(|(_, cluster)| cluster.is_set()) {
+        let staying = clusters.with_ids().filter(|(other, _)| assessments[*other].verdict != Verdict::Due);
+        let owner = staying.map(|(_, cluster)| cluster).chain(outside).find(|cluster| may_use_set(cluster, set));
+        if let Some(owner) = owner.filter(|_| assessments[index].verdict != Verdict::Kept) {
+            assessments[index] = Assessment::kept(Ground::OwnerStays(owner.id.clone()));
+        }
+    }
+    assessments
+}
+
+/// Whether `set` is a `ccoctl` set that may hold this cluster's credentials.
+pub fn may_use_set(cluster: &Cluster, set: &Cluster) -> bool {
+    set.is_set()
+        && !cluster.is_set()
+        && cluster.has_members()
+        && infra_id::resembles(&cluster.id, Some(cluster.name()), &set.id)
+}
+
+pub fn one(basis: Basis<'_>, cluster: &Cluster) -> Assessment {
+    let by_rules = by_rules(basis, cluster);
+    match doubt::find(basis, cluster, by_rules.verdict) {
+        None => by_rules,
+        doubt if by_rules.verdict == Verdict::Kept => Assessment { doubt, ..by_rules },
+        doubt => Assessment { doubt, ..Assessment::new(Verdict::Uncertain, by_rules.ground) },
+    }
+}
+
+/// The first of these resources that has a keep tag, as a reason to keep their cluster.
+pub fn keep_tag_among<'a>(resources: impl Iterator<Item = &'a Arc<Resource>>, rules: &Rules) -> Option<Ground> {
+    let resources: Vec<_> = resources.collect();
+    rules.keep_tags.iter().find_map(|tag| {
+        let resource = resources.iter().find(|resource| tag.matches(resource))?;
+        Some(Ground::KeepTag { resource: Arc::clone(resource), tag: tag.clone() })
+    })
+}
+
+fn by_rules(basis: Basis<'_>, cluster: &Cluster) -> Assessment {
+    if let Some(ground) = kept_whatever_its_age(cluster, basis.rules) {
+        Assessment::kept(ground)
+    } else if cluster.condition == Condition::StaleTags {
+        by_stale_tags(cluster, basis.rules)
+    } else {
+        by_dates(cluster, basis.rules, basis.now)
+    }
+}
+
+fn kept_whatever_its_age(cluster: &Cluster, rules: &Rules) -> Option<Ground> {
+    if cluster.condition == Condition::WeakLead {
+        return Some(Ground::WeakLead);
+    }
+    keep_tag_among(cluster.members(), rules)
+        .or_else(|| rules.keeping_name(cluster).map(|pattern| Ground::KeepName(pattern.to_owned())))
+        .or_else(|| cluster.maker.is_managed().then_some(Ground::Managed(cluster.maker)))
+        .or_else(|| unowned_machine(cluster).map(Ground::UnownedMachine))
+        .or_else(|| not_selected(cluster, rules))
+}
+
+fn unowned_machine(cluster: &Cluster) -> Option<UnownedMachine> {
+    let machine = cluster.unowned.first()?;
+    Some(UnownedMachine { machine: machine.clone(), tag: cluster.identity.unowned_machine_tag(machine)? })
+}
+
+fn not_selected(cluster: &Cluster, rules: &Rules) -> Option<Ground> {
+    let is_selected_maker = [Maker::OPENSHIFT, Maker::CCOCTL].contains(&cluster.maker) || rules.made_by.contains(&cluster.maker);
+    if cluster.is_set() && !rules.selects(cluster) {
+        Some(Ground::SetNotSelected)
+    } else if !rules.names.is_empty() && !rules.selects(cluster) {
+        Some(Ground::NameNotSelected)
+    } else if !cluster.own.is_empty() && cluster.own.iter().all(|resource| resource.custodian.is_some()) {
+        Some(Ground::OnlyBackups)
+    } else {
+        (!is_selected_maker).then_some(Ground::MakerNotSelected(cluster.maker))
+    }
+}
+
+fn by_stale_tags(cluster: &Cluster, rules: &Rules) -> Assessment {
+    if !cluster.shared.iter().any(|resource| is_stale_tag_holder(&cluster.identity, resource)) {
+        Assessment::kept(Ground::MayLiveInOtherAccount)
+    } else if rules.stale_tags {
+        Assessment::new(Verdict::Stale, Ground::StaleTags)
+    } else {
+        Assessment::kept(Ground::StaleTagsNotSelected)
+    }
+}
+
+fn by_dates(cluster: &Cluster, rules: &Rules, now: Timestamp) -> Assessment {
+    let expiry = match cluster.expiry(&rules.expiry_tags) {
+        Err(not_a_date) => return unreadable(not_a_date),
+        Ok(None) => return by_age(cluster, rules, now),
+        Ok(Some(expiry)) => expiry,
+    };
+    let (is_the_clusters, grace) = (expiry.is_the_clusters, rules.grace);
+    let ground = if expiry.at < now {
+        Ground::Expired { ago: since(expiry.at, now), is_the_clusters, grace }
+    } else {
+        Ground::Expires { at: expiry.at, is_the_clusters, grace }
+    };
+    let by_expiry = due_after(expiry.at, grace, now, ground);
+    if is_the_clusters {
+        return by_expiry;
+    }
+    // A date on a snapshot or a volume can only put off what the cluster's age decides.
+    let by_age = by_age(cluster, rules, now);
+    if by_expiry.verdict == Verdict::Kept && by_age.verdict != Verdict::Kept { by_expiry } else { by_age }
+}
+
+fn by_age(cluster: &Cluster, rules: &Rules, now: Timestamp) -> Assessment {
+    let Some(limit) = rules.older_than else { return Assessment::kept(Ground::NoLimit) };
+    let birth = match (cluster.birth(), cluster.first_seen()) {
+        (Some(birth), _) | (None, Ok(Some(birth))) => birth,
+        (None, Ok(None)) => return Assessment::new(Verdict::Undated, Ground::Undated),
+        (None, Err(not_a_date)) => return unreadable(not_a_date),
+    };
+    due_after(birth.at, limit, now, Ground::Age { age: since(birth.at, now), source: birth.source, limit })
+}
+
+/// Due once `wait` has passed since `from`.
+fn due_after(from: Timestamp, wait: Duration, now: Timestamp, ground: Ground) -> Assessment {
+    let due_at = from.checked_add(wait).unwrap_or(Timestamp::MAX);
+    let verdict = if due_at < now { Verdict::Due } else { Verdict::Kept };
+    Assessment { due_at: Some(due_at), ..Assessment::new(verdict, ground) }
+}
+
+fn unreadable(NotADate(tag): NotADate) -> Assessment {
+    Assessment::new(Verdict::Uncertain, Ground::NotADate(tag))
+}
+
+fn since(then: Timestamp, now: Timestamp) -> Duration {
+    Duration::try_from(now.duration_since(then)).unwrap_or_default()
+}
