@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use tagsweep_api::{Batch, Id, Problem, Resource, Tags};
+use tagsweep_kit::batch::BatchError;
 
 use crate::fault::{self, Sort};
 use crate::handler::{Ask, each};

@@ -1,4 +1,4 @@
-//! The one path of every call: pacing, time limits, retries, logging and paging.
+//! The one path of every call. The kit paces, retries and pages; this module tells it what is particular to AWS.
 
 use std::error::Error;
 use std::time::Duration;
@@ -7,21 +7,12 @@ use aws_smithy_runtime_api::client::orchestrator::HttpResponse;
 use aws_smithy_runtime_api::client::result::SdkError;
 use aws_smithy_types::error::metadata::ProvideErrorMetadata;
 use futures::future::BoxFuture;
-use tokio::time::{Instant, sleep, timeout};
+use tagsweep_kit::pacing::Buckets;
+use tagsweep_kit::retry::{self, EndpointHealth, Failure, MaxAttempts, Silence};
 
 use crate::fault::{Fault, Result, Sort};
+use crate::rate_limits;
 use crate::session::{Cx, Line, Service};
-
-/// How long a call's first attempt may stay unanswered, and how long a later one.
-const FIRST_ATTEMPT: Duration = Duration::from_secs(20);
-const LATER_ATTEMPT: Duration = Duration::from_secs(40);
-/// How long all attempts of one call may have gone unanswered before it is given up.
-const LONGEST_SILENCE: Duration = Duration::from_secs(55);
-/// The same for connecting to an endpoint that has never answered: a private network has no route to many.
-const LONGEST_CONNECTING: Duration = Duration::from_secs(18);
-
-/// An empty page may hand back the token that it was asked with, but not for ever.
-pub const MOST_REPEATS: u32 = 20;
 
 /// Sends one request: `send!(cx, ec2.delete_vpc().vpc_id(id))`.
 macro_rules! send {
@@ -43,24 +34,13 @@ macro_rules! pages {
         $cx:expr, $service:ident.$operation:ident() $(.$setter:ident($value:expr))*,
         $set_token:ident($token:ident), |$page:ident| $items:expr
     ) => {{
-        let (mut all, mut token, mut repeats) = (Vec::new(), None::<String>, 0);
-        loop {
-            match send!($cx, $service.$operation() $(.$setter($value))*.$set_token(token.clone())) {
-                Err(fault) => break Err(fault),
-                Ok(mut $page) => {
-                    // An empty page may carry a token, and the last token may be an empty string.
-                    let next = $page.$token.take().filter(|next| !next.is_empty());
-                    all.extend($crate::call::Items::items($items));
-                    repeats = if next == token { repeats + 1 } else { 0 };
-                    if next.is_none() {
-                        break Ok(all);
-                    } else if repeats > $crate::call::MOST_REPEATS {
-                        break Err($crate::call::endless(stringify!($operation)));
-                    }
-                    token = next;
-                }
-            }
-        }
+        let fetch = |token: Option<String>| async {
+            let mut $page = send!($cx, $service.$operation() $(.$setter($value))*.$set_token(token))?;
+            // The last token may be an empty string.
+            let next = $page.$token.take().filter(|next| !next.is_empty());
+            Ok(tagsweep_kit::paging::Page { items: $crate::call::Items::items($items), next })
+        };
+        tagsweep_kit::paging::all_pages(fetch, || $crate::call::endless(stringify!($operation))).await
     }};
 }
 
@@ -81,10 +61,12 @@ impl<T> Items<T> for Option<Vec<T>> {
     }
 }
 
+/// The fault of a listing whose pages would never end.
 pub fn endless(operation: &str) -> Fault {
     Fault::without_reply(Sort::Transient, camel_case(operation), "the same page keeps coming back")
 }
 
+/// Which operation is called, and at which endpoint.
 #[derive(Clone, Copy)]
 pub struct Call<'a> {
     pub line: &'a Line,
@@ -93,6 +75,7 @@ pub struct Call<'a> {
 }
 
 impl Call<'_> {
+    /// Whether it changes nothing.
     pub fn reads(self) -> bool {
         ["describe_", "list_", "get_"].iter().any(|verb| self.operation.starts_with(verb))
     }
@@ -119,113 +102,94 @@ fn camel_case(snake: &str) -> String {
     snake.split('_').map(word).collect()
 }
 
-type Reply<T, E> = BoxFuture<'static, std::result::Result<T, SdkError<E, HttpResponse>>>;
+/// A request under way, as the SDK gives it.
+type SdkReply<T, E> = BoxFuture<'static, std::result::Result<T, SdkError<E, HttpResponse>>>;
 
 impl Cx {
     /// Makes a call, and repeats it while it fails for a reason that has nothing to do with the resource.
-    pub async fn call<T, E>(&self, call: Call<'_>, send: impl Fn() -> Reply<T, E>) -> Result<T>
+    pub async fn call<T, E>(&self, call: Call<'_>, send: impl Fn() -> SdkReply<T, E> + Sync) -> Result<T>
     where
+        T: 'static,
         E: ProvideErrorMetadata + Error + 'static,
     {
-        let (buckets, health) = (self.session.throttle.buckets(call), &call.line.health);
-        let _admitted = health.admit().await;
-        let (mut failures, mut refreshed, mut unanswered) = (0, false, Duration::ZERO);
-        loop {
-            if let Some(outage) = health.outage() {
-                return Err(Fault { action: call.action(), ..outage });
-            }
-            for bucket in &buckets {
-                bucket.take().await;
-            }
-            self.session.keys.ensure().await?;
-            let limit = if unanswered < FIRST_ATTEMPT { FIRST_ATTEMPT } else { LATER_ATTEMPT };
-            let (result, took) = self.attempt(call, &send, limit).await;
-            let fault = match result {
-                Ok(reply) => {
-                    buckets.iter().for_each(|bucket| bucket.recover());
-                    return Ok(reply);
-                }
-                Err(fault) => fault,
-            };
-            failures += 1;
-            let (attempts, base) = match fault.sort {
-                Sort::Throttled => {
-                    buckets.iter().for_each(|bucket| bucket.slow_down());
-                    (14, 0.2)
-                }
-                Sort::Unreachable | Sort::Silent => {
-                    unanswered += took;
-                    let cannot_connect = fault.sort == Sort::Unreachable && !health.has_answered();
-                    let is_hopeless = cannot_connect && (failures >= 4 || unanswered >= LONGEST_CONNECTING);
-                    if is_hopeless || unanswered >= LONGEST_SILENCE {
-                        return Err(self.give_up_on(call.line, fault));
-                    }
-                    (self.patience, if cannot_connect { 0.25 } else { 0.05 })
-                }
-                Sort::Transient => (self.patience, 0.05),
-                Sort::Expired if !std::mem::replace(&mut refreshed, true) => {
-                    self.session.keys.discard();
-                    continue;
-                }
-                Sort::Expired | Sort::Rejected => return Err(self.session.keys.explain(fault)),
-                Sort::Denied | Sort::Refused | Sort::WrongClock | Sort::NoRoute | Sort::Offline => return Err(fault),
-            };
-            if failures >= attempts {
-                return Err(fault);
-            }
-            let longest = f64::min(base * f64::from(1 << (failures - 1)), 15.0);
-            sleep(Duration::from_secs_f64(longest * (0.5 + self.session.jitter() / 2.0))).await;
+        let request = Request { cx: self, call, send: &send };
+        self.session.retrier.run(&request).await.map_err(|fault| self.session.keys.explain(fault))
+    }
+}
+
+/// A call with the means to send it, in the form that the kit's retry loop takes.
+struct Request<'a, T, E> {
+    cx: &'a Cx,
+    call: Call<'a>,
+    send: &'a (dyn Fn() -> SdkReply<T, E> + Sync),
+}
+
+impl<T: 'static, E: ProvideErrorMetadata + Error + 'static> retry::Call for Request<'_, T, E> {
+    type Reply = T;
+    type Error = Fault;
+
+    fn endpoint(&self) -> &EndpointHealth<Fault> {
+        &self.call.line.health
+    }
+
+    fn buckets(&self) -> Buckets {
+        self.cx.session.rate_limiter.buckets(rate_limits::of(self.call))
+    }
+
+    fn max_attempts(&self) -> MaxAttempts {
+        self.cx.max_attempts
+    }
+
+    fn ensure_credentials(&self) -> BoxFuture<'_, Result> {
+        self.cx.session.keys.ensure()
+    }
+
+    fn discard_credentials(&self) {
+        self.cx.session.keys.discard();
+    }
+
+    fn send(&self) -> BoxFuture<'_, Result<T>> {
+        Box::pin(async { (self.send)().await.map_err(|error| Fault::from_sdk(self.call, &error)) })
+    }
+
+    fn classify(&self, fault: &Fault) -> Failure {
+        match fault.sort {
+            Sort::Throttled => Failure::Throttled { retry_after: None },
+            Sort::Transient => Failure::Transient,
+            Sort::Unreachable => Failure::Unreachable,
+            Sort::Silent => Failure::TimedOut,
+            Sort::Expired => Failure::CredentialsExpired,
+            Sort::Denied | Sort::Refused | Sort::Rejected | Sort::WrongClock => Failure::Permanent,
+            Sort::NoRoute | Sort::Offline => Failure::Permanent,
         }
     }
 
-    /// Sends the request once. Also returns how long the answer was waited for.
-    async fn attempt<T, E>(
-        &self,
-        call: Call<'_>,
-        send: &impl Fn() -> Reply<T, E>,
-        limit: Duration,
-    ) -> (Result<T>, Duration)
-    where
-        E: ProvideErrorMetadata + Error + 'static,
-    {
-        let _slot = self.session.slots.acquire().await;
-        let started = Instant::now();
-        let result = match timeout(limit, send()).await {
-            Ok(reply) => reply.map_err(|error| Fault::from_sdk(call, &error)),
-            Err(_) => {
-                let fault = Fault::unreachable(call, &format!("silent for {} s", limit.as_secs()));
-                Err(Fault { sort: Sort::Silent, ..fault })
-            }
-        };
-        let fault = result.as_ref().err();
-        if fault.is_none_or(|fault| !matches!(fault.sort, Sort::Unreachable | Sort::Silent)) {
-            call.line.health.record_answer();
-            self.session.health.record_answer();
-        }
-        tracing::debug!(
-            "{} {} {}: {} in {} ms",
-            call.line.region,
-            call.line.service.prefix(),
-            camel_case(call.operation),
-            fault.map_or("ok", |fault| if fault.code.is_empty() { "no answer" } else { &fault.code }),
-            started.elapsed().as_millis()
-        );
-        (result, started.elapsed())
+    fn timed_out(&self, limit: Duration) -> Fault {
+        let fault = Fault::unreachable(self.call, &format!("silent for {} s", limit.as_secs()));
+        Fault { sort: Sort::Silent, ..fault }
     }
 
-    /// Tells how far the silence reaches: this call, its endpoint, or all of the account's endpoints.
-    fn give_up_on(&self, line: &Line, fault: Fault) -> Fault {
-        let sort = if !line.health.has_answered() {
-            Sort::NoRoute
-        } else if self.session.health.is_quiet() {
-            Sort::Offline
-        } else {
-            Sort::Silent
+    fn unanswered(&self, last: Fault, silence: Silence) -> Fault {
+        let sort = match silence {
+            Silence::Isolated => Sort::Silent,
+            Silence::NoRoute => Sort::NoRoute,
+            Silence::Offline => Sort::Offline,
         };
-        let fault = Fault { sort, ..fault };
-        if line.health.is_quiet() {
-            line.health.record_outage(fault.clone());
-        }
-        fault
+        Fault { sort, ..last }
+    }
+
+    fn not_sent(&self, earlier: Fault) -> Fault {
+        Fault { action: self.call.action(), ..earlier }
+    }
+
+    fn log_attempt(&self, fault: Option<&Fault>, took: Duration) {
+        let Call { line, operation } = self.call;
+        let answer = match fault {
+            None => "ok",
+            Some(fault) if fault.code.is_empty() => "no answer",
+            Some(fault) => &fault.code,
+        };
+        let (region, service) = (&line.region, line.service.prefix());
+        tracing::debug!("{region} {service} {}: {answer} in {} ms", camel_case(operation), took.as_millis());
     }
 }

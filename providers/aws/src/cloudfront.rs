@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use tagsweep_api::Problem;
+use tagsweep_kit::paging::Cursor;
 
 use crate::fault::Sort;
 use crate::handler::prelude::*;
@@ -31,9 +32,10 @@ pub async fn mark_origins(cx: &Cx, buckets: Vec<&mut Resource>) {
 }
 
 async fn distributions_by_bucket(cx: &Cx) -> Result<HashMap<String, String>> {
-    let (mut found, mut marker) = (HashMap::new(), None);
+    let mut found = HashMap::new();
+    let mut cursor = Cursor::starting_at(None);
     loop {
-        let page = send!(cx, cloudfront.list_distributions().set_marker(marker.clone()))?.distribution_list;
+        let page = send!(cx, cloudfront.list_distributions().set_marker(cursor.position()))?.distribution_list;
         let Some(page) = page else { return Ok(found) };
         for distribution in page.items() {
             let origins = distribution.origins().into_iter().flat_map(|origins| origins.items());
@@ -42,10 +44,8 @@ async fn distributions_by_bucket(cx: &Cx) -> Result<HashMap<String, String>> {
         }
         if !page.is_truncated {
             return Ok(found);
-        } else if page.next_marker == marker {
-            return Err(call::endless("list_distributions"));
         }
-        marker = page.next_marker;
+        cursor.advance(page.next_marker).map_err(|_| call::endless("list_distributions"))?;
     }
 }
 

@@ -6,6 +6,8 @@ use aws_smithy_runtime_api::client::orchestrator::HttpResponse;
 use aws_smithy_runtime_api::client::result::SdkError;
 use aws_smithy_types::error::metadata::ProvideErrorMetadata;
 use tagsweep_api::{Cause, Outcome, Problem};
+use tagsweep_kit::batch::BatchError;
+use tagsweep_kit::http::causes;
 
 use crate::call::Call;
 use crate::handler::Spec;
@@ -114,11 +116,6 @@ impl Fault {
         self.sort == Sort::Refused && (self.code.ends_with("NotFound") || self.code.starts_with("NoSuch"))
     }
 
-    /// Whether it concerns a resource of the call, and not the call as such.
-    pub fn concerns_an_item(&self) -> bool {
-        matches!(self.sort, Sort::Refused | Sort::Denied)
-    }
-
     pub fn problem(&self) -> Problem {
         let cause = match self.sort {
             Sort::Throttled | Sort::Transient | Sort::Unreachable => Cause::Unavailable,
@@ -179,6 +176,16 @@ impl Fault {
     }
 }
 
+impl BatchError for Fault {
+    fn concerns_an_item(&self) -> bool {
+        matches!(self.sort, Sort::Refused | Sort::Denied)
+    }
+
+    fn mentions(&self, id: &str) -> bool {
+        self.message.contains(id)
+    }
+}
+
 fn sort_of(code: &str, message: &str) -> Sort {
     match code {
         "RequestTimeTooSkewed" | "RequestInTheFuture" => Sort::WrongClock,
@@ -216,23 +223,6 @@ fn sort_of(code: &str, message: &str) -> Sort {
         "AuthFailure" if message.contains("credentials") => Sort::Rejected,
         _ => Sort::Refused,
     }
-}
-
-/// An error's causes on one line. Its own text is left out, since the SDK's outermost one says nothing.
-pub fn causes(error: &dyn Error) -> String {
-    let mut texts: Vec<String> =
-        std::iter::successors(error.source(), |&e| e.source()).map(|e| e.to_string()).collect();
-    texts.dedup();
-    without_passwords(&if texts.is_empty() { error.to_string() } else { texts.join(": ") })
-}
-
-/// The SDK quotes a URL that it cannot use, with any user and password in it.
-fn without_passwords(text: &str) -> String {
-    let Some((before, rest)) = text.split_once("://") else { return text.to_owned() };
-    let end = rest.find('`').or_else(|| rest.find(char::is_whitespace)).unwrap_or(rest.len());
-    let (url, after) = rest.split_at(end);
-    let host_onwards = url.rsplit('@').next().unwrap_or(url);
-    format!("{before}://{host_onwards}{}", without_passwords(after))
 }
 
 /// For a step that may already have been taken: "not found" is as good as success.
@@ -277,12 +267,5 @@ mod tests {
             let problem = Fault::reported("sts:GetCallerIdentity", code, message).problem();
             assert!(problem.cause == Cause::Other && problem.remedy.unwrap().contains("clock"), "{code}");
         }
-    }
-
-    #[test]
-    fn a_quoted_url_loses_its_password() {
-        assert_eq!(without_passwords("`http://me:p@ss w@host:1` is bad"), "`http://host:1` is bad");
-        let other = "https://sso.example.com does not know me@example.com";
-        assert_eq!(without_passwords(other), other);
     }
 }

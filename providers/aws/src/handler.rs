@@ -5,7 +5,6 @@ use std::collections::HashMap;
 
 use async_trait::async_trait;
 use aws_smithy_types::DateTime;
-use futures::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
 use tagsweep_api::{Batch, Gap, Id, Kind, Outcome, Relation, Resource, Search, State, Tags};
 
@@ -17,6 +16,7 @@ pub mod prelude {
     pub use async_trait::async_trait;
     pub use tagsweep_api::Relation::*;
     pub use tagsweep_api::{Batch, Cause, Class, Kind, Outcome, Resource, Search, Tags};
+    pub use tagsweep_kit::batch::BatchError;
 
     pub use super::{Ask, Deleter, Handler, Listed, Spec, done, each, pending, text, time};
     pub use crate::fault::{Fault, Result, or_missing};
@@ -185,12 +185,13 @@ pub fn pending<T>(_reply: T) -> Outcome {
     Outcome::Pending
 }
 
-/// Runs a call for each item, some at a time, and stops at the first failure.
-pub async fn each<I, T, F>(items: Vec<I>, call: impl FnMut(I) -> F) -> Result<Vec<T>>
+/// Makes a call for each item, some at a time, and stops at the first failure. This is the kit's `each` with the
+/// error's type filled in, so that `?` works inside `call`.
+pub fn each<I, T, F>(items: Vec<I>, call: impl FnMut(I) -> F) -> impl Future<Output = Result<Vec<T>>>
 where
     F: Future<Output = Result<T>>,
 {
-    stream::iter(items).map(call).buffer_unordered(32).try_collect().await
+    tagsweep_kit::batch::each(items, call)
 }
 
 /// A field that the SDK makes optional though AWS always sends it.

@@ -4,7 +4,6 @@
 mod call;
 
 mod autoscaling;
-mod batch;
 mod cache;
 mod cloudfront;
 mod ec2;
@@ -19,10 +18,10 @@ mod look;
 mod partition;
 mod permissions;
 mod provider;
+mod rate_limits;
 mod route53;
 mod s3;
 mod session;
-mod throttle;
 
 pub use kinds::kinds;
 pub use permissions::policy;

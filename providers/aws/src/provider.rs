@@ -10,7 +10,7 @@ use tagsweep_api::{Batch, Gap, Id, Listing, Operation, Outcome, Problem, Provide
 use crate::fault::Result;
 use crate::handler::{Ask, Deleter, Retag, text};
 use crate::session::{Cx, Session};
-use crate::{autoscaling, batch, ec2, efs, elb, iam, index, kinds, look, route53, s3};
+use crate::{autoscaling, ec2, efs, elb, iam, index, kinds, look, route53, s3};
 
 /// One account, as the engine sees it.
 pub struct Account {
@@ -84,8 +84,8 @@ impl Provider for Account {
                     piece.iter().map(|r| listed.get(&r.id).map_or(Outcome::Done, |r| handler.progress(r))).collect()
                 }
                 // A failed listing is never an empty one, whatever its code says.
-                Err(fault) if fault.is_not_found() => batch::all(&piece, Outcome::Again(fault.problem())),
-                Err(fault) => batch::all(&piece, fault.failure()),
+                Err(fault) if fault.is_not_found() => vec![Outcome::Again(fault.problem()); piece.len()],
+                Err(fault) => vec![fault.failure(); piece.len()],
             }
         });
         join_all(pieces).await.concat()

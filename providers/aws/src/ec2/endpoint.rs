@@ -2,9 +2,9 @@
 
 use aws_sdk_ec2::types::VpcEndpoint;
 use tagsweep_api::Problem;
+use tagsweep_kit::batch;
 
 use super::{NETWORK, failures, is, narrow, resource};
-use crate::batch;
 use crate::handler::prelude::*;
 
 pub struct Endpoint;

@@ -3,9 +3,9 @@
 use aws_sdk_ec2::types::{self, AttributeBooleanValue, InstanceAttributeName};
 use futures::future::{join_all, try_join};
 use tagsweep_api::State;
+use tagsweep_kit::batch;
 
 use super::{SERVICE, filter, is, narrow, resource};
-use crate::batch;
 use crate::handler::prelude::*;
 
 pub struct Instance;

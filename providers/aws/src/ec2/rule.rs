@@ -2,9 +2,9 @@
 
 use aws_sdk_ec2::types::{IpPermission, IpRange, Ipv6Range, SecurityGroup, UserIdGroupPair};
 use tagsweep_api::Detail;
+use tagsweep_kit::batch;
 
 use super::NETWORK;
-use crate::batch;
 use crate::handler::prelude::*;
 
 pub struct Rule;
@@ -35,7 +35,7 @@ impl Handler for Rule {
             } else {
                 send!(cx, ec2.revoke_security_group_ingress().group_id(group).set_ip_permissions(rules))?;
             }
-            Ok(Vec::new())
+            Result::Ok(Vec::new())
         });
         results.await.into_iter().map(|result| result.map_or_else(|fault| fault.outcome(&SPEC), done)).collect()
     }

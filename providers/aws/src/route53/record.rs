@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use aws_sdk_route53::types::{Change, ChangeAction, ChangeBatch, ResourceRecordSet, RrType};
 use tagsweep_api::{Detail, Id, Problem, is_under};
+use tagsweep_kit::paging::Cursor;
 
 use super::{Place, SERVICE, is_in_other_account, plain};
 use crate::handler::built;
@@ -103,37 +104,50 @@ fn reversed(name: &str) -> String {
     name.rsplit('.').flat_map(|label| [label, "."]).collect()
 }
 
+/// The record at which a page starts. With no name, it starts at the zone's first.
+#[derive(Clone, PartialEq)]
+struct PageStart {
+    name: Option<String>,
+    record_type: Option<RrType>,
+    identifier: Option<String>,
+}
+
+/// The record sets at and under a name, or all. A zone that is gone has none.
 async fn read(cx: &Cx, zone: &str, under: Option<&str>) -> Result<Vec<ResourceRecordSet>> {
-    let mut start = (under.map(|name| name.replace('*', "\\052")), None::<RrType>, None::<String>);
+    let is_wanted = |name: &str| under.is_none_or(|under| is_under(&plain(name), under));
+    let is_past = |name: &str| !is_wanted(name) && under.is_some_and(|under| reversed(&plain(name)) > reversed(under));
+    let first_name = under.map(|name| name.replace('*', "\\052"));
+    let mut cursor = Cursor::starting_at(PageStart { name: first_name, record_type: None, identifier: None });
     let mut sets = Vec::new();
     loop {
-        let (name, kind, identifier) = start.clone();
+        let start = cursor.position();
         let reply = send!(
             cx,
             route53
                 .list_resource_record_sets()
                 .hosted_zone_id(zone)
                 .max_items(if under.is_some() { 100 } else { 300 })
-                .set_start_record_name(name)
-                .set_start_record_type(kind)
-                .set_start_record_identifier(identifier)
+                .set_start_record_name(start.name)
+                .set_start_record_type(start.record_type)
+                .set_start_record_identifier(start.identifier)
         );
         let Some(page) = or_missing(reply)? else { return Ok(Vec::new()) };
-        let is_wanted = |name: &str| under.is_none_or(|under| is_under(&plain(name), under));
         sets.extend(page.resource_record_sets.into_iter().filter(|set| is_wanted(&set.name)));
-        let is_past =
-            |name: &str| !is_wanted(name) && under.is_some_and(|under| reversed(&plain(name)) > reversed(under));
         if !page.is_truncated || page.next_record_name.as_deref().is_some_and(is_past) {
             return Ok(sets);
         }
-        let next = (page.next_record_name, page.next_record_type, page.next_record_identifier);
-        if next == start || next.0.is_none() {
+        let next = PageStart {
+            name: page.next_record_name,
+            record_type: page.next_record_type,
+            identifier: page.next_record_identifier,
+        };
+        if next.name.is_none() || cursor.advance(next).is_err() {
             return Err(call::endless("list_resource_record_sets"));
         }
-        start = next;
     }
 }
 
+/// The records at and under a name, or all, without the zone's own SOA and NS records, which cannot be deleted.
 pub async fn list(cx: &Cx, zone: &Resource, under: Option<&str>) -> Result<Vec<Resource>> {
     let is_the_zones_own =
         |set: &ResourceRecordSet| matches!(set.r#type, RrType::Soa | RrType::Ns) && plain(&set.name) == zone.name;

@@ -6,6 +6,7 @@ use aws_sdk_s3::types::{Delete, EncodingType, ObjectIdentifier};
 use futures::channel::mpsc;
 use futures::future::join;
 use futures::{SinkExt, StreamExt};
+use tagsweep_kit::paging::Cursor;
 use tokio::time::{Instant, sleep_until};
 
 use crate::call;
@@ -21,6 +22,13 @@ const PASSES: usize = 5;
 
 /// Keys with their version ids.
 type Page = Vec<(String, Option<String>)>;
+
+/// Where a page of versions or of uploads starts: after this key, and this version or upload of it.
+#[derive(Clone, Default, PartialEq)]
+struct Marker {
+    key: Option<String>,
+    id: Option<String>,
+}
 
 pub async fn empty(cx: &Cx, bucket: &str) -> Result {
     match abort_uploads(cx, bucket).await {
@@ -64,17 +72,18 @@ async fn pass(cx: &Cx, bucket: &str) -> Result {
 }
 
 async fn list(cx: &Cx, bucket: &str, mut pages: mpsc::Sender<Page>) -> Result {
-    let (mut marker, mut held_back) = ((None, None), Page::new());
+    let mut cursor = Cursor::starting_at(Marker::default());
+    let mut held_back = Page::new();
     loop {
-        let (key, version) = marker.clone();
+        let start = cursor.position();
         let reply = send!(
             cx,
             s3.list_object_versions()
                 .bucket(bucket)
                 .expected_bucket_owner(cx.session.account())
                 .encoding_type(EncodingType::Url)
-                .set_key_marker(key)
-                .set_version_id_marker(version)
+                .set_key_marker(start.key)
+                .set_version_id_marker(start.id)
         )?;
         let encoded = reply.encoding_type.is_some();
         let versions = reply.versions.into_iter().flatten().map(|version| (version.key, version.version_id));
@@ -87,14 +96,11 @@ async fn list(cx: &Cx, bucket: &str, mut pages: mpsc::Sender<Page>) -> Result {
         if reply.is_truncated != Some(true) {
             return pages.send(held_back).await.or(Ok(()));
         }
-        let next = (
-            reply.next_key_marker.map(|key| decode(key, encoded)),
-            reply.next_version_id_marker.filter(|v| !v.is_empty()),
-        );
-        if next == marker {
-            return Err(call::endless("list_object_versions"));
-        }
-        marker = next;
+        let next = Marker {
+            key: reply.next_key_marker.map(|key| decode(key, encoded)),
+            id: reply.next_version_id_marker.filter(|id| !id.is_empty()),
+        };
+        cursor.advance(next).map_err(|_| call::endless("list_object_versions"))?;
     }
 }
 
@@ -156,17 +162,17 @@ async fn remove_as_named(cx: &Cx, bucket: &str, page: &Page) -> Result<Option<Fa
 
 async fn abort_uploads(cx: &Cx, bucket: &str) -> Result {
     let owner = cx.session.account();
-    let mut marker = (None, None);
+    let mut cursor = Cursor::starting_at(Marker::default());
     loop {
-        let (key, upload) = marker.clone();
+        let start = cursor.position();
         let reply = send!(
             cx,
             s3.list_multipart_uploads()
                 .bucket(bucket)
                 .expected_bucket_owner(owner)
                 .encoding_type(EncodingType::Url)
-                .set_key_marker(key)
-                .set_upload_id_marker(upload)
+                .set_key_marker(start.key)
+                .set_upload_id_marker(start.id)
         )?;
         let encoded = reply.encoding_type.is_some();
         let aborts = each(reply.uploads.unwrap_or_default(), |upload| async move {
@@ -181,10 +187,10 @@ async fn abort_uploads(cx: &Cx, bucket: &str) -> Result {
             ))
         });
         aborts.await?;
-        let next = (reply.next_key_marker.map(|key| decode(key, encoded)), reply.next_upload_id_marker);
-        if reply.is_truncated != Some(true) || next == marker {
+        let next =
+            Marker { key: reply.next_key_marker.map(|key| decode(key, encoded)), id: reply.next_upload_id_marker };
+        if reply.is_truncated != Some(true) || cursor.advance(next).is_err() {
             return Ok(());
         }
-        marker = next;
     }
 }

@@ -7,15 +7,17 @@ use aws_config::identity::IdentityCache;
 use aws_config::retry::RetryConfig;
 use aws_config::stalled_stream_protection::StalledStreamProtectionConfig;
 use aws_config::timeout::TimeoutConfig;
+use tagsweep_kit::retry::{EndpointHealth, MaxAttempts};
 
-use super::health::Health;
 use super::keys::Current;
 use super::whole_reply::WholeReply;
 use super::{Session, endpoints};
+use crate::fault::Fault;
 
-/// How often a call is tried when the server fails: about 20 s of back-off, or 1 s when impatient.
-const PATIENT: u32 = 10;
-const IMPATIENT: u32 = 6;
+/// About 20 s of back-off when the server fails.
+const USUAL_ATTEMPTS: MaxAttempts = MaxAttempts { when_throttled: 14, otherwise: 10 };
+/// About 1 s.
+const FEWER_ATTEMPTS: MaxAttempts = MaxAttempts { otherwise: 6, ..USUAL_ATTEMPTS };
 
 /// Where a client's calls go.
 pub struct Line {
@@ -23,7 +25,7 @@ pub struct Line {
     pub region: Arc<str>,
     /// The endpoint, in words for an error.
     pub place: String,
-    pub health: Health,
+    pub health: EndpointHealth<Fault>,
 }
 
 pub struct Api<C> {
@@ -36,17 +38,17 @@ pub struct Api<C> {
 pub struct Cx {
     pub session: Arc<Session>,
     pub region: Arc<str>,
-    pub patience: u32,
+    pub max_attempts: MaxAttempts,
     clients: Arc<Clients>,
 }
 
 impl Cx {
     pub(super) fn new(session: Arc<Session>, region: Arc<str>, clients: Arc<Clients>) -> Cx {
-        Cx { session, region, patience: PATIENT, clients }
+        Cx { session, region, max_attempts: USUAL_ATTEMPTS, clients }
     }
 
     pub fn impatient(&self) -> Cx {
-        Cx { patience: IMPATIENT, ..self.clone() }
+        Cx { max_attempts: FEWER_ATTEMPTS, ..self.clone() }
     }
 
     /// Whether calls go to the host name that the SDK makes up for a service's FIPS endpoint, which may not exist.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use aws_config::SdkConfig;
 use aws_types::service_config::ServiceConfigKey;
 use tagsweep_api::{Access, Cause, Endpoint, Problem};
+use tagsweep_kit::retry::EndpointHealth;
 
-use super::health::Health;
 use super::{Line, Service};
 
 /// The endpoints that the metadata file and the configuration name.
@@ -66,7 +66,7 @@ pub fn line(service: Service, region: &Arc<str>, url: Option<String>) -> Line {
         }
         None => format!("{} in {region}", service.id()),
     };
-    Line { service, region: region.clone(), place, health: Health::default() }
+    Line { service, region: region.clone(), place, health: EndpointHealth::default() }
 }
 
 /// The region that a named STS endpoint wants signatures for, which need not be the cluster's.

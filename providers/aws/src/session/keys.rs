@@ -8,10 +8,11 @@ use aws_credential_types::Credentials;
 use aws_credential_types::provider::error::CredentialsError;
 use aws_credential_types::provider::{ProvideCredentials, SharedCredentialsProvider, future};
 use futures::future::BoxFuture;
+use tagsweep_kit::http::causes;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::Cx;
-use crate::fault::{Fault, Result, Sort, causes};
+use crate::fault::{Fault, Result, Sort};
 
 /// Credentials are renewed this long before they expire, or half way through a shorter life.
 const MARGIN: Duration = Duration::from_secs(120);

@@ -2,7 +2,6 @@
 
 mod clients;
 mod endpoints;
-mod health;
 mod keys;
 mod process;
 mod profiles;
@@ -21,7 +20,9 @@ use aws_credential_types::provider::SharedCredentialsProvider;
 use aws_smithy_async::rt::sleep::{SharedAsyncSleep, TokioSleep};
 use aws_smithy_runtime_api::client::http::{SharedHttpClient, SharedHttpConnector};
 use tagsweep_api::{Access, Cause, Cloud, Problem, Provider};
-use tokio::sync::{OnceCell, Semaphore};
+use tagsweep_kit::pacing::RateLimiter;
+use tagsweep_kit::retry::{ConnectionLimit, Retrier};
+use tokio::sync::OnceCell;
 
 pub use clients::{Cx, Line, Service};
 
@@ -29,15 +30,11 @@ use crate::cache::TagCache;
 use crate::handler::text;
 use crate::partition::Partition;
 use crate::provider::Account;
-use crate::throttle::Throttle;
+use crate::rate_limits::BucketKey;
 use clients::Clients;
 use endpoints::Endpoints;
-use health::Health;
 use keys::Keys;
 use profiles::Profiles;
-
-/// Calls in flight at once, which keeps the open sockets under the usual limit on files.
-const CONCURRENT_CALLS: usize = 64;
 
 /// AWS, as reached with the user's configuration.
 pub struct Aws {
@@ -49,7 +46,7 @@ pub struct Aws {
     connector: Option<SharedHttpConnector>,
     /// Loaded at the first connection, because a profile's role cannot be assumed without a region.
     base: OnceCell<(SdkConfig, Arc<Keys>)>,
-    slots: Arc<Semaphore>,
+    connections: ConnectionLimit,
 }
 
 impl Aws {
@@ -65,7 +62,7 @@ impl Aws {
             http,
             connector,
             base: OnceCell::new(),
-            slots: Arc::new(Semaphore::new(CONCURRENT_CALLS)),
+            connections: ConnectionLimit::default(),
         })
     }
 
@@ -79,14 +76,7 @@ impl Aws {
             .build();
         let dummy = SharedCredentialsProvider::new(Credentials::new("test", "test", None, None, "simulated"));
         let base = OnceCell::new_with(Some((config, Keys::from_chain(dummy, "the dummy key".into(), None))));
-        Aws {
-            profiles: None,
-            region: None,
-            http,
-            connector: None,
-            base,
-            slots: Arc::new(Semaphore::new(CONCURRENT_CALLS)),
-        }
+        Aws { profiles: None, region: None, http, connector: None, base, connections: ConnectionLimit::default() }
     }
 
     /// Posts JSON through the same proxy and trust as the calls to AWS. The error never holds the URL.
@@ -157,7 +147,7 @@ impl Cloud for Aws {
         self.sign_in(access).await?;
         let (config, keys) = self.base(access).await;
         let endpoints = Arc::new(Endpoints::new(config, access));
-        let session = |keys| Session::new(config.clone(), keys, endpoints.clone(), self.slots.clone(), access);
+        let session = |keys| Session::new(config.clone(), keys, endpoints.clone(), self.connections.clone(), access);
         let assume = |from: &Arc<Session>, role: &str, id| session(Keys::from_role(from.cx(&from.home), role, id));
 
         let mut main = session(keys.clone());
@@ -180,14 +170,11 @@ pub struct Session {
     clients: Mutex<HashMap<Arc<str>, Arc<Clients>>>,
     /// The account's id and the caller's ARN.
     caller: OnceLock<(String, String)>,
-    random: Mutex<fastrand::Rng>,
     pub home: Arc<str>,
     pub partition: &'static Partition,
     pub keys: Arc<Keys>,
-    pub throttle: Throttle,
-    pub slots: Arc<Semaphore>,
-    /// Of all its endpoints together.
-    pub health: Health,
+    pub rate_limiter: RateLimiter<BucketKey>,
+    pub retrier: Retrier,
     pub tags: TagCache,
     pub scans: crate::iam::Scans,
     pub bucket_regions: crate::s3::bucket::Regions,
@@ -198,7 +185,7 @@ impl Session {
         config: SdkConfig,
         keys: Arc<Keys>,
         endpoints: Arc<Endpoints>,
-        slots: Arc<Semaphore>,
+        connections: ConnectionLimit,
         access: &Access,
     ) -> Arc<Session> {
         Arc::new(Session {
@@ -206,13 +193,11 @@ impl Session {
             endpoints,
             clients: Mutex::default(),
             caller: OnceLock::new(),
-            random: Mutex::new(fastrand::Rng::new()),
             home: access.region.as_str().into(),
             partition: Partition::of(&access.region),
             keys,
-            throttle: Throttle::new(access.rate_share),
-            slots,
-            health: Health::default(),
+            rate_limiter: RateLimiter::new(access.rate_share),
+            retrier: Retrier::new(connections),
             tags: TagCache::default(),
             scans: Default::default(),
             bucket_regions: Default::default(),
@@ -235,10 +220,6 @@ impl Session {
 
     pub fn caller_arn(&self) -> &str {
         self.caller.get().map_or("", |(_, arn)| arn)
-    }
-
-    pub fn jitter(&self) -> f64 {
-        self.random.lock().expect("no holder panics").f64()
     }
 
     pub fn cx(self: &Arc<Session>, region: &str) -> Cx {

@@ -6,6 +6,7 @@ use aws_config::profile::{Profile, ProfileSet};
 use aws_runtime::env_config::file::{EnvConfigFileKind, EnvConfigFiles};
 use aws_types::os_shim_internal::{Env, Fs};
 use tagsweep_api::{Cause, Problem};
+use tagsweep_kit::http::causes;
 
 /// The user's profiles, and which of them applies.
 pub struct Profiles {
@@ -34,7 +35,7 @@ impl Profiles {
             .build();
         let loaded = aws_config::profile::load(&Fs::real(), &Env::real(), &files, Some(name.clone().into())).await;
         let all = loaded.map_err(|error| {
-            let why = crate::fault::causes(&error);
+            let why = causes(&error);
             Problem::new(Cause::Credentials, format!("the AWS config or credentials file cannot be read: {why}"))
                 .with_remedy("Fix that file, then run this command again.")
         })?;

@@ -14,8 +14,7 @@ use aws_smithy_types::body::SdkBody;
 use rustls_pki_types::CertificateDer;
 use rustls_pki_types::pem::PemObject;
 use tagsweep_api::{Cause, Problem};
-
-use crate::fault::causes;
+use tagsweep_kit::http::causes;
 
 /// It includes a proxy's tunnel and the TLS handshake.
 const CONNECT_TIME: Duration = Duration::from_secs(10);
