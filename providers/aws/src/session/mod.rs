@@ -9,6 +9,7 @@ mod transport;
 mod whole_reply;
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use async_trait::async_trait;
@@ -18,7 +19,7 @@ use aws_config::{BehaviorVersion, Region, SdkConfig};
 use aws_credential_types::Credentials;
 use aws_credential_types::provider::SharedCredentialsProvider;
 use aws_smithy_async::rt::sleep::{SharedAsyncSleep, TokioSleep};
-use aws_smithy_runtime_api::client::http::{SharedHttpClient, SharedHttpConnector};
+use aws_smithy_runtime_api::client::http::SharedHttpClient;
 use tagsweep_api::{Access, Cause, Cloud, Problem, Provider};
 use tagsweep_kit::pacing::RateLimiter;
 use tagsweep_kit::retry::{ConnectionLimit, Retrier};
@@ -36,14 +37,21 @@ use endpoints::Endpoints;
 use keys::Keys;
 use profiles::Profiles;
 
+/// The CA bundle that `AWS_CA_BUNDLE` or the profile's `ca_bundle` names. If the configuration cannot be read, only
+/// the variable counts.
+pub(crate) async fn ca_bundle(profile: Option<String>) -> Option<PathBuf> {
+    match Profiles::read(profile).await {
+        Ok(profiles) => profiles.ca_bundle(),
+        Err(_) => profiles::ca_bundle_from_environment(),
+    }
+}
+
 /// AWS, as reached with the user's configuration.
 pub struct Aws {
     /// `None` for a simulator, which reads no configuration.
     profiles: Option<Profiles>,
     region: Option<String>,
     http: SharedHttpClient,
-    /// What `http` is made of, unless that is a simulator's.
-    connector: Option<SharedHttpConnector>,
     /// Loaded at the first connection, because a profile's role cannot be assumed without a region.
     base: OnceCell<(SdkConfig, Arc<Keys>)>,
     connections: ConnectionLimit,
@@ -53,14 +61,12 @@ impl Aws {
     /// Reads the environment and the shared configuration. Makes no call.
     pub async fn from_environment(profile: Option<String>) -> Result<Aws, Problem> {
         let profiles = Profiles::read(profile).await?;
-        let connector = transport::connector(profiles.setting(&["AWS_CA_BUNDLE"], "ca_bundle").as_deref())?;
-        let (http, connector) = (transport::client(connector.clone()), Some(connector));
-        let region = profiles.setting(&["AWS_REGION", "AWS_DEFAULT_REGION"], "region");
+        let http = transport::client(profiles.ca_bundle().as_deref())?;
+        let region = profiles.region();
         Ok(Aws {
             profiles: Some(profiles),
             region,
             http,
-            connector,
             base: OnceCell::new(),
             connections: ConnectionLimit::default(),
         })
@@ -76,19 +82,18 @@ impl Aws {
             .build();
         let dummy = SharedCredentialsProvider::new(Credentials::new("test", "test", None, None, "simulated"));
         let base = OnceCell::new_with(Some((config, Keys::from_chain(dummy, "the dummy key".into(), None))));
-        Aws { profiles: None, region: None, http, connector: None, base, connections: ConnectionLimit::default() }
+        Aws { profiles: None, region: None, http, base, connections: ConnectionLimit::default() }
     }
 
     /// Posts JSON through the same proxy and trust as the calls to AWS. The error never holds the URL.
     pub async fn post_json(&self, url: &str, body: String) -> Result<(), String> {
-        transport::post_json(self.connector.as_ref().ok_or("a simulated cloud has no network")?, url, body).await
+        let profiles = self.profiles.as_ref().ok_or("a simulated cloud has no network")?;
+        tagsweep_kit::http::post_json(&url.into(), body, profiles.ca_bundle().as_deref()).await
     }
 
     /// The same for a run whose configuration cannot be read. Of that, only `AWS_CA_BUNDLE` applies.
     pub async fn post_json_unconfigured(url: &str, body: String) -> Result<(), String> {
-        let trusting = transport::connector(profiles::variable("AWS_CA_BUNDLE").as_deref());
-        let connector = trusting.or_else(|_| transport::connector(None)).map_err(|problem| problem.message)?;
-        transport::post_json(&connector, url, body).await
+        tagsweep_kit::http::post_json(&url.into(), body, profiles::ca_bundle_from_environment().as_deref()).await
     }
 
     /// Loads the credentials, which may ask the person at the terminal. `connect` does so too, if need be.

@@ -17,7 +17,13 @@ pub struct Profiles {
     is_asked_for: bool,
 }
 
-pub fn variable(name: &str) -> Option<String> {
+/// The CA bundle that the environment names, whatever the profile says.
+pub fn ca_bundle_from_environment() -> Option<PathBuf> {
+    variable("AWS_CA_BUNDLE").map(PathBuf::from)
+}
+
+/// An empty variable counts as unset.
+fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
@@ -54,9 +60,15 @@ impl Profiles {
         self.is_asked_for
     }
 
-    /// The first of these variables that is set, or else the profile's setting.
-    pub fn setting(&self, variables: &[&str], key: &str) -> Option<String> {
-        variables.iter().find_map(|name| variable(name)).or_else(|| self.all.get(key).map(str::to_owned))
+    /// The region that the environment names, or else the profile.
+    pub fn region(&self) -> Option<String> {
+        let from_environment = variable("AWS_REGION").or_else(|| variable("AWS_DEFAULT_REGION"));
+        from_environment.or_else(|| self.all.get("region").map(str::to_owned))
+    }
+
+    /// The CA bundle that the environment names, or else the profile.
+    pub fn ca_bundle(&self) -> Option<PathBuf> {
+        ca_bundle_from_environment().or_else(|| self.all.get("ca_bundle").map(PathBuf::from))
     }
 
     /// The profile, its `source_profile`, and so on. Empty when keys in the environment are used instead.

@@ -1,5 +1,6 @@
-//! The HTTP client: proxies from the environment, and a private CA, which the SDK does not read by itself.
+//! The SDK's HTTP client: proxies from the environment, and a private CA, which the SDK does not read by itself.
 
+use std::path::Path;
 use std::time::Duration;
 
 use aws_smithy_http_client::Connector;
@@ -7,10 +8,8 @@ use aws_smithy_http_client::proxy::ProxyConfig;
 use aws_smithy_http_client::tls::rustls_provider::CryptoMode;
 use aws_smithy_http_client::tls::{Provider, TlsContext, TrustStore};
 use aws_smithy_runtime_api::client::http::{
-    HttpConnector, HttpConnectorSettings, SharedHttpClient, SharedHttpConnector, http_client_fn,
+    HttpConnectorSettings, SharedHttpClient, SharedHttpConnector, http_client_fn,
 };
-use aws_smithy_runtime_api::client::orchestrator::HttpRequest;
-use aws_smithy_types::body::SdkBody;
 use rustls_pki_types::CertificateDer;
 use rustls_pki_types::pem::PemObject;
 use tagsweep_api::{Cause, Problem};
@@ -18,13 +17,13 @@ use tagsweep_kit::http::causes;
 
 /// It includes a proxy's tunnel and the TLS handshake.
 const CONNECT_TIME: Duration = Duration::from_secs(10);
-const POST_TIME: Duration = Duration::from_secs(10);
 /// Under the five seconds after which S3 may close an idle connection.
 const IDLE_TIME: Duration = Duration::from_secs(4);
 /// Every service has a host in each region, so more would pass the usual limit on open files.
 const IDLE_PER_HOST: usize = 2;
 
-pub fn connector(ca_bundle: Option<&str>) -> Result<SharedHttpConnector, Problem> {
+/// One client, and so one pool of connections, for all services. It fails if the bundle is unusable.
+pub fn client(ca_bundle: Option<&Path>) -> Result<SharedHttpClient, Problem> {
     let mut trust = TrustStore::default();
     if let Some(path) = ca_bundle {
         trust = trust.with_pem_certificate(read_bundle(path)?);
@@ -39,17 +38,14 @@ pub fn connector(ca_bundle: Option<&str>) -> Result<SharedHttpConnector, Problem
         .pool_idle_timeout(IDLE_TIME)
         .pool_max_idle_per_host(IDLE_PER_HOST)
         .build();
-    Ok(SharedHttpConnector::new(connector))
-}
-
-pub fn client(connector: SharedHttpConnector) -> SharedHttpClient {
-    http_client_fn(move |_, _| connector.clone())
+    let connector = SharedHttpConnector::new(connector);
+    Ok(http_client_fn(move |_, _| connector.clone()))
 }
 
 /// The SDK panics on a bundle that it cannot use, so the bundle is checked here first.
-fn read_bundle(path: &str) -> Result<Vec<u8>, Problem> {
+fn read_bundle(path: &Path) -> Result<Vec<u8>, Problem> {
     let unusable = |why: String| {
-        Problem::new(Cause::Other, format!("the CA bundle {path} cannot be used: {why}"))
+        Problem::new(Cause::Other, format!("the CA bundle {} cannot be used: {why}", path.display()))
             .with_remedy("AWS_CA_BUNDLE, or the profile's ca_bundle, must name a file of PEM certificates.")
     };
     let pem = std::fs::read(path).map_err(|error| unusable(error.to_string()))?;
@@ -64,15 +60,4 @@ fn read_bundle(path: &str) -> Result<Vec<u8>, Problem> {
             .map_err(|_| unusable(format!("certificate {} is damaged", n + 1)))?;
     }
     Ok(pem.to_vec())
-}
-
-pub async fn post_json(connector: &SharedHttpConnector, url: &str, body: String) -> Result<(), String> {
-    let request = http::Request::post(url).header("content-type", "application/json").body(SdkBody::from(body));
-    let request = request.ok().and_then(|request| HttpRequest::try_from(request).ok()).ok_or("its URL is not valid")?;
-    match tokio::time::timeout(POST_TIME, connector.call(request)).await {
-        Ok(Ok(response)) if response.status().is_success() => Ok(()),
-        Ok(Ok(response)) => Err(format!("it answered {}", response.status())),
-        Ok(Err(error)) => Err(causes(&error)),
-        Err(_) => Err(format!("no answer in {} s", POST_TIME.as_secs())),
-    }
 }
