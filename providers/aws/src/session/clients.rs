@@ -94,7 +94,7 @@ macro_rules! services {
                     let url = session.endpoints.url(service, &self.region);
                     let region = endpoints::signing_region(url.as_deref()).unwrap_or_else(|| self.region.to_string());
                     // Retries, time limits and the caching of credentials are ours: see `call`.
-                    let mut builder = $sdk::config::Builder::from(&session.config)
+                    let mut builder = $sdk::config::Builder::from(&*session.config)
                         .region(Region::new(region))
                         .interceptor(WholeReply)
                         .credentials_provider(Current(session.keys.clone()))

@@ -7,13 +7,15 @@ use aws_types::service_config::ServiceConfigKey;
 use tagsweep_api::{Access, Cause, Endpoint, Problem};
 use tagsweep_kit::retry::EndpointHealth;
 
+use super::redacted::Redacted;
 use super::{Line, Service};
 
 /// The endpoints that the metadata file and the configuration name.
 pub struct Endpoints {
-    config: SdkConfig,
-    /// From `aws.serviceEndpoints`. They are the cluster's, so other regions do not use them.
-    given: Vec<Endpoint>,
+    config: Redacted<SdkConfig>,
+    /// From `aws.serviceEndpoints`. They are the cluster's, so other regions do not use them. A URL may hold a
+    /// password.
+    given: Redacted<Vec<Endpoint>>,
     home: String,
 }
 
@@ -28,8 +30,11 @@ fn names(service: Service) -> Vec<&'static str> {
 
 impl Endpoints {
     pub fn new(config: &SdkConfig, access: &Access) -> Endpoints {
-        let (given, home) = (access.endpoints.clone(), access.region.clone());
-        Endpoints { config: config.clone(), given, home }
+        Endpoints {
+            config: Redacted::new(config.clone()),
+            given: Redacted::new(access.endpoints.clone()),
+            home: access.region.clone(),
+        }
     }
 
     /// The metadata file's endpoint, else the one configured for the service, else the one for all services.

@@ -8,10 +8,12 @@ use aws_credential_types::Credentials;
 use aws_credential_types::provider::error::CredentialsError;
 use aws_credential_types::provider::{ProvideCredentials, SharedCredentialsProvider, future};
 use futures::future::BoxFuture;
+use secrecy::{ExposeSecret, SecretString};
 use tagsweep_kit::http::causes;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::Cx;
+use super::redacted::Redacted;
 use crate::fault::{Fault, Result, Sort};
 
 /// Credentials are renewed this long before they expire, or half way through a shorter life.
@@ -27,13 +29,13 @@ const LOAD_TIME: Duration = Duration::from_secs(300);
 enum Source {
     /// `advice` replaces the usual remedy for a failure to load.
     Chain {
-        chain: SharedCredentialsProvider,
+        chain: Redacted<SharedCredentialsProvider>,
         advice: Option<String>,
     },
     Role {
         from: Cx,
         arn: String,
-        external_id: Option<String>,
+        external_id: Option<SecretString>,
     },
 }
 
@@ -48,7 +50,7 @@ pub struct Keys {
 
 /// Credentials in hand. Its times are `None` for those that do not expire.
 struct Held {
-    credentials: Credentials,
+    credentials: Redacted<Credentials>,
     loaded: Instant,
     renew_at: Option<Instant>,
     expires_at: Option<Instant>,
@@ -59,7 +61,7 @@ impl Held {
         let life = credentials.expiry().map(|expiry| expiry.duration_since(SystemTime::now()).unwrap_or_default());
         let loaded = Instant::now();
         let expires_at = life.and_then(|life| loaded.checked_add(life));
-        let mut held = Held { credentials, loaded, renew_at: None, expires_at };
+        let mut held = Held { credentials: Redacted::new(credentials), loaded, renew_at: None, expires_at };
         held.schedule_renewal();
         held
     }
@@ -76,10 +78,10 @@ impl Keys {
     }
 
     pub fn from_chain(chain: SharedCredentialsProvider, description: String, advice: Option<String>) -> Arc<Keys> {
-        Keys::new(Source::Chain { chain, advice }, description)
+        Keys::new(Source::Chain { chain: Redacted::new(chain), advice }, description)
     }
 
-    pub fn from_role(from: Cx, arn: &str, external_id: Option<String>) -> Arc<Keys> {
+    pub fn from_role(from: Cx, arn: &str, external_id: Option<SecretString>) -> Arc<Keys> {
         Keys::new(Source::Role { from, arn: arn.to_owned(), external_id }, format!("the role {arn}"))
     }
 
@@ -147,9 +149,10 @@ impl Keys {
                 Err(_) => Err(none("loading AWS credentials took too long".into())),
             },
             Source::Role { from, arn, external_id } => {
+                let external_id = external_id.as_ref().map(|id| id.expose_secret().to_owned());
                 let reply = send!(
                     from,
-                    sts.assume_role().role_arn(arn).role_session_name("tagsweep").set_external_id(external_id.clone())
+                    sts.assume_role().role_arn(arn).role_session_name("tagsweep").set_external_id(external_id)
                 )
                 .map_err(|fault| match fault.sort {
                     Sort::Denied | Sort::Refused => none(format!("the role could not be assumed: {}", fault.problem())),
@@ -196,7 +199,7 @@ impl ProvideCredentials for Current {
     where
         Self: 'a,
     {
-        let held = self.0.current().as_ref().map(|held| held.credentials.clone());
+        let held = self.0.current().as_ref().map(|held| Credentials::clone(&held.credentials));
         future::ProvideCredentials::ready(held.ok_or_else(CredentialsError::not_loaded_no_source))
     }
 }

@@ -5,6 +5,7 @@ mod endpoints;
 mod keys;
 mod process;
 mod profiles;
+mod redacted;
 mod transport;
 mod whole_reply;
 
@@ -20,6 +21,7 @@ use aws_credential_types::Credentials;
 use aws_credential_types::provider::SharedCredentialsProvider;
 use aws_smithy_async::rt::sleep::{SharedAsyncSleep, TokioSleep};
 use aws_smithy_runtime_api::client::http::SharedHttpClient;
+use secrecy::SecretString;
 use tagsweep_api::{Access, Cause, Cloud, Problem, Provider};
 use tagsweep_kit::pacing::RateLimiter;
 use tagsweep_kit::retry::{ConnectionLimit, Retrier};
@@ -36,6 +38,7 @@ use clients::Clients;
 use endpoints::Endpoints;
 use keys::Keys;
 use profiles::Profiles;
+use redacted::Redacted;
 
 /// The CA bundle that `AWS_CA_BUNDLE` or the profile's `ca_bundle` names. If the configuration cannot be read, only
 /// the variable counts.
@@ -53,8 +56,14 @@ pub struct Aws {
     region: Option<String>,
     http: SharedHttpClient,
     /// Loaded at the first connection, because a profile's role cannot be assumed without a region.
-    base: OnceCell<(SdkConfig, Arc<Keys>)>,
+    base: OnceCell<Base>,
     connections: ConnectionLimit,
+}
+
+/// The configuration and the credentials that every account is reached from.
+struct Base {
+    config: Redacted<SdkConfig>,
+    keys: Arc<Keys>,
 }
 
 impl Aws {
@@ -81,7 +90,8 @@ impl Aws {
             .endpoint_url(url)
             .build();
         let dummy = SharedCredentialsProvider::new(Credentials::new("test", "test", None, None, "simulated"));
-        let base = OnceCell::new_with(Some((config, Keys::from_chain(dummy, "the dummy key".into(), None))));
+        let keys = Keys::from_chain(dummy, "the dummy key".into(), None);
+        let base = OnceCell::new_with(Some(Base { config: Redacted::new(config), keys }));
         Aws { profiles: None, region: None, http, base, connections: ConnectionLimit::default() }
     }
 
@@ -98,12 +108,12 @@ impl Aws {
 
     /// Loads the credentials, which may ask the person at the terminal. `connect` does so too, if need be.
     pub async fn sign_in(&self, access: &Access) -> Result<(), Problem> {
-        let (config, keys) = self.base(access).await;
+        let Base { config, keys } = self.base(access).await;
         Endpoints::new(config, access).check()?;
         keys.ensure().await.map_err(|fault| fault.problem())
     }
 
-    async fn base(&self, access: &Access) -> &(SdkConfig, Arc<Keys>) {
+    async fn base(&self, access: &Access) -> &Base {
         let load = async || {
             let profiles = self.profiles.as_ref().expect("a simulator's is loaded from the start");
             let mut config = self.configure(profiles, &access.region).await;
@@ -114,7 +124,8 @@ impl Aws {
             }
             let chain = process::provider(&profiles.chain(), &config).await.or_else(|| config.credentials_provider());
             let chain = chain.expect("the loader sets one unless told not to");
-            (config, Keys::from_chain(chain, profiles.describe(), profiles.mfa_advice()))
+            let keys = Keys::from_chain(chain, profiles.describe(), profiles.mfa_advice());
+            Base { config: Redacted::new(config), keys }
         };
         self.base.get_or_init(load).await
     }
@@ -150,14 +161,14 @@ impl Cloud for Aws {
 
     async fn connect(&self, access: &Access) -> Result<Arc<dyn Provider>, Problem> {
         self.sign_in(access).await?;
-        let (config, keys) = self.base(access).await;
+        let Base { config, keys } = self.base(access).await;
         let endpoints = Arc::new(Endpoints::new(config, access));
         let session = |keys| Session::new(config.clone(), keys, endpoints.clone(), self.connections.clone(), access);
         let assume = |from: &Arc<Session>, role: &str, id| session(Keys::from_role(from.cx(&from.home), role, id));
 
         let mut main = session(keys.clone());
         if let Some(role) = &access.role {
-            main = assume(&main, role, access.external_id.clone());
+            main = assume(&main, role, access.external_id.as_deref().map(SecretString::from));
         }
         main.identify().await?;
         let zone_session = access.zone_role.as_ref().map(|role| assume(&main, role, None));
@@ -170,7 +181,7 @@ impl Cloud for Aws {
 
 /// What all calls to one account share.
 pub struct Session {
-    config: SdkConfig,
+    config: Redacted<SdkConfig>,
     endpoints: Arc<Endpoints>,
     clients: Mutex<HashMap<Arc<str>, Arc<Clients>>>,
     /// The account's id and the caller's ARN.
@@ -187,7 +198,7 @@ pub struct Session {
 
 impl Session {
     fn new(
-        config: SdkConfig,
+        config: Redacted<SdkConfig>,
         keys: Arc<Keys>,
         endpoints: Arc<Endpoints>,
         connections: ConnectionLimit,

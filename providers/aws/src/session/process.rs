@@ -1,6 +1,5 @@
 //! Runs a profile's `credential_process`. The SDK's own provider would swallow a prompt on standard error.
 
-use std::fmt;
 use std::process::Stdio;
 
 use aws_config::SdkConfig;
@@ -10,6 +9,7 @@ use aws_credential_types::Credentials;
 use aws_credential_types::provider::error::CredentialsError;
 use aws_credential_types::provider::{ProvideCredentials, SharedCredentialsProvider, future};
 use aws_smithy_types::date_time::{DateTime, Format};
+use secrecy::{ExposeSecret, SecretSlice, SecretString};
 use serde_json::Value;
 use tokio::process::Command;
 
@@ -25,7 +25,8 @@ pub async fn provider(chain: &[&Profile], config: &SdkConfig) -> Option<SharedCr
     if has_keys || has_other_source || PREFERRED.iter().any(|key| source.get(key).is_some()) {
         return None;
     }
-    let mut provider = SharedCredentialsProvider::new(Process(source.get("credential_process")?.to_owned()));
+    let mut provider =
+        SharedCredentialsProvider::new(Process { command_line: source.get("credential_process")?.into() });
     for profile in chain.iter().rev() {
         let Some(arn) = profile.get("role_arn") else { continue };
         let session = profile.get("role_session_name").unwrap_or("tagsweep");
@@ -38,29 +39,31 @@ pub async fn provider(chain: &[&Profile], config: &SdkConfig) -> Option<SharedCr
     Some(provider)
 }
 
-/// A command line, which may hold a secret.
-struct Process(String);
-
-impl fmt::Debug for Process {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("credential_process")
-    }
+/// A program that prints credentials. No error quotes its command line or its output.
+#[derive(Debug)]
+struct Process {
+    command_line: SecretString,
 }
 
 impl Process {
     async fn run(&self) -> Result<Credentials, String> {
-        let child = Command::new("sh").args(["-c", &self.0]).stdout(Stdio::piped()).kill_on_drop(true).spawn();
+        let child = Command::new("sh")
+            .args(["-c", self.command_line.expose_secret()])
+            .stdout(Stdio::piped())
+            .kill_on_drop(true)
+            .spawn();
         let cannot_run = |error: std::io::Error| format!("could not be run: {error}");
         let output = child.map_err(cannot_run)?.wait_with_output().await.map_err(cannot_run)?;
+        let printed = SecretSlice::from(output.stdout);
         if !output.status.success() {
             return Err(format!("failed, with {}", output.status));
         }
-        parse(&output.stdout).ok_or_else(|| "did not print credentials in AWS's JSON format, version 1".into())
+        parse(&printed).ok_or_else(|| "did not print credentials in AWS's JSON format, version 1".into())
     }
 }
 
-fn parse(output: &[u8]) -> Option<Credentials> {
-    let fields: serde_json::Map<String, Value> = serde_json::from_slice(output).ok()?;
+fn parse(output: &SecretSlice<u8>) -> Option<Credentials> {
+    let fields: serde_json::Map<String, Value> = serde_json::from_slice(output.expose_secret()).ok()?;
     let field = |name: &str| fields.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value);
     let text = |name: &str| field(name)?.as_str();
     field("Version").filter(|version| version.as_u64() == Some(1))?;
@@ -80,5 +83,19 @@ impl ProvideCredentials for Process {
         future::ProvideCredentials::new(async {
             self.run().await.map_err(|why| CredentialsError::provider_error(format!("the credential_process {why}")))
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn neither_the_command_line_nor_the_output_is_shown() {
+        for command_line in ["echo hunter2", "echo hunter2; exit 1"] {
+            let process = Process { command_line: command_line.into() };
+            let error = process.provide_credentials().await.unwrap_err();
+            assert!(!format!("{process:?} {error:?}").contains("hunter2"), "{command_line}");
+        }
     }
 }

@@ -8,11 +8,13 @@ use aws_types::os_shim_internal::{Env, Fs};
 use tagsweep_api::{Cause, Problem};
 use tagsweep_kit::http::causes;
 
+use super::redacted::Redacted;
+
 /// The user's profiles, and which of them applies.
 pub struct Profiles {
-    /// The files' contents, in the form that the SDK accepts.
+    /// The files' contents, in the form that the SDK accepts and does not print.
     pub files: EnvConfigFiles,
-    all: ProfileSet,
+    all: Redacted<ProfileSet>,
     /// From `--profile`, which wins over keys in the environment.
     is_asked_for: bool,
 }
@@ -49,7 +51,7 @@ impl Profiles {
             return Err(Problem::new(Cause::Credentials, format!("there is no AWS profile named {name}"))
                 .with_remedy("`aws configure list-profiles` shows those that exist."));
         }
-        Ok(Profiles { files, all, is_asked_for })
+        Ok(Profiles { files, all: Redacted::new(all), is_asked_for })
     }
 
     pub fn name(&self) -> &str {
