@@ -10,32 +10,32 @@ use futures::future::BoxFuture;
 use tagsweep_kit::pacing::Buckets;
 use tagsweep_kit::retry::{self, EndpointHealth, Failure, MaxAttempts, Silence};
 
-use crate::fault::{Fault, Result, Sort};
+use crate::fault::{Category, Fault, Result};
 use crate::rate_limits;
-use crate::session::{Cx, Line, Service};
+use crate::session::{RegionClient, Service, ServiceEndpoint};
 
-/// Sends one request: `send!(cx, ec2.delete_vpc().vpc_id(id))`.
+/// Sends one request: `send!(client, ec2.delete_vpc().vpc_id(id))`.
 macro_rules! send {
-    ($cx:expr, $service:ident.$operation:ident() $($parameters:tt)*) => {{
-        let api = $cx.$service();
+    ($client:expr, $service:ident.$operation:ident() $($parameters:tt)*) => {{
+        let service = $client.$service();
         // A request is large, and would otherwise be part of every future that is waiting its turn.
-        let request = Box::new(api.client.$operation()$($parameters)*);
-        let call = $crate::call::Call { line: &api.line, operation: stringify!($operation) };
-        $cx.call(call, move || Box::pin((*request).clone().send())).await
+        let request = Box::new(service.sdk.$operation()$($parameters)*);
+        let call = $crate::call::Call { endpoint: &service.endpoint, operation: stringify!($operation) };
+        $client.call(call, move || Box::pin((*request).clone().send())).await
     }};
 }
 
 /// Gathers the items of every page. The token is `next_token` unless a setter and a field are named.
 macro_rules! pages {
-    ($cx:expr, $service:ident.$operation:ident() $(.$setter:ident($value:expr))*, |$page:ident| $items:expr) => {
-        pages!($cx, $service.$operation() $(.$setter($value))*, set_next_token(next_token), |$page| $items)
+    ($client:expr, $service:ident.$operation:ident() $(.$setter:ident($value:expr))*, |$page:ident| $items:expr) => {
+        pages!($client, $service.$operation() $(.$setter($value))*, set_next_token(next_token), |$page| $items)
     };
     (
-        $cx:expr, $service:ident.$operation:ident() $(.$setter:ident($value:expr))*,
+        $client:expr, $service:ident.$operation:ident() $(.$setter:ident($value:expr))*,
         $set_token:ident($token:ident), |$page:ident| $items:expr
     ) => {{
         let fetch = |token: Option<String>| async {
-            let mut $page = send!($cx, $service.$operation() $(.$setter($value))*.$set_token(token))?;
+            let mut $page = send!($client, $service.$operation() $(.$setter($value))*.$set_token(token))?;
             // The last token may be an empty string.
             let next = $page.$token.take().filter(|next| !next.is_empty());
             Ok(tagsweep_kit::paging::Page { items: $crate::call::Items::items($items), next })
@@ -63,13 +63,13 @@ impl<T> Items<T> for Option<Vec<T>> {
 
 /// The fault of a listing whose pages would never end.
 pub fn endless(operation: &str) -> Fault {
-    Fault::without_reply(Sort::Transient, camel_case(operation), "the same page keeps coming back")
+    Fault::without_reply(Category::Transient, camel_case(operation), "the same page keeps coming back")
 }
 
 /// Which operation is called, and at which endpoint.
 #[derive(Clone, Copy)]
 pub struct Call<'a> {
-    pub line: &'a Line,
+    pub endpoint: &'a ServiceEndpoint,
     /// The SDK's method, such as `delete_vpc`.
     pub operation: &'static str,
 }
@@ -82,7 +82,7 @@ impl Call<'_> {
 
     /// The IAM action that allows it.
     pub fn action(self) -> String {
-        let name = match (self.line.service, self.operation) {
+        let name = match (self.endpoint.service, self.operation) {
             (Service::S3Standard, "list_buckets") => "list_all_my_buckets",
             (Service::S3, "list_object_versions") => "list_bucket_versions",
             (Service::S3, "list_multipart_uploads") => "list_bucket_multipart_uploads",
@@ -90,7 +90,7 @@ impl Call<'_> {
             (Service::S3, "delete_bucket_tagging") => "put_bucket_tagging",
             (_, name) => name,
         };
-        format!("{}:{}", self.line.service.prefix(), camel_case(name))
+        format!("{}:{}", self.endpoint.service.prefix(), camel_case(name))
     }
 }
 
@@ -105,21 +105,21 @@ fn camel_case(snake: &str) -> String {
 /// A request under way, as the SDK gives it.
 type SdkReply<T, E> = BoxFuture<'static, std::result::Result<T, SdkError<E, HttpResponse>>>;
 
-impl Cx {
+impl RegionClient {
     /// Makes a call, and repeats it while it fails for a reason that has nothing to do with the resource.
     pub async fn call<T, E>(&self, call: Call<'_>, send: impl Fn() -> SdkReply<T, E> + Sync) -> Result<T>
     where
         T: 'static,
         E: ProvideErrorMetadata + Error + 'static,
     {
-        let request = Request { cx: self, call, send: &send };
-        self.session.retrier.run(&request).await.map_err(|fault| self.session.keys.explain(fault))
+        let request = Request { client: self, call, send: &send };
+        self.session.retrier.run(&request).await.map_err(|fault| self.session.credentials.explain(fault))
     }
 }
 
 /// A call with the means to send it, in the form that the kit's retry loop takes.
 struct Request<'a, T, E> {
-    cx: &'a Cx,
+    client: &'a RegionClient,
     call: Call<'a>,
     send: &'a (dyn Fn() -> SdkReply<T, E> + Sync),
 }
@@ -129,23 +129,23 @@ impl<T: 'static, E: ProvideErrorMetadata + Error + 'static> retry::Call for Requ
     type Error = Fault;
 
     fn endpoint(&self) -> &EndpointHealth<Fault> {
-        &self.call.line.health
+        &self.call.endpoint.health
     }
 
     fn buckets(&self) -> Buckets {
-        self.cx.session.rate_limiter.buckets(rate_limits::of(self.call))
+        self.client.session.rate_limiter.buckets(rate_limits::of(self.call))
     }
 
     fn max_attempts(&self) -> MaxAttempts {
-        self.cx.max_attempts
+        self.client.max_attempts
     }
 
     fn ensure_credentials(&self) -> BoxFuture<'_, Result> {
-        self.cx.session.keys.ensure()
+        self.client.session.credentials.ensure()
     }
 
     fn discard_credentials(&self) {
-        self.cx.session.keys.discard();
+        self.client.session.credentials.discard();
     }
 
     fn send(&self) -> BoxFuture<'_, Result<T>> {
@@ -153,29 +153,31 @@ impl<T: 'static, E: ProvideErrorMetadata + Error + 'static> retry::Call for Requ
     }
 
     fn classify(&self, fault: &Fault) -> Failure {
-        match fault.sort {
-            Sort::Throttled => Failure::Throttled { retry_after: None },
-            Sort::Transient => Failure::Transient,
-            Sort::Unreachable => Failure::Unreachable,
-            Sort::Silent => Failure::TimedOut,
-            Sort::Expired => Failure::CredentialsExpired,
-            Sort::Denied | Sort::Refused | Sort::Rejected | Sort::WrongClock => Failure::Permanent,
-            Sort::NoRoute | Sort::Offline => Failure::Permanent,
+        match fault.category {
+            Category::Throttled => Failure::Throttled { retry_after: None },
+            Category::Transient => Failure::Transient,
+            Category::Unreachable => Failure::Unreachable,
+            Category::TimedOut => Failure::TimedOut,
+            Category::ExpiredCredentials => Failure::CredentialsExpired,
+            Category::Denied | Category::Refused | Category::BadCredentials | Category::WrongClock => {
+                Failure::Permanent
+            }
+            Category::NoRoute | Category::Offline => Failure::Permanent,
         }
     }
 
     fn timed_out(&self, limit: Duration) -> Fault {
         let fault = Fault::unreachable(self.call, &format!("silent for {} s", limit.as_secs()));
-        Fault { sort: Sort::Silent, ..fault }
+        Fault { category: Category::TimedOut, ..fault }
     }
 
     fn unanswered(&self, last: Fault, silence: Silence) -> Fault {
-        let sort = match silence {
-            Silence::Isolated => Sort::Silent,
-            Silence::NoRoute => Sort::NoRoute,
-            Silence::Offline => Sort::Offline,
+        let category = match silence {
+            Silence::Isolated => Category::TimedOut,
+            Silence::NoRoute => Category::NoRoute,
+            Silence::Offline => Category::Offline,
         };
-        Fault { sort, ..last }
+        Fault { category, ..last }
     }
 
     fn not_sent(&self, earlier: Fault) -> Fault {
@@ -183,13 +185,13 @@ impl<T: 'static, E: ProvideErrorMetadata + Error + 'static> retry::Call for Requ
     }
 
     fn log_attempt(&self, fault: Option<&Fault>, took: Duration) {
-        let Call { line, operation } = self.call;
+        let Call { endpoint, operation } = self.call;
         let answer = match fault {
             None => "ok",
             Some(fault) if fault.code.is_empty() => "no answer",
             Some(fault) => &fault.code,
         };
-        let (region, service) = (&line.region, line.service.prefix());
+        let (region, service) = (&endpoint.region, endpoint.service.prefix());
         tracing::debug!("{region} {service} {}: {answer} in {} ms", camel_case(operation), took.as_millis());
     }
 }

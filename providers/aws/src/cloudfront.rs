@@ -5,24 +5,24 @@ use std::collections::HashMap;
 use tagsweep_api::Problem;
 use tagsweep_kit::paging::Cursor;
 
-use crate::fault::Sort;
+use crate::fault::Category;
 use crate::handler::prelude::*;
-use crate::{call, index, s3};
+use crate::{call, s3, tag_index};
 
 /// How the keys of `ccoctl`'s tags begin. It tags a private bucket and the distribution in front of it alike.
 const CCOCTL: &str = "openshift.io/cloud-credential-operator/";
 
 /// Gives an obstacle to each of these buckets that a distribution serves, or may serve.
-pub async fn mark_origins(cx: &Cx, buckets: Vec<&mut Resource>) {
-    let Some(region) = cx.session.partition.cloudfront_region.filter(|_| !buckets.is_empty()) else { return };
-    let cx = cx.session.cx(region).impatient();
-    let origins = distributions_by_bucket(&cx).await;
+pub async fn mark_origins(client: &RegionClient, buckets: Vec<&mut Resource>) {
+    let Some(region) = client.session.partition.cloudfront_region.filter(|_| !buckets.is_empty()) else { return };
+    let client = client.session.client(region).with_fewer_attempts();
+    let origins = distributions_by_bucket(&client).await;
     for bucket in buckets {
         let distribution = match &origins {
             Ok(origins) => Ok(origins.get(&bucket.name).cloned()),
             // `openshift-install` has no permission for CloudFront, and a private network no route to it.
-            Err(fault) if matches!(fault.sort, Sort::Denied | Sort::NoRoute | Sort::Refused) => {
-                tagged_alike(&cx, bucket).await.map_err(|_| fault)
+            Err(fault) if matches!(fault.category, Category::Denied | Category::NoRoute | Category::Refused) => {
+                tagged_alike(&client, bucket).await.map_err(|_| fault)
             }
             Err(fault) => Err(fault),
         };
@@ -31,11 +31,11 @@ pub async fn mark_origins(cx: &Cx, buckets: Vec<&mut Resource>) {
     }
 }
 
-async fn distributions_by_bucket(cx: &Cx) -> Result<HashMap<String, String>> {
+async fn distributions_by_bucket(client: &RegionClient) -> Result<HashMap<String, String>> {
     let mut found = HashMap::new();
     let mut cursor = Cursor::starting_at(None);
     loop {
-        let page = send!(cx, cloudfront.list_distributions().set_marker(cursor.position()))?.distribution_list;
+        let page = send!(client, cloudfront.list_distributions().set_marker(cursor.position()))?.distribution_list;
         let Some(page) = page else { return Ok(found) };
         for distribution in page.items() {
             let origins = distribution.origins().into_iter().flat_map(|origins| origins.items());
@@ -50,13 +50,13 @@ async fn distributions_by_bucket(cx: &Cx) -> Result<HashMap<String, String>> {
 }
 
 /// The distribution that the tag index lists with the same `ccoctl` tag as this bucket.
-async fn tagged_alike(cx: &Cx, bucket: &Resource) -> Result<Option<String>> {
+async fn tagged_alike(client: &RegionClient, bucket: &Resource) -> Result<Option<String>> {
     let marks = bucket.tag_pairs().filter(|(key, _)| key.starts_with(CCOCTL));
     let search = Search { marks: marks.map(|(key, value)| (key.into(), value.into())).collect(), ..Search::default() };
     if search.marks.is_empty() {
         return Ok(None);
     }
-    let hints = index::hints(cx, &search, true).await?;
+    let hints = tag_index::hints(client, &search, true).await?;
     Ok(hints.keys().find_map(|arn| Some(arn.split_once(":distribution/")?.1.to_owned())))
 }
 

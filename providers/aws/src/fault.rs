@@ -10,28 +10,28 @@ use tagsweep_kit::batch::BatchError;
 use tagsweep_kit::http::causes;
 
 use crate::call::Call;
-use crate::handler::Spec;
+use crate::handler::ResourceType;
 
 pub type Result<T = ()> = std::result::Result<T, Fault>;
 
 /// What a failure means for the call as such.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sort {
+pub enum Category {
     Throttled,
     /// A server error, or a reply that was cut short.
     Transient,
     /// The connection failed, or something other than AWS answered.
     Unreachable,
     /// The request was sent, and no reply came in time.
-    Silent,
+    TimedOut,
     /// The endpoint has never answered.
     NoRoute,
     /// No endpoint of the account answers any more.
     Offline,
     Denied,
-    Expired,
+    ExpiredCredentials,
     /// No credentials could be had, or AWS does not know them.
-    Rejected,
+    BadCredentials,
     /// AWS does not accept the time in the signature.
     WrongClock,
     /// An answer about the resource itself. What it means depends on the call.
@@ -41,7 +41,7 @@ pub enum Sort {
 /// A failed call, or a failed item of one. It holds no secret.
 #[derive(Clone, Debug)]
 pub struct Fault {
-    pub sort: Sort,
+    pub category: Category,
     /// The IAM action of the call, such as `ec2:DeleteVpc`.
     pub action: String,
     pub code: String,
@@ -53,19 +53,19 @@ impl Fault {
     /// A failure that AWS reported, as an error or as an item inside a 200.
     pub fn reported(action: impl Into<String>, code: &str, message: &str) -> Fault {
         let code = code.strip_prefix("Client.").unwrap_or(code);
-        let sort = sort_of(code, message);
+        let category = categorize(code, message);
         // A complaint about a signature goes on to quote the request, session token and all.
-        let message = match sort {
-            Sort::Rejected | Sort::WrongClock => message.lines().next().unwrap_or_default(),
+        let message = match category {
+            Category::BadCredentials | Category::WrongClock => message.lines().next().unwrap_or_default(),
             _ => message.split(" Encoded authorization failure message").next().unwrap_or_default(),
         };
-        let remedy = (sort == Sort::WrongClock)
+        let remedy = (category == Category::WrongClock)
             .then(|| "This machine's clock is wrong. Set it, then run this command again.".to_owned());
-        Fault { sort, action: action.into(), code: code.to_owned(), message: message.to_owned(), remedy }
+        Fault { category, action: action.into(), code: code.to_owned(), message: message.to_owned(), remedy }
     }
 
-    pub fn without_reply(sort: Sort, action: impl Into<String>, message: impl Into<String>) -> Fault {
-        Fault { sort, action: action.into(), code: String::new(), message: message.into(), remedy: None }
+    pub fn without_reply(category: Category, action: impl Into<String>, message: impl Into<String>) -> Fault {
+        Fault { category, action: action.into(), code: String::new(), message: message.into(), remedy: None }
     }
 
     pub fn from_sdk<E>(call: Call<'_>, error: &SdkError<E, HttpResponse>) -> Fault
@@ -79,20 +79,20 @@ impl Fault {
                 Fault::unreachable(call, &format!("something that is not AWS, such as a proxy, said HTTP {status}"))
             }
             (SdkError::ServiceError(_), None) | (SdkError::ResponseError(_), _) if matches!(status, 200..=299) => {
-                Fault::without_reply(Sort::Transient, action, "the reply was cut off, or did not come from AWS")
+                Fault::without_reply(Category::Transient, action, "the reply was cut off, or did not come from AWS")
             }
             (SdkError::ServiceError(_), code) => {
                 let code = code.map_or_else(|| format!("HTTP {status}"), str::to_owned);
                 let mut fault = Fault::reported(action, &code, error.message().unwrap_or_default());
-                fault.sort = match (fault.sort, status) {
-                    (Sort::Refused, 429) => Sort::Throttled,
-                    (Sort::Refused, 408 | 500 | 502..=599) => Sort::Transient,
-                    (sort, _) => sort,
+                fault.category = match (fault.category, status) {
+                    (Category::Refused, 429) => Category::Throttled,
+                    (Category::Refused, 408 | 500 | 502..=599) => Category::Transient,
+                    (category, _) => category,
                 };
                 fault
             }
-            (SdkError::ResponseError(_), _) => Fault::without_reply(Sort::Transient, action, causes(error)),
-            (SdkError::ConstructionFailure(_), _) => Fault::without_reply(Sort::Refused, action, causes(error)),
+            (SdkError::ResponseError(_), _) => Fault::without_reply(Category::Transient, action, causes(error)),
+            (SdkError::ConstructionFailure(_), _) => Fault::without_reply(Category::Refused, action, causes(error)),
             _ => Fault::unreachable(call, &causes(error)),
         }
     }
@@ -103,33 +103,33 @@ impl Fault {
         } else {
             "Check the network, the region's name, HTTPS_PROXY, and any endpoint that you configured."
         };
-        let message = format!("no answer from {}: {why}", call.line.place);
-        Fault { remedy: Some(remedy.into()), ..Fault::without_reply(Sort::Unreachable, call.action(), message) }
+        let message = format!("no answer from {}: {why}", call.endpoint.description);
+        Fault { remedy: Some(remedy.into()), ..Fault::without_reply(Category::Unreachable, call.action(), message) }
     }
 
-    pub fn is(&self, codes: &[&str]) -> bool {
+    pub fn has_code(&self, codes: &[&str]) -> bool {
         codes.contains(&self.code.as_str())
     }
 
     /// Whether AWS says that something does not exist. It need not be the thing that the call names.
     pub fn is_not_found(&self) -> bool {
-        self.sort == Sort::Refused && (self.code.ends_with("NotFound") || self.code.starts_with("NoSuch"))
+        self.category == Category::Refused && (self.code.ends_with("NotFound") || self.code.starts_with("NoSuch"))
     }
 
     pub fn problem(&self) -> Problem {
-        let cause = match self.sort {
-            Sort::Throttled | Sort::Transient | Sort::Unreachable => Cause::Unavailable,
-            Sort::Silent | Sort::NoRoute | Sort::Offline => Cause::Unavailable,
-            Sort::Denied => Cause::Denied,
-            Sort::Expired | Sort::Rejected => Cause::Credentials,
-            Sort::Refused | Sort::WrongClock => Cause::Other,
+        let cause = match self.category {
+            Category::Throttled | Category::Transient | Category::Unreachable => Cause::Unavailable,
+            Category::TimedOut | Category::NoRoute | Category::Offline => Cause::Unavailable,
+            Category::Denied => Cause::Denied,
+            Category::ExpiredCredentials | Category::BadCredentials => Cause::Credentials,
+            Category::Refused | Category::WrongClock => Cause::Other,
         };
         self.problem_of(cause)
     }
 
     /// The same for a listing, where a service that cannot be asked from here differs from one that fails.
     pub fn listing_problem(&self) -> Problem {
-        if self.sort == Sort::NoRoute || self.is(&["InvalidAction", "UnsupportedOperation"]) {
+        if self.category == Category::NoRoute || self.has_code(&["InvalidAction", "UnsupportedOperation"]) {
             self.problem_of(Cause::Unsupported)
         } else {
             self.problem()
@@ -138,10 +138,10 @@ impl Fault {
 
     pub fn problem_of(&self, cause: Cause) -> Problem {
         let Fault { action, code, message, .. } = self;
-        let message = match (self.sort, code.is_empty(), message.is_empty()) {
+        let message = match (self.category, code.is_empty(), message.is_empty()) {
             (_, true, _) if action.is_empty() => message.clone(),
             (_, true, _) => format!("{action}: {message}"),
-            (Sort::Denied, ..) => format!("{action} was denied: {message}"),
+            (Category::Denied, ..) => format!("{action} was denied: {message}"),
             (_, _, true) => format!("{action} failed with {code}"),
             _ => format!("{action} failed with {code}: {message}"),
         };
@@ -155,10 +155,10 @@ impl Fault {
     }
 
     /// What it means for a call that changes one resource of this kind.
-    pub fn outcome(&self, spec: &Spec) -> Outcome {
-        if spec.gone.iter().any(|code| code.eq_ignore_ascii_case(&self.code)) {
+    pub fn outcome(&self, resource_type: &ResourceType) -> Outcome {
+        if resource_type.gone_codes.iter().any(|code| code.eq_ignore_ascii_case(&self.code)) {
             Outcome::Done
-        } else if self.is(spec.in_use) || self.is_not_found() {
+        } else if self.has_code(resource_type.in_use_codes) || self.is_not_found() {
             // Where something else was not found, AWS is behind, and only a listing tells whether this one is left.
             Outcome::InUse(self.problem_of(Cause::InUse))
         } else {
@@ -168,17 +168,21 @@ impl Fault {
 
     /// What it means where no code says anything of the resource: whether the call is worth repeating.
     pub fn failure(&self) -> Outcome {
-        match self.sort {
-            Sort::Throttled | Sort::Transient | Sort::Unreachable => Outcome::Again(self.problem()),
-            Sort::Expired | Sort::Rejected | Sort::WrongClock | Sort::Offline => Outcome::Fatal(self.problem()),
-            Sort::Denied | Sort::Refused | Sort::Silent | Sort::NoRoute => Outcome::Final(self.problem()),
+        match self.category {
+            Category::Throttled | Category::Transient | Category::Unreachable => Outcome::Again(self.problem()),
+            Category::ExpiredCredentials | Category::BadCredentials | Category::WrongClock | Category::Offline => {
+                Outcome::Fatal(self.problem())
+            }
+            Category::Denied | Category::Refused | Category::TimedOut | Category::NoRoute => {
+                Outcome::Final(self.problem())
+            }
         }
     }
 }
 
 impl BatchError for Fault {
     fn concerns_an_item(&self) -> bool {
-        matches!(self.sort, Sort::Refused | Sort::Denied)
+        matches!(self.category, Category::Refused | Category::Denied)
     }
 
     fn mentions(&self, id: &str) -> bool {
@@ -186,18 +190,18 @@ impl BatchError for Fault {
     }
 }
 
-fn sort_of(code: &str, message: &str) -> Sort {
+fn categorize(code: &str, message: &str) -> Category {
     match code {
-        "RequestTimeTooSkewed" | "RequestInTheFuture" => Sort::WrongClock,
+        "RequestTimeTooSkewed" | "RequestInTheFuture" => Category::WrongClock,
         _ if ["Signature expired", "Signature not yet current"].iter().any(|words| message.contains(words)) => {
-            Sort::WrongClock
+            Category::WrongClock
         }
         "RequestLimitExceeded"
         | "RequestResourceCountExceeded"
         | "SlowDown"
         | "TooManyRequestsException"
-        | "PriorRequestNotComplete" => Sort::Throttled,
-        _ if code.contains("Throttl") => Sort::Throttled,
+        | "PriorRequestNotComplete" => Category::Throttled,
+        _ if code.contains("Throttl") => Category::Throttled,
         "InternalError"
         | "InternalFailure"
         | "ServiceUnavailable"
@@ -210,18 +214,18 @@ fn sort_of(code: &str, message: &str) -> Sort {
         | "EntityTemporarilyUnmodifiable"
         | "ResourceContention"
         | "OperationAborted"
-        | "DependencyTimeout" => Sort::Transient,
+        | "DependencyTimeout" => Category::Transient,
         "UnauthorizedOperation" | "AccessDenied" | "AccessDeniedException" | "OptInRequired" | "AllAccessDisabled" => {
-            Sort::Denied
+            Category::Denied
         }
-        "ExpiredToken" | "ExpiredTokenException" | "RequestExpired" => Sort::Expired,
+        "ExpiredToken" | "ExpiredTokenException" | "RequestExpired" => Category::ExpiredCredentials,
         "InvalidClientTokenId" | "InvalidAccessKeyId" | "UnrecognizedClientException" | "InvalidToken" => {
-            Sort::Rejected
+            Category::BadCredentials
         }
-        _ if code.contains("Signature") => Sort::Rejected,
+        _ if code.contains("Signature") => Category::BadCredentials,
         // EC2 also says AuthFailure about a resource that another service holds.
-        "AuthFailure" if message.contains("credentials") => Sort::Rejected,
-        _ => Sort::Refused,
+        "AuthFailure" if message.contains("credentials") => Category::BadCredentials,
+        _ => Category::Refused,
     }
 }
 
@@ -249,12 +253,12 @@ mod tests {
 
     #[test]
     fn a_code_means_what_its_kind_says() {
-        let outcome = |code, spec| Fault::reported("ec2:ReleaseAddress", code, "No.").outcome(spec);
-        assert!(matches!(outcome("AuthFailure", &address::SPEC), Outcome::InUse(_)));
-        assert!(matches!(outcome("AuthFailure", &interface::SPEC), Outcome::Final(_)));
-        assert!(matches!(outcome("InvalidNetworkInterfaceID.NotFound", &address::SPEC), Outcome::InUse(_)));
-        assert_eq!(outcome("InvalidNetworkInterfaceID.NotFound", &interface::SPEC), Outcome::Done);
-        assert!(matches!(outcome("ConcurrentTagAccess", &address::SPEC), Outcome::Again(_)));
+        let outcome = |code, resource_type| Fault::reported("ec2:ReleaseAddress", code, "No.").outcome(resource_type);
+        assert!(matches!(outcome("AuthFailure", &address::TYPE), Outcome::InUse(_)));
+        assert!(matches!(outcome("AuthFailure", &interface::TYPE), Outcome::Final(_)));
+        assert!(matches!(outcome("InvalidNetworkInterfaceID.NotFound", &address::TYPE), Outcome::InUse(_)));
+        assert_eq!(outcome("InvalidNetworkInterfaceID.NotFound", &interface::TYPE), Outcome::Done);
+        assert!(matches!(outcome("ConcurrentTagAccess", &address::TYPE), Outcome::Again(_)));
     }
 
     #[test]

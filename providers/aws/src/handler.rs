@@ -8,8 +8,8 @@ use aws_smithy_types::DateTime;
 use jiff::Timestamp;
 use tagsweep_api::{Batch, Gap, Id, Kind, Outcome, Relation, Resource, Search, State, Tags};
 
-use crate::fault::{Fault, Result, Sort};
-use crate::session::Cx;
+use crate::fault::{Category, Fault, Result};
+use crate::session::RegionClient;
 
 /// What every kind's file needs.
 pub mod prelude {
@@ -18,63 +18,70 @@ pub mod prelude {
     pub use tagsweep_api::{Batch, Cause, Class, Kind, Outcome, Resource, Search, Tags};
     pub use tagsweep_kit::batch::BatchError;
 
-    pub use super::{Ask, Deleter, Handler, Listed, Spec, done, each, pending, text, time};
+    pub use super::{DeleteClient, Handler, Query, ResourceType, ScopeListing, done, each, pending, text, time};
     pub use crate::fault::{Fault, Result, or_missing};
-    pub use crate::session::Cx;
+    pub use crate::session::RegionClient;
 }
 
 /// What the provider knows of a kind beyond what the engine does.
 #[derive(PartialEq)]
-pub struct Spec {
+pub struct ResourceType {
     pub kind: Kind,
     /// `service:type` as in its ARN, by which the tag index points to it.
     pub arn_type: &'static str,
     /// Few clusters have one, and `openshift-install`'s permissions may not cover listing it.
     pub rare: bool,
     /// The codes with which its delete says "still in use".
-    pub in_use: &'static [&'static str],
+    pub in_use_codes: &'static [&'static str],
     /// The codes that say that this very resource does not exist, in any letter case.
-    pub gone: &'static [&'static str],
+    pub gone_codes: &'static [&'static str],
     /// The tag index lists it.
     pub indexed: bool,
 }
 
-impl Spec {
-    pub const fn common(kind: Kind, arn_type: &'static str) -> Spec {
-        Spec { kind, arn_type, rare: false, in_use: &["DependencyViolation"], gone: &[], indexed: true }
+impl ResourceType {
+    pub const fn common(kind: Kind, arn_type: &'static str) -> ResourceType {
+        ResourceType {
+            kind,
+            arn_type,
+            rare: false,
+            in_use_codes: &["DependencyViolation"],
+            gone_codes: &[],
+            indexed: true,
+        }
     }
 
-    pub const fn rare(kind: Kind, arn_type: &'static str) -> Spec {
-        Spec { rare: true, ..Spec::common(kind, arn_type) }
+    pub const fn rare(kind: Kind, arn_type: &'static str) -> ResourceType {
+        ResourceType { rare: true, ..ResourceType::common(kind, arn_type) }
     }
 
-    pub const fn in_use(self, in_use: &'static [&'static str]) -> Spec {
-        Spec { in_use, ..self }
+    pub const fn in_use_codes(self, in_use_codes: &'static [&'static str]) -> ResourceType {
+        ResourceType { in_use_codes, ..self }
     }
 
-    pub const fn gone(self, gone: &'static [&'static str]) -> Spec {
-        Spec { gone, ..self }
+    pub const fn gone_codes(self, gone_codes: &'static [&'static str]) -> ResourceType {
+        ResourceType { gone_codes, ..self }
     }
 
-    pub const fn not_indexed(self) -> Spec {
-        Spec { indexed: false, ..self }
+    pub const fn not_indexed(self) -> ResourceType {
+        ResourceType { indexed: false, ..self }
     }
 }
 
 /// What a listing is for. A kind may always return more than was asked.
 #[derive(Clone, Copy)]
-pub enum Ask<'a> {
+pub enum Query<'a> {
     All(&'a Search),
     /// Only what carries a key of the search.
-    Marked(&'a Search),
-    These(&'a Batch),
+    Tagged(&'a Search),
+    Only(&'a Batch),
 }
 
-impl<'a> Ask<'a> {
+impl<'a> Query<'a> {
     pub fn search(self) -> Option<&'a Search> {
         match self {
-            Ask::All(search) | Ask::Marked(search) => Some(search),
-            Ask::These(_) => None,
+            Query::All(search) | Query::Tagged(search) => Some(search),
+            Query::Only(_) => None,
         }
     }
 
@@ -85,46 +92,47 @@ impl<'a> Ask<'a> {
 }
 
 /// A region's clients, and what the user allows a delete to do.
-pub struct Deleter<'a> {
-    pub cx: &'a Cx,
+pub struct DeleteClient<'a> {
+    pub client: &'a RegionClient,
     pub lift_protection: bool,
 }
 
-impl std::ops::Deref for Deleter<'_> {
-    type Target = Cx;
+impl std::ops::Deref for DeleteClient<'_> {
+    type Target = RegionClient;
 
-    fn deref(&self) -> &Cx {
-        self.cx
+    fn deref(&self) -> &RegionClient {
+        self.client
     }
 }
 
 #[async_trait]
 pub trait Handler: Sync {
-    fn spec(&self) -> &'static Spec;
+    fn resource_type(&self) -> &'static ResourceType;
 
     /// Lists what exists. Kinds that come with another's listing return nothing.
-    async fn list(&self, _cx: &Cx, _ask: Ask<'_>) -> Result<Vec<Resource>> {
+    async fn list(&self, _cx: &RegionClient, _ask: Query<'_>) -> Result<Vec<Resource>> {
         Ok(Vec::new())
     }
 
     /// Adds the links that only the other listings of the scope can tell.
-    fn relate(&self, _scope: &mut Listed) {}
+    fn relate(&self, _scope: &mut ScopeListing) {}
 
     /// Deletes one. A kind implements either this or `delete_batch`.
-    async fn delete(&self, _cx: &Deleter<'_>, resource: &Resource) -> Result<Outcome> {
-        Err(Fault::without_reply(Sort::Refused, "", format!("tagsweep cannot delete a {}", resource.kind.name)))
+    async fn delete(&self, _cx: &DeleteClient<'_>, resource: &Resource) -> Result<Outcome> {
+        Err(Fault::without_reply(Category::Refused, "", format!("tagsweep cannot delete a {}", resource.kind.name)))
     }
 
-    async fn delete_batch(&self, cx: &Deleter<'_>, batch: &Batch) -> Vec<Outcome> {
+    async fn delete_batch(&self, client: &DeleteClient<'_>, batch: &Batch) -> Vec<Outcome> {
         let mut outcomes = Vec::new();
         for resource in batch.iter() {
-            outcomes.push(self.delete(cx, resource).await.unwrap_or_else(|fault| fault.outcome(self.spec())));
+            outcomes
+                .push(self.delete(client, resource).await.unwrap_or_else(|fault| fault.outcome(self.resource_type())));
         }
         outcomes
     }
 
     /// The protection that would make its delete fail.
-    async fn protection(&self, _cx: &Cx, _resource: &Resource) -> Result<Option<&'static str>> {
+    async fn protection(&self, _cx: &RegionClient, _resource: &Resource) -> Result<Option<&'static str>> {
         Ok(None)
     }
 
@@ -135,25 +143,25 @@ pub trait Handler: Sync {
 }
 
 /// The listings of one scope, before they are handed to the engine.
-pub struct Listed {
+pub struct ScopeListing {
     pub resources: Vec<Resource>,
     /// The kinds whose listing failed: that one of them is absent proves nothing.
     pub gaps: Vec<Gap>,
 }
 
-impl Listed {
-    pub fn of<'a>(&'a self, spec: &'static Spec) -> impl Iterator<Item = &'a Resource> {
-        self.resources.iter().filter(|resource| *resource.kind == spec.kind)
+impl ScopeListing {
+    pub fn of<'a>(&'a self, resource_type: &'static ResourceType) -> impl Iterator<Item = &'a Resource> {
+        self.resources.iter().filter(|resource| *resource.kind == resource_type.kind)
     }
 
-    pub fn of_mut<'a>(&'a mut self, spec: &'static Spec) -> impl Iterator<Item = &'a mut Resource> {
-        self.resources.iter_mut().filter(|resource| *resource.kind == spec.kind)
+    pub fn of_mut<'a>(&'a mut self, resource_type: &'static ResourceType) -> impl Iterator<Item = &'a mut Resource> {
+        self.resources.iter_mut().filter(|resource| *resource.kind == resource_type.kind)
     }
 
     /// For each id, the resources of these kinds that link to it in this way.
-    pub fn users(&self, specs: &[&'static Spec], relation: Relation) -> HashMap<Id, Vec<Id>> {
+    pub fn users(&self, resource_types: &[&'static ResourceType], relation: Relation) -> HashMap<Id, Vec<Id>> {
         let mut users: HashMap<Id, Vec<Id>> = HashMap::new();
-        for resource in specs.iter().flat_map(|spec| self.of(spec)) {
+        for resource in resource_types.iter().flat_map(|resource_type| self.of(resource_type)) {
             resource.linked(relation).for_each(|id| users.entry(id.clone()).or_default().push(resource.id.clone()));
         }
         users
@@ -169,9 +177,14 @@ impl Listed {
     }
 
     /// Links to each resource of a kind from those that its handle names: AWS often tells a use only at the used end.
-    pub fn link_back<H: Any>(&mut self, spec: &'static Spec, relation: Relation, users: impl Fn(&H) -> Vec<String>) {
+    pub fn link_back<H: Any>(
+        &mut self,
+        resource_type: &'static ResourceType,
+        relation: Relation,
+        users: impl Fn(&H) -> Vec<String>,
+    ) {
         let pairs = self
-            .of(spec)
+            .of(resource_type)
             .flat_map(|used| used.handle().map(&users).into_iter().flatten().map(|user| (user, used.id.clone())));
         self.add_links(relation, pairs.collect());
     }
@@ -215,7 +228,7 @@ where
 
 /// A tag to write or to remove.
 #[derive(Clone, Copy)]
-pub struct Retag<'a> {
+pub struct TagChange<'a> {
     pub key: &'a str,
     pub value: &'a str,
     pub add: bool,

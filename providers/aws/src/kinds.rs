@@ -3,7 +3,7 @@
 use tagsweep_api::Kind;
 
 use crate::handler::Handler;
-use crate::{autoscaling, ec2, efs, elb, iam, index, route53, s3};
+use crate::{autoscaling, ec2, efs, elb, iam, route53, s3, tag_index};
 
 pub type Handlers = &'static [&'static dyn Handler];
 
@@ -62,14 +62,14 @@ pub static IDENTITY: Handlers = &[
 ];
 
 pub fn handlers() -> impl Iterator<Item = &'static dyn Handler> {
-    [REGIONAL, DNS, IDENTITY, &[&index::Other]].into_iter().flatten().copied()
+    [REGIONAL, DNS, IDENTITY, &[&tag_index::Other]].into_iter().flatten().copied()
 }
 
 pub fn handler(kind: &Kind) -> &'static dyn Handler {
-    handlers().find(|handler| handler.spec().kind == *kind).unwrap_or(&index::Other)
+    handlers().find(|handler| handler.resource_type().kind == *kind).unwrap_or(&tag_index::Other)
 }
 
 /// Every kind that the provider reports.
 pub fn kinds() -> Vec<&'static Kind> {
-    handlers().map(|handler| &handler.spec().kind).collect()
+    handlers().map(|handler| &handler.resource_type().kind).collect()
 }

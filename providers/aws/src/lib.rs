@@ -4,7 +4,6 @@
 mod call;
 
 mod autoscaling;
-mod cache;
 mod cloudfront;
 mod ec2;
 mod efs;
@@ -12,9 +11,8 @@ mod elb;
 mod fault;
 mod handler;
 mod iam;
-mod index;
 mod kinds;
-mod look;
+mod listing;
 mod partition;
 mod permissions;
 mod provider;
@@ -22,6 +20,8 @@ mod rate_limits;
 mod route53;
 mod s3;
 mod session;
+mod tag_cache;
+mod tag_index;
 
 pub use kinds::kinds;
 pub use permissions::policy;

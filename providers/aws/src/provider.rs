@@ -8,9 +8,9 @@ use futures::future::join_all;
 use tagsweep_api::{Batch, Gap, Id, Listing, Operation, Outcome, Problem, Provider, Resource, Scope, Search, Tags};
 
 use crate::fault::Result;
-use crate::handler::{Ask, Deleter, Retag, text};
-use crate::session::{Cx, Session};
-use crate::{autoscaling, ec2, efs, elb, iam, index, kinds, look, route53, s3};
+use crate::handler::{DeleteClient, Query, TagChange, text};
+use crate::session::{RegionClient, Session};
+use crate::{autoscaling, ec2, efs, elb, iam, kinds, listing, route53, s3, tag_index};
 
 /// One account, as the engine sees it.
 pub struct Account {
@@ -20,12 +20,12 @@ pub struct Account {
 }
 
 impl Account {
-    fn cx(&self, resource: &Resource) -> Cx {
+    fn client(&self, resource: &Resource) -> RegionClient {
         match (&resource.region, &self.zone_session) {
-            (Some(region), _) => self.session.cx(region),
-            (None, Some(other)) if route53::is_in_other_account(resource) => other.route53_cx(),
-            (None, _) if resource.kind.service == route53::SERVICE => self.session.route53_cx(),
-            (None, _) => self.session.iam_cx(),
+            (Some(region), _) => self.session.client(region),
+            (None, Some(other)) if route53::is_in_other_account(resource) => other.route53_client(),
+            (None, _) if resource.kind.service == route53::SERVICE => self.session.route53_client(),
+            (None, _) => self.session.iam_client(),
         }
     }
 }
@@ -37,8 +37,8 @@ impl Provider for Account {
     }
 
     async fn regions(&self) -> std::result::Result<Vec<Arc<str>>, Problem> {
-        let cx = self.session.cx(&self.session.home);
-        let reply = send!(cx, ec2.describe_regions()).map_err(|fault| fault.problem())?;
+        let client = self.session.client(&self.session.home);
+        let reply = send!(client, ec2.describe_regions()).map_err(|fault| fault.problem())?;
         let enabled = reply.regions.into_iter().flatten().filter(|r| r.opt_in_status() != Some("not-opted-in"));
         let mut names: Vec<Arc<str>> = enabled.map(|region| text(region.region_name).into()).collect();
         names.sort();
@@ -46,29 +46,31 @@ impl Provider for Account {
     }
 
     async fn list(&self, scope: &Scope, search: &Search) -> Listing {
-        look::scope(&self.session, self.zone_session.as_ref(), scope, search).await
+        listing::scope(&self.session, self.zone_session.as_ref(), scope, search).await
     }
 
     async fn records(&self, zone: &Resource, under: Option<&str>) -> std::result::Result<Vec<Resource>, Problem> {
-        route53::record::list(&self.cx(zone), zone, under).await.map_err(|fault| fault.problem())
+        route53::record::list(&self.client(zone), zone, under).await.map_err(|fault| fault.problem())
     }
 
     fn forget(&self, resource: &Resource) {
-        self.cx(resource).session.tags.forget(&resource.id);
+        self.client(resource).session.tags.forget(&resource.id);
     }
 
     async fn apply(&self, operation: &Operation, batch: &Batch) -> Vec<Outcome> {
-        let cx = &self.cx(batch.head());
+        let client = &self.client(batch.head());
         let handler = kinds::handler(batch.head().kind);
         let outcomes = match operation {
             &Operation::Delete { lift_protection } => {
-                handler.delete_batch(&Deleter { cx, lift_protection }, batch).await
+                handler.delete_batch(&DeleteClient { client, lift_protection }, batch).await
             }
-            Operation::Empty => one_by_one(batch, |bucket| s3::contents::empty(cx, &bucket.name)).await,
-            Operation::Separate => one_by_one(batch, |volume| ec2::volume::separate(cx, volume)).await,
-            Operation::Tag { key, value } => one_by_one(batch, |r| retag(cx, r, Retag { key, value, add: true })).await,
+            Operation::Empty => one_by_one(batch, |bucket| s3::contents::empty(client, &bucket.name)).await,
+            Operation::Separate => one_by_one(batch, |volume| ec2::volume::separate(client, volume)).await,
+            Operation::Tag { key, value } => {
+                one_by_one(batch, |r| change_tag(client, r, TagChange { key, value, add: true })).await
+            }
             Operation::Untag { key, value } => {
-                one_by_one(batch, |r| retag(cx, r, Retag { key, value, add: false })).await
+                one_by_one(batch, |r| change_tag(client, r, TagChange { key, value, add: false })).await
             }
         };
         batch.iter().for_each(|resource| self.forget(resource));
@@ -76,9 +78,9 @@ impl Provider for Account {
     }
 
     async fn poll(&self, batch: &Batch) -> Vec<Outcome> {
-        let (cx, handler) = (&self.cx(batch.head()), kinds::handler(batch.head().kind));
+        let (client, handler) = (&self.client(batch.head()), kinds::handler(batch.head().kind));
         let pieces = batch.split(ec2::FILTER_VALUES).into_iter().map(|piece| async move {
-            match handler.list(cx, Ask::These(&piece)).await {
+            match handler.list(client, Query::Only(&piece)).await {
                 Ok(listed) => {
                     let listed: HashMap<_, _> = listed.iter().map(|resource| (&resource.id, resource)).collect();
                     piece.iter().map(|r| listed.get(&r.id).map_or(Outcome::Done, |r| handler.progress(r))).collect()
@@ -92,11 +94,11 @@ impl Provider for Account {
     }
 
     async fn current_tags(&self, batch: &Batch) -> std::result::Result<HashMap<Id, Tags>, Problem> {
-        let (cx, handler) = (&self.cx(batch.head()), kinds::handler(batch.head().kind));
+        let (client, handler) = (&self.client(batch.head()), kinds::handler(batch.head().kind));
         batch.iter().for_each(|resource| self.forget(resource));
         let mut tags = HashMap::new();
         for piece in batch.split(ec2::FILTER_VALUES) {
-            for listed in handler.list(cx, Ask::These(&piece)).await.map_err(|fault| fault.problem())? {
+            for listed in handler.list(client, Query::Only(&piece)).await.map_err(|fault| fault.problem())? {
                 match (listed.tags, listed.obstacle) {
                     (None, Some(why_unreadable)) => return Err(*why_unreadable),
                     (read, _) => tags.insert(listed.id, read.unwrap_or_default()),
@@ -108,13 +110,13 @@ impl Provider for Account {
 
     async fn protection(&self, resource: &Resource) -> std::result::Result<Option<&'static str>, Problem> {
         kinds::handler(resource.kind)
-            .protection(&self.cx(resource), resource)
+            .protection(&self.client(resource), resource)
             .await
             .map_err(|fault| fault.listing_problem())
     }
 
     fn index_covers(&self, gap: &Gap) -> bool {
-        index::covers(gap)
+        tag_index::covers(gap)
     }
 }
 
@@ -123,20 +125,22 @@ async fn one_by_one<'a, F: Future<Output = Result>>(batch: &'a Batch, act: impl 
     for resource in batch.iter() {
         // Boxed, or the largest of these would set the size of every delete that is waiting its turn.
         let result = Box::pin(act(resource)).await;
-        outcomes
-            .push(result.map_or_else(|fault| fault.outcome(kinds::handler(resource.kind).spec()), |()| Outcome::Done));
+        outcomes.push(
+            result
+                .map_or_else(|fault| fault.outcome(kinds::handler(resource.kind).resource_type()), |()| Outcome::Done),
+        );
     }
     outcomes
 }
 
-async fn retag(cx: &Cx, resource: &Resource, change: Retag<'_>) -> Result {
+async fn change_tag(client: &RegionClient, resource: &Resource, change: TagChange<'_>) -> Result {
     match resource.kind.service {
-        autoscaling::SERVICE => autoscaling::retag(cx, resource, change).await,
-        efs::SERVICE => efs::retag(cx, resource, change).await,
-        elb::SERVICE => elb::retag(cx, resource, change).await,
-        iam::SERVICE => iam::retag(cx, resource, change).await,
-        route53::SERVICE => route53::retag(cx, resource, change).await,
-        s3::SERVICE => s3::retag(cx, resource, change).await,
-        _ => ec2::retag(cx, resource, change).await,
+        autoscaling::SERVICE => autoscaling::change_tag(client, resource, change).await,
+        efs::SERVICE => efs::change_tag(client, resource, change).await,
+        elb::SERVICE => elb::change_tag(client, resource, change).await,
+        iam::SERVICE => iam::change_tag(client, resource, change).await,
+        route53::SERVICE => route53::change_tag(client, resource, change).await,
+        s3::SERVICE => s3::change_tag(client, resource, change).await,
+        _ => ec2::change_tag(client, resource, change).await,
     }
 }

@@ -29,11 +29,11 @@ enum Calls {
 
 /// The limits that a call counts against, in the order in which it waits for them.
 pub fn of(call: Call<'_>) -> Vec<(BucketKey, RateLimit)> {
-    let Call { line, operation } = call;
-    let key = |calls| BucketKey { service: line.service.prefix(), region: line.region.clone(), calls };
+    let Call { endpoint, operation } = call;
+    let key = |calls| BucketKey { service: endpoint.service.prefix(), region: endpoint.region.clone(), calls };
     let own = |limit| (key(Calls::Operation(operation)), limit);
     let shared = |limit| (key(Calls::All), limit);
-    match line.service {
+    match endpoint.service {
         Service::Ec2 => vec![own(ec2(call))],
         Service::Elb | Service::ElbV2 => {
             let all = shared(RateLimit { burst: 40.0, per_second: 10.0 });
@@ -41,7 +41,7 @@ pub fn of(call: Call<'_>) -> Vec<(BucketKey, RateLimit)> {
                 return vec![all];
             }
             let writes =
-                if line.service == Service::Elb { Calls::ClassicBalancerWrites } else { Calls::BalancerWrites };
+                if endpoint.service == Service::Elb { Calls::ClassicBalancerWrites } else { Calls::BalancerWrites };
             vec![(key(writes), RateLimit { burst: 20.0, per_second: 3.0 }), all]
         }
         Service::Route53 => {

@@ -10,11 +10,11 @@ use crate::handler::tag_map;
 
 pub struct Group;
 
-static SPEC: Spec = Spec::rare(
+static TYPE: ResourceType = ResourceType::rare(
     Kind::new("auto-scaling-group", SERVICE, Class::Other).taking_seconds(30),
     "autoscaling:autoScalingGroup",
 )
-.in_use(&["ResourceInUse", "ScalingActivityInProgress"])
+.in_use_codes(&["ResourceInUse", "ScalingActivityInProgress"])
 .not_indexed();
 
 #[derive(PartialEq)]
@@ -25,27 +25,27 @@ struct Members {
 
 #[async_trait]
 impl Handler for Group {
-    fn spec(&self) -> &'static Spec {
-        &SPEC
+    fn resource_type(&self) -> &'static ResourceType {
+        &TYPE
     }
 
-    async fn list(&self, cx: &Cx, _: Ask<'_>) -> Result<Vec<Resource>> {
+    async fn list(&self, client: &RegionClient, _: Query<'_>) -> Result<Vec<Resource>> {
         let groups = pages!(
-            cx,
+            client,
             autoscaling.describe_auto_scaling_groups().max_records(100).include_managed_resources(true),
             |page| page.auto_scaling_groups
         )?;
-        Ok(groups.into_iter().map(make).collect())
+        Ok(groups.into_iter().map(to_resource).collect())
     }
 
-    fn relate(&self, scope: &mut Listed) {
-        scope.link_back(&SPEC, PartOf, |members: &Members| members.instances.clone());
+    fn relate(&self, scope: &mut ScopeListing) {
+        scope.link_back(&TYPE, PartOf, |members: &Members| members.instances.clone());
         // The tag index never lists a group, so only its instances can point to one that could not be listed.
-        let Some(problem) = scope.gaps.iter().find(|gap| gap.what == SPEC.kind.name).map(|gap| gap.problem.clone())
+        let Some(problem) = scope.gaps.iter().find(|gap| gap.what == TYPE.kind.name).map(|gap| gap.problem.clone())
         else {
             return;
         };
-        for member in scope.of_mut(&instance::SPEC) {
+        for member in scope.of_mut(&instance::TYPE) {
             if let Some(group) = member.tag("aws:autoscaling:groupName") {
                 let message =
                     format!("the Auto Scaling group {group} would replace it, and could not be read: {problem}");
@@ -54,49 +54,51 @@ impl Handler for Group {
         }
     }
 
-    async fn delete(&self, cx: &Deleter<'_>, group: &Resource) -> Result<Outcome> {
+    async fn delete(&self, client: &DeleteClient<'_>, group: &Resource) -> Result<Outcome> {
         let protected = |why: String| Ok(Outcome::Final(Problem::new(Cause::Protected, why)));
-        let members: &Members = group.handle().expect("`make` made the group");
-        if !cx.lift_protection {
+        let members: &Members = group.handle().expect("`to_resource` made the group");
+        if !client.lift_protection {
             if members.protected {
                 return protected("it has deletion protection".into());
             }
             // Auto Scaling pays no heed to an instance's own protection.
-            let checks =
-                each(
-                    members.instances.clone(),
-                    |id| async move { Ok(instance::protection(cx, &id).await?.map(|_| id)) },
-                );
+            let checks = each(members.instances.clone(), |id| async move {
+                Ok(instance::protection(client, &id).await?.map(|_| id))
+            });
             if let Some(id) = checks.await?.into_iter().flatten().min() {
                 return protected(format!("deleting it would terminate {id}, which is protected"));
             }
         } else if members.protected {
             let off = DeletionProtection::None;
             send!(
-                cx,
+                client,
                 autoscaling.update_auto_scaling_group().auto_scaling_group_name(&group.name).deletion_protection(off)
             )?;
         }
-        match send!(cx, autoscaling.delete_auto_scaling_group().auto_scaling_group_name(&group.name).force_delete(true))
-        {
-            Err(fault) if fault.is(&["ValidationError"]) && fault.message.contains("not found") => Ok(Outcome::Done),
+        match send!(
+            client,
+            autoscaling.delete_auto_scaling_group().auto_scaling_group_name(&group.name).force_delete(true)
+        ) {
+            Err(fault) if fault.has_code(&["ValidationError"]) && fault.message.contains("not found") => {
+                Ok(Outcome::Done)
+            }
             result => result.map(pending),
         }
     }
 
-    async fn protection(&self, _: &Cx, group: &Resource) -> Result<Option<&'static str>> {
+    async fn protection(&self, _: &RegionClient, group: &Resource) -> Result<Option<&'static str>> {
         Ok(group.handle::<Members>().filter(|members| members.protected).map(|_| "deletion protection"))
     }
 }
 
-fn make(group: AutoScalingGroup) -> Resource {
+fn to_resource(group: AutoScalingGroup) -> Resource {
     let instances: Vec<_> = group.instances().iter().filter_map(|instance| instance.instance_id.clone()).collect();
     let mixed =
         group.mixed_instances_policy().and_then(|policy| policy.launch_template()?.launch_template_specification());
     let templates =
         group.launch_template().into_iter().chain(mixed).filter_map(|template| template.launch_template_id());
     let protected = group.deletion_protection().is_some_and(|protection| *protection != DeletionProtection::None);
-    Resource::new(&SPEC.kind, group.auto_scaling_group_arn().unwrap_or_default())
+    Resource::new(&TYPE.kind, group.auto_scaling_group_arn().unwrap_or_default())
         .named(group.auto_scaling_group_name().unwrap_or_default())
         .tagged(tag_map(group.tags().iter().map(|tag| (tag.key.clone(), tag.value.clone()))))
         .created(time(group.created_time))

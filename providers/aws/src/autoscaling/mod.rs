@@ -4,17 +4,17 @@ pub mod group;
 
 use aws_sdk_autoscaling::types::Tag;
 
-use crate::handler::Retag;
+use crate::handler::TagChange;
 use crate::handler::prelude::*;
 
 pub const SERVICE: &str = "Auto Scaling";
 
-pub async fn retag(cx: &Cx, group: &Resource, change: Retag<'_>) -> Result {
+pub async fn change_tag(client: &RegionClient, group: &Resource, change: TagChange<'_>) -> Result {
     let tag =
         Tag::builder().resource_type("auto-scaling-group").resource_id(&group.name).key(change.key).value(change.value);
     if change.add {
-        send!(cx, autoscaling.create_or_update_tags().tags(tag.propagate_at_launch(false).build())).map(drop)
+        send!(client, autoscaling.create_or_update_tags().tags(tag.propagate_at_launch(false).build())).map(drop)
     } else {
-        send!(cx, autoscaling.delete_tags().tags(tag.build())).map(drop)
+        send!(client, autoscaling.delete_tags().tags(tag.build())).map(drop)
     }
 }

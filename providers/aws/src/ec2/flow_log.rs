@@ -1,31 +1,31 @@
 //! Flow logs. What they have written stays where it is.
 
-use super::{NETWORK, resource, sole};
+use super::{NETWORK, new_resource, single_outcome};
 use crate::handler::prelude::*;
 
 pub struct FlowLog;
 
-static SPEC: Spec =
-    Spec::rare(Kind::new("flow-log", NETWORK, Class::Other), "ec2:vpc-flow-log").gone(&["InvalidFlowLogId.NotFound"]);
+static TYPE: ResourceType = ResourceType::rare(Kind::new("flow-log", NETWORK, Class::Other), "ec2:vpc-flow-log")
+    .gone_codes(&["InvalidFlowLogId.NotFound"]);
 
 #[async_trait]
 impl Handler for FlowLog {
-    fn spec(&self) -> &'static Spec {
-        &SPEC
+    fn resource_type(&self) -> &'static ResourceType {
+        &TYPE
     }
 
-    async fn list(&self, cx: &Cx, _: Ask<'_>) -> Result<Vec<Resource>> {
-        describe!(cx, describe_flow_logs().max_results(1000), flow_logs, |log| {
+    async fn list(&self, client: &RegionClient, _: Query<'_>) -> Result<Vec<Resource>> {
+        describe!(client, describe_flow_logs().max_results(1000), flow_logs, |log| {
             // It blocks nothing, and AWS removes it some time after what it watches.
-            let made = resource(&SPEC, log.flow_log_id, log.tags).created(time(log.creation_time));
-            Some(made.link(PartOf, log.resource_id.as_ref()).link(Inside, log.resource_id))
+            let resource = new_resource(&TYPE, log.flow_log_id, log.tags).created(time(log.creation_time));
+            Some(resource.link(PartOf, log.resource_id.as_ref()).link(Inside, log.resource_id))
         })
     }
 
-    async fn delete(&self, cx: &Deleter<'_>, log: &Resource) -> Result<Outcome> {
-        sole(
+    async fn delete(&self, client: &DeleteClient<'_>, log: &Resource) -> Result<Outcome> {
+        single_outcome(
             "ec2:DeleteFlowLogs",
-            send!(cx, ec2.delete_flow_logs().flow_log_ids(&*log.id))?.unsuccessful,
+            send!(client, ec2.delete_flow_logs().flow_log_ids(&*log.id))?.unsuccessful,
             Outcome::Done,
         )
     }

@@ -2,13 +2,13 @@
 
 use aws_sdk_ec2::types;
 
-use super::{SERVICE, is, narrow, resource, snapshot, with_custodian};
+use super::{SERVICE, filters_for, is_one_of, new_resource, snapshot, with_custodian};
 use crate::handler::prelude::*;
 
 pub struct Image;
 
-pub static SPEC: Spec = Spec::rare(Kind::new("image", SERVICE, Class::Data), "ec2:image")
-    .gone(&["InvalidAMIID.NotFound", "InvalidAMIID.Unavailable"]);
+pub static TYPE: ResourceType = ResourceType::rare(Kind::new("image", SERVICE, Class::Data), "ec2:image")
+    .gone_codes(&["InvalidAMIID.NotFound", "InvalidAMIID.Unavailable"]);
 
 /// Whether it has deregistration protection.
 #[derive(PartialEq)]
@@ -16,30 +16,30 @@ struct Protected(bool);
 
 #[async_trait]
 impl Handler for Image {
-    fn spec(&self) -> &'static Spec {
-        &SPEC
+    fn resource_type(&self) -> &'static ResourceType {
+        &TYPE
     }
 
-    async fn list(&self, cx: &Cx, ask: Ask<'_>) -> Result<Vec<Resource>> {
-        let filters = narrow(ask, "image-id");
+    async fn list(&self, client: &RegionClient, query: Query<'_>) -> Result<Vec<Resource>> {
+        let filters = filters_for(query, "image-id");
         let mut found = describe!(
-            cx,
+            client,
             describe_images().owners("self").include_disabled(true).max_results(1000).set_filters(filters.clone()),
             images,
-            make
+            to_resource
         )?;
-        let wanted = found.iter().filter(|image| ask.wants(image));
+        let wanted = found.iter().filter(|image| query.wants(image));
         let snapshots = wanted.flat_map(|image| image.linked(Uses)).map(|id| id.to_string()).collect();
-        found.extend(snapshot::with_ids(cx, snapshots).await?);
+        found.extend(snapshot::with_ids(client, snapshots).await?);
         Ok(found)
     }
 
-    async fn delete(&self, cx: &Deleter<'_>, image: &Resource) -> Result<Outcome> {
+    async fn delete(&self, client: &DeleteClient<'_>, image: &Resource) -> Result<Outcome> {
         let is_protection = |fault: &Fault| fault.message.to_lowercase().contains("protection");
-        let mut result = send!(cx, ec2.deregister_image().image_id(&*image.id));
-        if cx.lift_protection && result.as_ref().is_err_and(is_protection) {
-            send!(cx, ec2.disable_image_deregistration_protection().image_id(&*image.id))?;
-            result = send!(cx, ec2.deregister_image().image_id(&*image.id));
+        let mut result = send!(client, ec2.deregister_image().image_id(&*image.id));
+        if client.lift_protection && result.as_ref().is_err_and(is_protection) {
+            send!(client, ec2.disable_image_deregistration_protection().image_id(&*image.id))?;
+            result = send!(client, ec2.deregister_image().image_id(&*image.id));
         }
         match result {
             Err(fault) if is_protection(&fault) => Ok(Outcome::Final(fault.problem_of(Cause::Protected))),
@@ -47,17 +47,19 @@ impl Handler for Image {
         }
     }
 
-    async fn protection(&self, _: &Cx, image: &Resource) -> Result<Option<&'static str>> {
+    async fn protection(&self, _: &RegionClient, image: &Resource) -> Result<Option<&'static str>> {
         Ok(image.handle().filter(|Protected(on)| *on).map(|_| "deregistration protection"))
     }
 }
 
-fn make(image: types::Image) -> Option<Resource> {
-    if is(image.state(), &["deregistered"]) {
+fn to_resource(image: types::Image) -> Option<Resource> {
+    if is_one_of(image.state(), &["deregistered"]) {
         return None;
     }
     let protected = Protected(image.deregistration_protection().is_some_and(|state| state.starts_with("enabled")));
     let snapshots = image.block_device_mappings.into_iter().flatten().filter_map(|device| device.ebs?.snapshot_id);
-    let made = resource(&SPEC, image.image_id, image.tags).named(text(image.name)).link(Uses, snapshots);
-    Some(with_custodian(made.with_handle(protected).created(image.creation_date.and_then(|date| date.parse().ok()))))
+    let resource = new_resource(&TYPE, image.image_id, image.tags).named(text(image.name)).link(Uses, snapshots);
+    Some(with_custodian(
+        resource.with_handle(protected).created(image.creation_date.and_then(|date| date.parse().ok())),
+    ))
 }

@@ -5,32 +5,34 @@ use futures::future::{join_all, try_join};
 use tagsweep_api::State;
 use tagsweep_kit::batch;
 
-use super::{SERVICE, filter, is, narrow, resource};
+use super::{SERVICE, filter, filters_for, is_one_of, new_resource};
 use crate::handler::prelude::*;
 
 pub struct Instance;
 
-pub static SPEC: Spec =
-    Spec::common(Kind::new("instance", SERVICE, Class::Machine).in_batches_of(1000).taking_seconds(30), "ec2:instance")
-        .in_use(&["IncorrectInstanceState"]);
+pub static TYPE: ResourceType = ResourceType::common(
+    Kind::new("instance", SERVICE, Class::Machine).in_batches_of(1000).taking_seconds(30),
+    "ec2:instance",
+)
+.in_use_codes(&["IncorrectInstanceState"]);
 
 /// The name of its placement group.
 #[derive(PartialEq)]
-pub struct Placed(pub String);
+pub struct PlacementGroupName(pub String);
 
 #[async_trait]
 impl Handler for Instance {
-    fn spec(&self) -> &'static Spec {
-        &SPEC
+    fn resource_type(&self) -> &'static ResourceType {
+        &TYPE
     }
 
-    async fn list(&self, cx: &Cx, ask: Ask<'_>) -> Result<Vec<Resource>> {
+    async fn list(&self, client: &RegionClient, query: Query<'_>) -> Result<Vec<Resource>> {
         // A CI account lists thousands of terminated instances.
         let states = ["pending", "running", "shutting-down", "stopping", "stopped"].map(String::from);
-        let mut filters = narrow(ask, "instance-id").unwrap_or_default();
+        let mut filters = filters_for(query, "instance-id").unwrap_or_default();
         filters.extend(filter("instance-state-name", states.into()));
         pages!(
-            cx,
+            client,
             ec2.describe_instances()
                 .max_results(200)
                 .include_managed_resources(true)
@@ -41,47 +43,47 @@ impl Handler for Instance {
                 .flatten()
                 .flat_map(|r| r.instances)
                 .flatten()
-                .flat_map(make)
+                .flat_map(to_resource)
                 .collect::<Vec<_>>()
         )
     }
 
-    async fn delete_batch(&self, cx: &Deleter<'_>, batch: &Batch) -> Vec<Outcome> {
+    async fn delete_batch(&self, client: &DeleteClient<'_>, batch: &Batch) -> Vec<Outcome> {
         let results =
-            batch::isolate(batch, |piece| async move { terminate(cx, piece.ids()).await.map(|()| Vec::new()) });
+            batch::isolate(batch, |piece| async move { terminate(client, piece.ids()).await.map(|()| Vec::new()) });
         let outcomes = batch.iter().zip(results.await).map(|(instance, mut result)| async move {
-            if cx.lift_protection && result.as_ref().is_err_and(is_protection) {
-                result = Box::pin(unprotect_and_terminate(cx, &instance.id)).await;
+            if client.lift_protection && result.as_ref().is_err_and(is_protection) {
+                result = Box::pin(unprotect_and_terminate(client, &instance.id)).await;
             }
             match result {
                 Ok(()) => Outcome::Pending,
                 // It may be too new to be known everywhere, so only a listing can tell that it is gone.
                 Err(fault) if fault.is_not_found() => Outcome::Pending,
                 Err(fault) if is_protection(&fault) => Outcome::Final(fault.problem_of(Cause::Protected)),
-                Err(fault) => fault.outcome(&SPEC),
+                Err(fault) => fault.outcome(&TYPE),
             }
         });
         join_all(outcomes).await
     }
 
-    async fn protection(&self, cx: &Cx, instance: &Resource) -> Result<Option<&'static str>> {
-        protection(cx, &instance.id).await
+    async fn protection(&self, client: &RegionClient, instance: &Resource) -> Result<Option<&'static str>> {
+        protection(client, &instance.id).await
     }
 }
 
-fn make(instance: types::Instance) -> Option<Resource> {
+fn to_resource(instance: types::Instance) -> Option<Resource> {
     let state = instance.state.as_ref().and_then(|state| state.name.as_ref());
     let state = match () {
-        () if is(state, &["terminated"]) => return None,
-        () if is(state, &["shutting-down"]) => State::Going,
-        () if is(state, &["stopping", "stopped"]) => State::Stopped,
+        () if is_one_of(state, &["terminated"]) => return None,
+        () if is_one_of(state, &["shutting-down"]) => State::Going,
+        () if is_one_of(state, &["stopping", "stopped"]) => State::Stopped,
         () => State::Live,
     };
     // The launch time is that of the last start.
     let mut attachments = instance.network_interfaces().iter().filter_map(|interface| interface.attachment());
     let attached = attachments.find(|attachment| attachment.device_index == Some(0)).and_then(|a| time(a.attach_time));
     let placement = instance.placement();
-    let made = resource(&SPEC, instance.instance_id.clone(), instance.tags.clone())
+    let resource = new_resource(&TYPE, instance.instance_id.clone(), instance.tags.clone())
         .created(attached.or(time(instance.launch_time)))
         .link(In, instance.vpc_id())
         .link(Uses, instance.subnet_id())
@@ -90,34 +92,36 @@ fn make(instance: types::Instance) -> Option<Resource> {
         .link(Uses, instance.block_device_mappings().iter().filter_map(|device| device.ebs()?.volume_id()))
         .link(Uses, placement.and_then(|placement| placement.host_id()))
         .link(Needs, instance.iam_instance_profile().and_then(|profile| profile.arn()))
-        .with_handle(Placed(placement.and_then(|placement| placement.group_name()).unwrap_or_default().to_owned()));
-    Some(Resource { state, ..made })
+        .with_handle(PlacementGroupName(
+            placement.and_then(|placement| placement.group_name()).unwrap_or_default().to_owned(),
+        ));
+    Some(Resource { state, ..resource })
 }
 
 fn is_protection(fault: &Fault) -> bool {
-    fault.is(&["OperationNotPermitted"]) && fault.message.to_lowercase().contains("disableapi")
+    fault.has_code(&["OperationNotPermitted"]) && fault.message.to_lowercase().contains("disableapi")
 }
 
-async fn terminate(cx: &Cx, ids: Vec<String>) -> Result {
-    send!(cx, ec2.terminate_instances().set_instance_ids(Some(ids))).map(drop)
+async fn terminate(client: &RegionClient, ids: Vec<String>) -> Result {
+    send!(client, ec2.terminate_instances().set_instance_ids(Some(ids))).map(drop)
 }
 
-async fn unprotect_and_terminate(cx: &Cx, id: &str) -> Result {
+async fn unprotect_and_terminate(client: &RegionClient, id: &str) -> Result {
     let off = || AttributeBooleanValue::builder().value(false).build();
-    send!(cx, ec2.modify_instance_attribute().instance_id(id).disable_api_termination(off()))?;
-    match terminate(cx, vec![id.to_owned()]).await {
+    send!(client, ec2.modify_instance_attribute().instance_id(id).disable_api_termination(off()))?;
+    match terminate(client, vec![id.to_owned()]).await {
         Err(fault) if is_protection(&fault) => {
-            send!(cx, ec2.modify_instance_attribute().instance_id(id).disable_api_stop(off()))?;
-            terminate(cx, vec![id.to_owned()]).await
+            send!(client, ec2.modify_instance_attribute().instance_id(id).disable_api_stop(off()))?;
+            terminate(client, vec![id.to_owned()]).await
         }
         result => result,
     }
 }
 
 /// No listing shows an instance's protection, and each of the two sorts takes a call.
-pub async fn protection(cx: &Cx, id: &str) -> Result<Option<&'static str>> {
+pub async fn protection(client: &RegionClient, id: &str) -> Result<Option<&'static str>> {
     let is_set = async |name| {
-        let reply = or_missing(send!(cx, ec2.describe_instance_attribute().instance_id(id).attribute(name)))?;
+        let reply = or_missing(send!(client, ec2.describe_instance_attribute().instance_id(id).attribute(name)))?;
         let flags = reply.into_iter().flat_map(|reply| [reply.disable_api_termination, reply.disable_api_stop]);
         Ok(flags.flatten().any(|flag| flag.value == Some(true)))
     };

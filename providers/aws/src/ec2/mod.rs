@@ -2,9 +2,9 @@
 
 /// Lists a kind, a page of the given size at a time, and makes a resource of each item that `$make` accepts.
 macro_rules! describe {
-    ($cx:expr, $operation:ident() $(.$setter:ident($value:expr))*, $field:ident, $make:expr) => {
-        pages!($cx, ec2.$operation() $(.$setter($value))*, |page| page.$field)
-            .map(|items| items.into_iter().flat_map($make).collect::<Vec<Resource>>())
+    ($client:expr, $operation:ident() $(.$setter:ident($value:expr))*, $field:ident, $to_resource:expr) => {
+        pages!($client, ec2.$operation() $(.$setter($value))*, |page| page.$field)
+            .map(|items| items.into_iter().flat_map($to_resource).collect::<Vec<Resource>>())
     };
 }
 
@@ -42,15 +42,16 @@ pub mod vpn_gateway;
 use aws_sdk_ec2::types::{Filter, Tag, UnsuccessfulItem};
 
 use crate::handler::prelude::*;
-use crate::handler::{Retag, tag_map};
+use crate::handler::{TagChange, tag_map};
 
 pub const SERVICE: &str = "EC2";
 pub const NETWORK: &str = "VPC";
 /// EC2 takes 200 filter values in a request, counted over all its filters. This leaves room for a second filter.
 pub const FILTER_VALUES: usize = 190;
 
-fn resource(spec: &'static Spec, id: Option<String>, tags: Option<Vec<Tag>>) -> Resource {
-    Resource::new(&spec.kind, text(id)).tagged(tag_map(tags.into_iter().flatten().map(|tag| (tag.key, tag.value))))
+fn new_resource(resource_type: &'static ResourceType, id: Option<String>, tags: Option<Vec<Tag>>) -> Resource {
+    Resource::new(&resource_type.kind, text(id))
+        .tagged(tag_map(tags.into_iter().flatten().map(|tag| (tag.key, tag.value))))
 }
 
 /// `None` when there is no value: EC2 reads such a filter as "everything".
@@ -59,12 +60,12 @@ fn filter(name: &str, values: Vec<String>) -> Option<Filter> {
 }
 
 /// The filters for a listing. A filter of ids, unlike a list of them, does not fail when one is gone.
-fn narrow(ask: Ask<'_>, id_filter: &str) -> Option<Vec<Filter>> {
-    let filter = match ask {
-        Ask::All(_) => None,
-        Ask::These(batch) => filter(id_filter, batch.ids()),
-        Ask::Marked(search) if search.marks.is_empty() => any_cluster("tag-key", search),
-        Ask::Marked(search) => key_filter("tag-key", keys(search).collect()),
+fn filters_for(query: Query<'_>, id_filter: &str) -> Option<Vec<Filter>> {
+    let filter = match query {
+        Query::All(_) => None,
+        Query::Only(batch) => filter(id_filter, batch.ids()),
+        Query::Tagged(search) if search.marks.is_empty() => any_cluster("tag-key", search),
+        Query::Tagged(search) => key_filter("tag-key", keys(search).collect()),
     };
     filter.map(|filter| vec![filter])
 }
@@ -89,7 +90,7 @@ fn literal(text: &str) -> String {
 }
 
 /// Whether a state is one of these. Some come in another letter case than the API's model has.
-fn is<S: AsRef<str>>(state: Option<&S>, names: &[&str]) -> bool {
+fn is_one_of<S: AsRef<str>>(state: Option<&S>, names: &[&str]) -> bool {
     state.is_some_and(|state| names.iter().any(|name| state.as_ref().eq_ignore_ascii_case(name)))
 }
 
@@ -103,7 +104,7 @@ fn failures(action: &str, items: Option<Vec<UnsuccessfulItem>>) -> Vec<(String, 
 }
 
 /// The outcome of a call that names one resource and reports its failure inside a 200.
-fn sole(action: &str, items: Option<Vec<UnsuccessfulItem>>, success: Outcome) -> Result<Outcome> {
+fn single_outcome(action: &str, items: Option<Vec<UnsuccessfulItem>>, success: Outcome) -> Result<Outcome> {
     failures(action, items).pop().map_or(Ok(success), |(_, fault)| Err(fault))
 }
 
@@ -118,11 +119,11 @@ fn with_custodian(resource: Resource) -> Resource {
     Resource { custodian: tool.map(|(_, name)| *name), ..resource }
 }
 
-pub async fn retag(cx: &Cx, resource: &Resource, change: Retag<'_>) -> Result {
+pub async fn change_tag(client: &RegionClient, resource: &Resource, change: TagChange<'_>) -> Result {
     let tag = Tag::builder().key(change.key).value(change.value).build();
     if change.add {
-        send!(cx, ec2.create_tags().resources(&*resource.id).tags(tag)).map(drop)
+        send!(client, ec2.create_tags().resources(&*resource.id).tags(tag)).map(drop)
     } else {
-        send!(cx, ec2.delete_tags().resources(&*resource.id).tags(tag)).map(drop)
+        send!(client, ec2.delete_tags().resources(&*resource.id).tags(tag)).map(drop)
     }
 }

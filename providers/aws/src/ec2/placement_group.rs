@@ -2,38 +2,39 @@
 
 use std::collections::HashMap;
 
-use super::instance::{self, Placed};
-use super::{SERVICE, is, resource};
+use super::instance::{self, PlacementGroupName};
+use super::{SERVICE, is_one_of, new_resource};
 use crate::handler::prelude::*;
 
 pub struct PlacementGroup;
 
-static SPEC: Spec = Spec::rare(Kind::new("placement-group", SERVICE, Class::Other), "ec2:placement-group")
-    .in_use(&["InvalidPlacementGroup.InUse"])
-    .gone(&["InvalidPlacementGroup.Unknown"]);
+static TYPE: ResourceType =
+    ResourceType::rare(Kind::new("placement-group", SERVICE, Class::Other), "ec2:placement-group")
+        .in_use_codes(&["InvalidPlacementGroup.InUse"])
+        .gone_codes(&["InvalidPlacementGroup.Unknown"]);
 
 #[async_trait]
 impl Handler for PlacementGroup {
-    fn spec(&self) -> &'static Spec {
-        &SPEC
+    fn resource_type(&self) -> &'static ResourceType {
+        &TYPE
     }
 
-    async fn list(&self, cx: &Cx, _: Ask<'_>) -> Result<Vec<Resource>> {
-        let groups = send!(cx, ec2.describe_placement_groups())?.placement_groups.into_iter().flatten();
-        let groups = groups.filter(|group| !is(group.state(), &["deleting", "deleted"]));
-        Ok(groups.map(|group| resource(&SPEC, group.group_id, group.tags).named(text(group.group_name))).collect())
+    async fn list(&self, client: &RegionClient, _: Query<'_>) -> Result<Vec<Resource>> {
+        let groups = send!(client, ec2.describe_placement_groups())?.placement_groups.into_iter().flatten();
+        let groups = groups.filter(|group| !is_one_of(group.state(), &["deleting", "deleted"]));
+        Ok(groups.map(|group| new_resource(&TYPE, group.group_id, group.tags).named(text(group.group_name))).collect())
     }
 
-    fn relate(&self, scope: &mut Listed) {
-        let ids: HashMap<_, _> = scope.of(&SPEC).map(|group| (group.name.clone(), group.id.clone())).collect();
-        for instance in scope.of_mut(&instance::SPEC) {
-            if let Some(id) = instance.handle().and_then(|Placed(name)| ids.get(name)) {
+    fn relate(&self, scope: &mut ScopeListing) {
+        let ids: HashMap<_, _> = scope.of(&TYPE).map(|group| (group.name.clone(), group.id.clone())).collect();
+        for instance in scope.of_mut(&instance::TYPE) {
+            if let Some(id) = instance.handle().and_then(|PlacementGroupName(name)| ids.get(name)) {
                 instance.add_link(Uses, id);
             }
         }
     }
 
-    async fn delete(&self, cx: &Deleter<'_>, group: &Resource) -> Result<Outcome> {
-        send!(cx, ec2.delete_placement_group().group_name(&group.name)).map(done)
+    async fn delete(&self, client: &DeleteClient<'_>, group: &Resource) -> Result<Outcome> {
+        send!(client, ec2.delete_placement_group().group_name(&group.name)).map(done)
     }
 }

@@ -7,21 +7,21 @@ use crate::handler::prelude::*;
 
 pub struct Route;
 
-static SPEC: Spec = Spec::rare(Kind::new("route", NETWORK, Class::Other).untaggable(), "")
-    .gone(&["InvalidRoute.NotFound", "InvalidRouteTableID.NotFound"]);
+static TYPE: ResourceType = ResourceType::rare(Kind::new("route", NETWORK, Class::Other).untaggable(), "")
+    .gone_codes(&["InvalidRoute.NotFound", "InvalidRouteTableID.NotFound"]);
 
 #[async_trait]
 impl Handler for Route {
-    fn spec(&self) -> &'static Spec {
-        &SPEC
+    fn resource_type(&self) -> &'static ResourceType {
+        &TYPE
     }
 
-    async fn delete(&self, cx: &Deleter<'_>, route: &Resource) -> Result<Outcome> {
+    async fn delete(&self, client: &DeleteClient<'_>, route: &Resource) -> Result<Outcome> {
         let (table, range) = route.id.split_once(' ').expect("`of` made the id");
         if range.contains(':') {
-            send!(cx, ec2.delete_route().route_table_id(table).destination_ipv6_cidr_block(range)).map(done)
+            send!(client, ec2.delete_route().route_table_id(table).destination_ipv6_cidr_block(range)).map(done)
         } else {
-            send!(cx, ec2.delete_route().route_table_id(table).destination_cidr_block(range)).map(done)
+            send!(client, ec2.delete_route().route_table_id(table).destination_cidr_block(range)).map(done)
         }
     }
 }
@@ -31,8 +31,8 @@ pub fn of(table: &RouteTable) -> Vec<Resource> {
         let endpoint = route.gateway_id().filter(|id| id.starts_with("vpce-"))?;
         // A gateway endpoint's route has a prefix list instead, and goes with the endpoint.
         let range = route.destination_cidr_block().or(route.destination_ipv6_cidr_block())?;
-        let made = Resource::new(&SPEC.kind, format!("{} {range}", table.route_table_id()?));
-        Some(made.link(Inside, table.route_table_id()).link(PartOf, [endpoint]).link(Uses, [endpoint]))
+        let resource = Resource::new(&TYPE.kind, format!("{} {range}", table.route_table_id()?));
+        Some(resource.link(Inside, table.route_table_id()).link(PartOf, [endpoint]).link(Uses, [endpoint]))
     });
     routes.collect()
 }

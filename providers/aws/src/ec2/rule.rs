@@ -9,12 +9,12 @@ use crate::handler::prelude::*;
 
 pub struct Rule;
 
-static SPEC: Spec =
-    Spec::common(Kind::new("security-group-rule", NETWORK, Class::Other).in_batches_of(50).untaggable(), "")
-        .gone(&["InvalidPermission.NotFound", "InvalidGroup.NotFound"]);
+static TYPE: ResourceType =
+    ResourceType::common(Kind::new("security-group-rule", NETWORK, Class::Other).in_batches_of(50).untaggable(), "")
+        .gone_codes(&["InvalidPermission.NotFound", "InvalidGroup.NotFound"]);
 
 #[derive(PartialEq)]
-struct Written {
+struct RuleDetails {
     group: String,
     egress: bool,
     permission: IpPermission,
@@ -22,26 +22,26 @@ struct Written {
 
 #[async_trait]
 impl Handler for Rule {
-    fn spec(&self) -> &'static Spec {
-        &SPEC
+    fn resource_type(&self) -> &'static ResourceType {
+        &TYPE
     }
 
-    async fn delete_batch(&self, cx: &Deleter<'_>, batch: &Batch) -> Vec<Outcome> {
+    async fn delete_batch(&self, client: &DeleteClient<'_>, batch: &Batch) -> Vec<Outcome> {
         let results = batch::isolate(batch, |piece| async move {
-            let Written { group, egress, .. } = written(piece.head());
-            let rules = Some(piece.iter().map(|rule| written(rule).permission.clone()).collect());
+            let RuleDetails { group, egress, .. } = details(piece.head());
+            let rules = Some(piece.iter().map(|rule| details(rule).permission.clone()).collect());
             if *egress {
-                send!(cx, ec2.revoke_security_group_egress().group_id(group).set_ip_permissions(rules))?;
+                send!(client, ec2.revoke_security_group_egress().group_id(group).set_ip_permissions(rules))?;
             } else {
-                send!(cx, ec2.revoke_security_group_ingress().group_id(group).set_ip_permissions(rules))?;
+                send!(client, ec2.revoke_security_group_ingress().group_id(group).set_ip_permissions(rules))?;
             }
             Result::Ok(Vec::new())
         });
-        results.await.into_iter().map(|result| result.map_or_else(|fault| fault.outcome(&SPEC), done)).collect()
+        results.await.into_iter().map(|result| result.map_or_else(|fault| fault.outcome(&TYPE), done)).collect()
     }
 }
 
-fn written(rule: &Resource) -> &Written {
+fn details(rule: &Resource) -> &RuleDetails {
     rule.handle().expect("`of` made the rule")
 }
 
@@ -56,10 +56,10 @@ pub fn of(group: &SecurityGroup) -> Vec<Resource> {
             };
             for pair in permission.user_id_group_pairs() {
                 // A group's references to itself do not block it.
-                let Some(cited) = pair.group_id().filter(|cited| *cited != id) else { continue };
-                let source = UserIdGroupPair::builder().group_id(cited).set_user_id(pair.user_id.clone()).build();
-                let rule = make(id, egress, bare().user_id_group_pairs(source).build(), cited);
-                rules.push(rule.link(PartOf, [cited]).link(Uses, [cited]));
+                let Some(referenced) = pair.group_id().filter(|referenced| *referenced != id) else { continue };
+                let source = UserIdGroupPair::builder().group_id(referenced).set_user_id(pair.user_id.clone()).build();
+                let rule = to_resource(id, egress, bare().user_id_group_pairs(source).build(), referenced);
+                rules.push(rule.link(PartOf, [referenced]).link(Uses, [referenced]));
             }
             let v4 = permission.ip_ranges().iter().filter(|range| is_for_bootstrap(range.description())).filter_map(
                 |range| {
@@ -75,7 +75,8 @@ pub fn of(group: &SecurityGroup) -> Vec<Resource> {
                 },
             );
             for (source, one) in v4.chain(v6) {
-                rules.push(Resource { detail: Detail::BootstrapAccess, ..make(id, egress, one.build(), source) });
+                rules
+                    .push(Resource { detail: Detail::BootstrapAccess, ..to_resource(id, egress, one.build(), source) });
             }
         }
     }
@@ -86,7 +87,7 @@ fn is_for_bootstrap(description: Option<&str>) -> bool {
     description == Some("Bootstrap SSH Access")
 }
 
-fn make(group: &str, egress: bool, permission: IpPermission, peer: &str) -> Resource {
+fn to_resource(group: &str, egress: bool, permission: IpPermission, peer: &str) -> Resource {
     let protocol = permission.ip_protocol().filter(|protocol| *protocol != "-1").unwrap_or("all");
     let ports = match (permission.from_port, permission.to_port) {
         (Some(from), Some(to)) if from != to => format!(":{from}-{to}"),
@@ -94,7 +95,7 @@ fn make(group: &str, egress: bool, permission: IpPermission, peer: &str) -> Reso
         _ => String::new(),
     };
     let way = if egress { "to" } else { "from" };
-    let rule = Resource::new(&SPEC.kind, format!("{group} {protocol}{ports} {way} {peer}")).link(Inside, [group]);
+    let rule = Resource::new(&TYPE.kind, format!("{group} {protocol}{ports} {way} {peer}")).link(Inside, [group]);
     let batch_key = Some(format!("{group} {way}").into());
-    Resource { batch_key, ..rule.with_handle(Written { group: group.to_owned(), egress, permission }) }
+    Resource { batch_key, ..rule.with_handle(RuleDetails { group: group.to_owned(), egress, permission }) }
 }

@@ -4,32 +4,32 @@ use std::collections::BTreeMap;
 
 use aws_sdk_ec2::types::{Filter, Tag};
 
-use super::{FILTER_VALUES, SERVICE, any_cluster, filter, image, resource, with_custodian};
-use crate::fault::Sort;
+use super::{FILTER_VALUES, SERVICE, any_cluster, filter, image, new_resource, with_custodian};
+use crate::fault::Category;
 use crate::handler::prelude::*;
 
 pub struct Snapshot;
 
-pub static SPEC: Spec = Spec::rare(Kind::new("snapshot", SERVICE, Class::Data), "ec2:snapshot")
-    .in_use(&["InvalidSnapshot.InUse"])
-    .gone(&["InvalidSnapshot.NotFound"]);
+pub static TYPE: ResourceType = ResourceType::rare(Kind::new("snapshot", SERVICE, Class::Data), "ec2:snapshot")
+    .in_use_codes(&["InvalidSnapshot.InUse"])
+    .gone_codes(&["InvalidSnapshot.NotFound"]);
 
 #[async_trait]
 impl Handler for Snapshot {
-    fn spec(&self) -> &'static Spec {
-        &SPEC
+    fn resource_type(&self) -> &'static ResourceType {
+        &TYPE
     }
 
-    async fn list(&self, cx: &Cx, ask: Ask<'_>) -> Result<Vec<Resource>> {
-        let search = match ask {
-            Ask::These(batch) => return with_ids(cx, batch.ids()).await,
-            Ask::All(search) | Ask::Marked(search) => search,
+    async fn list(&self, client: &RegionClient, query: Query<'_>) -> Result<Vec<Resource>> {
+        let search = match query {
+            Query::Only(batch) => return with_ids(client, batch.ids()).await,
+            Query::All(search) | Query::Tagged(search) => search,
         };
-        match describe(cx, any_cluster("tag-key", search)).await {
-            Err(denial) if denial.sort == Sort::Denied => {
+        match describe(client, any_cluster("tag-key", search)).await {
+            Err(denial) if denial.category == Category::Denied => {
                 let by_tags = async {
-                    let tagged = tags_by_id(cx, any_cluster("key", search)).await?;
-                    from_tags_alone(cx, &tagged.into_keys().collect::<Vec<_>>()).await
+                    let tagged = tags_by_id(client, any_cluster("key", search)).await?;
+                    from_tags_alone(client, &tagged.into_keys().collect::<Vec<_>>()).await
                 };
                 by_tags.await.map_err(|fault| first_denial(denial, fault))
             }
@@ -37,24 +37,24 @@ impl Handler for Snapshot {
         }
     }
 
-    fn relate(&self, scope: &mut Listed) {
-        let images = scope.users(&[&image::SPEC], Uses);
-        for snapshot in scope.of_mut(&SPEC) {
+    fn relate(&self, scope: &mut ScopeListing) {
+        let images = scope.users(&[&image::TYPE], Uses);
+        for snapshot in scope.of_mut(&TYPE) {
             images.get(&snapshot.id).into_iter().flatten().for_each(|image| snapshot.add_link(PartOf, image));
         }
     }
 
-    async fn delete(&self, cx: &Deleter<'_>, snapshot: &Resource) -> Result<Outcome> {
-        send!(cx, ec2.delete_snapshot().snapshot_id(&*snapshot.id)).map(done)
+    async fn delete(&self, client: &DeleteClient<'_>, snapshot: &Resource) -> Result<Outcome> {
+        send!(client, ec2.delete_snapshot().snapshot_id(&*snapshot.id)).map(done)
     }
 }
 
-pub async fn with_ids(cx: &Cx, ids: Vec<String>) -> Result<Vec<Resource>> {
+pub async fn with_ids(client: &RegionClient, ids: Vec<String>) -> Result<Vec<Resource>> {
     let mut found = Vec::new();
     for piece in ids.chunks(FILTER_VALUES) {
-        found.extend(match describe(cx, filter("snapshot-id", piece.to_vec())).await {
-            Err(denial) if denial.sort == Sort::Denied => {
-                from_tags_alone(cx, piece).await.map_err(|fault| first_denial(denial, fault))?
+        found.extend(match describe(client, filter("snapshot-id", piece.to_vec())).await {
+            Err(denial) if denial.category == Category::Denied => {
+                from_tags_alone(client, piece).await.map_err(|fault| first_denial(denial, fault))?
             }
             listed => listed?,
         });
@@ -62,28 +62,33 @@ pub async fn with_ids(cx: &Cx, ids: Vec<String>) -> Result<Vec<Resource>> {
     Ok(found)
 }
 
-async fn describe(cx: &Cx, filter: Option<Filter>) -> Result<Vec<Resource>> {
+async fn describe(client: &RegionClient, filter: Option<Filter>) -> Result<Vec<Resource>> {
     let Some(filter) = filter else { return Ok(Vec::new()) };
-    describe!(cx, describe_snapshots().owner_ids("self").filters(filter.clone()).max_results(1000), snapshots, |s| {
-        Some(with_custodian(resource(&SPEC, s.snapshot_id, s.tags).created(time(s.start_time))))
-    })
+    describe!(
+        client,
+        describe_snapshots().owner_ids("self").filters(filter.clone()).max_results(1000),
+        snapshots,
+        |s| { Some(with_custodian(new_resource(&TYPE, s.snapshot_id, s.tags).created(time(s.start_time)))) }
+    )
 }
 
 /// `openshift-install` may delete snapshots but not describe them. It may read their tags, which tell all but the age.
-async fn from_tags_alone(cx: &Cx, ids: &[String]) -> Result<Vec<Resource>> {
+async fn from_tags_alone(client: &RegionClient, ids: &[String]) -> Result<Vec<Resource>> {
     let mut found = Vec::new();
     for piece in ids.chunks(FILTER_VALUES) {
-        let mut tags = tags_by_id(cx, filter("resource-id", piece.to_vec())).await?;
-        found.extend(piece.iter().map(|id| with_custodian(resource(&SPEC, Some(id.clone()), tags.remove(id)))));
+        let mut tags = tags_by_id(client, filter("resource-id", piece.to_vec())).await?;
+        found.extend(piece.iter().map(|id| with_custodian(new_resource(&TYPE, Some(id.clone()), tags.remove(id)))));
     }
     Ok(found)
 }
 
 /// The tags of snapshots that pass a filter.
-async fn tags_by_id(cx: &Cx, narrowing: Option<Filter>) -> Result<BTreeMap<String, Vec<Tag>>> {
+async fn tags_by_id(client: &RegionClient, narrowing: Option<Filter>) -> Result<BTreeMap<String, Vec<Tag>>> {
     let filters: Vec<_> = [filter("resource-type", vec!["snapshot".into()]), narrowing].into_iter().flatten().collect();
     let mut by_id: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for tag in pages!(cx, ec2.describe_tags().max_results(1000).set_filters(Some(filters.clone())), |page| page.tags)? {
+    for tag in
+        pages!(client, ec2.describe_tags().max_results(1000).set_filters(Some(filters.clone())), |page| page.tags)?
+    {
         let pair = Tag::builder().set_key(tag.key).set_value(tag.value).build();
         by_id.entry(text(tag.resource_id)).or_default().push(pair);
     }
@@ -92,5 +97,5 @@ async fn tags_by_id(cx: &Cx, narrowing: Option<Filter>) -> Result<BTreeMap<Strin
 
 /// Where both ways are denied, the permission to ask for is the usual one.
 fn first_denial(denial: Fault, of_fallback: Fault) -> Fault {
-    if of_fallback.sort == Sort::Denied { denial } else { of_fallback }
+    if of_fallback.category == Category::Denied { denial } else { of_fallback }
 }

@@ -5,27 +5,28 @@ use crate::handler::prelude::*;
 
 pub struct AccessPoint;
 
-static SPEC: Spec = Spec::rare(Kind::new("access-point", SERVICE, Class::Other), "elasticfilesystem:access-point")
-    .gone(&["AccessPointNotFound"]);
+static TYPE: ResourceType =
+    ResourceType::rare(Kind::new("access-point", SERVICE, Class::Other), "elasticfilesystem:access-point")
+        .gone_codes(&["AccessPointNotFound"]);
 
 #[async_trait]
 impl Handler for AccessPoint {
-    fn spec(&self) -> &'static Spec {
-        &SPEC
+    fn resource_type(&self) -> &'static ResourceType {
+        &TYPE
     }
 
-    async fn list(&self, cx: &Cx, _: Ask<'_>) -> Result<Vec<Resource>> {
+    async fn list(&self, client: &RegionClient, _: Query<'_>) -> Result<Vec<Resource>> {
         let points =
-            pages!(cx, efs.describe_access_points(), |page| page.access_points)?.into_iter().filter_map(|point| {
-                let made =
-                    Resource::new(&SPEC.kind, text(point.access_point_id)).tagged(tags(point.tags.unwrap_or_default()));
-                let made = made.link(PartOf, point.file_system_id.as_ref()).link(Uses, point.file_system_id);
-                in_state(made, point.life_cycle_state.as_ref())
+            pages!(client, efs.describe_access_points(), |page| page.access_points)?.into_iter().filter_map(|point| {
+                let resource =
+                    Resource::new(&TYPE.kind, text(point.access_point_id)).tagged(tags(point.tags.unwrap_or_default()));
+                let resource = resource.link(PartOf, point.file_system_id.as_ref()).link(Uses, point.file_system_id);
+                in_state(resource, point.life_cycle_state.as_ref())
             });
         Ok(points.collect())
     }
 
-    async fn delete(&self, cx: &Deleter<'_>, point: &Resource) -> Result<Outcome> {
-        send!(cx, efs.delete_access_point().access_point_id(&*point.id)).map(pending)
+    async fn delete(&self, client: &DeleteClient<'_>, point: &Resource) -> Result<Outcome> {
+        send!(client, efs.delete_access_point().access_point_id(&*point.id)).map(pending)
     }
 }

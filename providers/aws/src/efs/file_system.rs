@@ -5,29 +5,30 @@ use crate::handler::prelude::*;
 
 pub struct FileSystem;
 
-static SPEC: Spec = Spec::rare(Kind::new("file-system", SERVICE, Class::Data), "elasticfilesystem:file-system")
-    .in_use(&["FileSystemInUse", "IncorrectFileSystemLifeCycleState"])
-    .gone(&["FileSystemNotFound"]);
+static TYPE: ResourceType =
+    ResourceType::rare(Kind::new("file-system", SERVICE, Class::Data), "elasticfilesystem:file-system")
+        .in_use_codes(&["FileSystemInUse", "IncorrectFileSystemLifeCycleState"])
+        .gone_codes(&["FileSystemNotFound"]);
 
 #[async_trait]
 impl Handler for FileSystem {
-    fn spec(&self) -> &'static Spec {
-        &SPEC
+    fn resource_type(&self) -> &'static ResourceType {
+        &TYPE
     }
 
-    async fn list(&self, cx: &Cx, ask: Ask<'_>) -> Result<Vec<Resource>> {
-        let systems = pages!(cx, efs.describe_file_systems(), set_marker(next_marker), |page| page.file_systems)?;
+    async fn list(&self, client: &RegionClient, query: Query<'_>) -> Result<Vec<Resource>> {
+        let systems = pages!(client, efs.describe_file_systems(), set_marker(next_marker), |page| page.file_systems)?;
         let systems = systems.into_iter().filter_map(|system| {
-            let made = Resource::new(&SPEC.kind, system.file_system_id).tagged(tags(system.tags));
-            in_state(made.created(time(system.creation_time)), Some(&system.life_cycle_state))
+            let resource = Resource::new(&TYPE.kind, system.file_system_id).tagged(tags(system.tags));
+            in_state(resource.created(time(system.creation_time)), Some(&system.life_cycle_state))
         });
         let mut found: Vec<_> = systems.collect();
-        let wanted = found.iter().filter(|system| ask.wants(system)).map(|system| system.id.clone()).collect();
-        found.extend(each(wanted, |id| mount_target::of(cx, id)).await?.concat());
+        let wanted = found.iter().filter(|system| query.wants(system)).map(|system| system.id.clone()).collect();
+        found.extend(each(wanted, |id| mount_target::of(client, id)).await?.concat());
         Ok(found)
     }
 
-    async fn delete(&self, cx: &Deleter<'_>, system: &Resource) -> Result<Outcome> {
-        send!(cx, efs.delete_file_system().file_system_id(&*system.id)).map(pending)
+    async fn delete(&self, client: &DeleteClient<'_>, system: &Resource) -> Result<Outcome> {
+        send!(client, efs.delete_file_system().file_system_id(&*system.id)).map(pending)
     }
 }

@@ -7,7 +7,7 @@ pub mod mount_target;
 use aws_sdk_efs::types::{LifeCycleState, Tag};
 
 use crate::handler::prelude::*;
-use crate::handler::{Retag, built, tag_map};
+use crate::handler::{TagChange, built, tag_map};
 
 pub const SERVICE: &str = "EFS";
 
@@ -19,11 +19,11 @@ fn in_state(resource: Resource, state: Option<&LifeCycleState>) -> Option<Resour
     (state != Some(&LifeCycleState::Deleted)).then(|| resource.going_if(state == Some(&LifeCycleState::Deleting)))
 }
 
-pub async fn retag(cx: &Cx, resource: &Resource, change: Retag<'_>) -> Result {
+pub async fn change_tag(client: &RegionClient, resource: &Resource, change: TagChange<'_>) -> Result {
     if change.add {
         let tag = built(Tag::builder().key(change.key).value(change.value).build());
-        send!(cx, efs.tag_resource().resource_id(&*resource.id).tags(tag)).map(drop)
+        send!(client, efs.tag_resource().resource_id(&*resource.id).tags(tag)).map(drop)
     } else {
-        send!(cx, efs.untag_resource().resource_id(&*resource.id).tag_keys(change.key)).map(drop)
+        send!(client, efs.untag_resource().resource_id(&*resource.id).tag_keys(change.key)).map(drop)
     }
 }

@@ -7,19 +7,19 @@ pub mod target_group;
 use aws_sdk_elasticloadbalancingv2::types::Tag;
 use tagsweep_api::{Detail, Host};
 
-use crate::cache::read_in_batches;
 use crate::handler::prelude::*;
-use crate::handler::{Retag, tag_map};
+use crate::handler::{TagChange, tag_map};
 use crate::partition::Partition;
+use crate::tag_cache::read_in_batches;
 
 pub const SERVICE: &str = "Load balancing";
 /// The most resources that one `DescribeTags` takes.
 const TAG_BATCH: usize = 20;
 
 /// `path` is a classic balancer's name, or `net/NAME/ID` and the like.
-pub fn arn(cx: &Cx, path: &str) -> String {
-    let (partition, account) = (cx.session.partition.name, cx.session.account());
-    format!("arn:{partition}:elasticloadbalancing:{}:{account}:loadbalancer/{path}", cx.region)
+pub fn arn(client: &RegionClient, path: &str) -> String {
+    let (partition, account) = (client.session.partition.name, client.session.account());
+    format!("arn:{partition}:elasticloadbalancing:{}:{account}:loadbalancer/{path}", client.region)
 }
 
 /// Reads a host name, and recognises `NAME-ID.REGION.elb.SUFFIX` and `NAME-ID.elb.REGION.SUFFIX`.
@@ -37,29 +37,29 @@ pub fn host(name: &str) -> Host {
     Host { name: name.to_owned(), balancer }
 }
 
-fn answering_at(balancer: Resource, dns_name: Option<String>) -> Resource {
+fn with_dns_name(balancer: Resource, dns_name: Option<String>) -> Resource {
     Resource { detail: Detail::Balancer { host: host(&text(dns_name)).name }, ..balancer }
 }
 
-async fn with_v2_tags(cx: &Cx, ask: Ask<'_>, listed: Vec<Resource>) -> Result<Vec<Resource>> {
+async fn with_v2_tags(client: &RegionClient, query: Query<'_>, listed: Vec<Resource>) -> Result<Vec<Resource>> {
     let read = |batch: Batch| async move {
-        let reply = send!(cx, elbv2.describe_tags().set_resource_arns(Some(batch.ids())))?;
+        let reply = send!(client, elbv2.describe_tags().set_resource_arns(Some(batch.ids())))?;
         let described = reply.tag_descriptions.into_iter().flatten();
         Ok(described
             .map(|d| (text(d.resource_arn), tag_map(d.tags.into_iter().flatten().map(|t| (t.key, t.value)))))
             .collect())
     };
-    read_in_batches(cx, ask, listed, TAG_BATCH, read).await
+    read_in_batches(client, query, listed, TAG_BATCH, read).await
 }
 
-pub async fn retag(cx: &Cx, resource: &Resource, change: Retag<'_>) -> Result {
-    if *resource.kind == classic::SPEC.kind {
-        classic::retag(cx, resource, change).await
+pub async fn change_tag(client: &RegionClient, resource: &Resource, change: TagChange<'_>) -> Result {
+    if *resource.kind == classic::TYPE.kind {
+        classic::change_tag(client, resource, change).await
     } else if change.add {
         let tag = Tag::builder().key(change.key).value(change.value).build();
-        send!(cx, elbv2.add_tags().resource_arns(&*resource.id).tags(tag)).map(drop)
+        send!(client, elbv2.add_tags().resource_arns(&*resource.id).tags(tag)).map(drop)
     } else {
-        send!(cx, elbv2.remove_tags().resource_arns(&*resource.id).tag_keys(change.key)).map(drop)
+        send!(client, elbv2.remove_tags().resource_arns(&*resource.id).tag_keys(change.key)).map(drop)
     }
 }
 

@@ -1,9 +1,9 @@
 //! IAM's kinds, whose listings have no tags, and the scan that reads them.
 
 /// `pages!` for IAM, whose token is a marker.
-macro_rules! marked {
-    ($cx:expr, $operation:ident() $(.$setter:ident($value:expr))*, $field:ident) => {
-        pages!($cx, iam.$operation() $(.$setter($value))*, set_marker(marker), |page| page.$field)
+macro_rules! iam_pages {
+    ($client:expr, $operation:ident() $(.$setter:ident($value:expr))*, $field:ident) => {
+        pages!($client, iam.$operation() $(.$setter($value))*, set_marker(marker), |page| page.$field)
     };
 }
 
@@ -19,9 +19,9 @@ use std::sync::Mutex;
 use aws_sdk_iam::types::{EntityType, Tag};
 use tagsweep_api::Problem;
 
-use crate::cache::read_in_batches;
 use crate::handler::prelude::*;
-use crate::handler::{Retag, built, tag_map};
+use crate::handler::{TagChange, built, tag_map};
+use crate::tag_cache::read_in_batches;
 
 pub const SERVICE: &str = "IAM";
 const IN_USE: &[&str] = &["DeleteConflict"];
@@ -30,14 +30,19 @@ const WORTH_BULK: usize = 20;
 
 /// The kinds that have been read in bulk, or tried to be.
 #[derive(Default)]
-pub struct Scans(Mutex<HashSet<EntityType>>);
+pub struct BulkReads(Mutex<HashSet<EntityType>>);
 
 fn tags(tags: Option<Vec<Tag>>) -> Tags {
     tag_map(tags.into_iter().flatten().map(|tag| (tag.key, tag.value)))
 }
 
 /// Reads the tags of each entity that is not known yet.
-async fn with_tags<F>(cx: &Cx, ask: Ask<'_>, listed: Vec<Resource>, read: impl Fn(Batch) -> F) -> Result<Vec<Resource>>
+async fn with_tags<F>(
+    client: &RegionClient,
+    query: Query<'_>,
+    listed: Vec<Resource>,
+    read: impl Fn(Batch) -> F,
+) -> Result<Vec<Resource>>
 where
     F: Future<Output = Result<Option<Vec<Tag>>>>,
 {
@@ -45,18 +50,18 @@ where
         let (id, reply) = (entity.head().id.to_string(), read(entity));
         async move { Ok(vec![(id, tags(reply.await?))]) }
     };
-    read_in_batches(cx, ask, listed, 1, read_one).await
+    read_in_batches(client, query, listed, 1, read_one).await
 }
 
 /// Where most of a large account's are unknown, learns the tags of all roles or users. If that fails they are read singly.
-async fn scan(cx: &Cx, ask: Ask<'_>, kind: EntityType, listed: &[Resource]) {
-    let first = cx.session.scans.0.lock().expect("no holder panics").insert(kind.clone());
-    let unknown = listed.iter().filter(|entity| !cx.session.tags.knows(entity)).count();
+async fn read_tags_in_bulk(client: &RegionClient, query: Query<'_>, kind: EntityType, listed: &[Resource]) {
+    let first = client.session.bulk_reads.0.lock().expect("no holder panics").insert(kind.clone());
+    let unknown = listed.iter().filter(|entity| !client.session.tags.knows(entity)).count();
     if unknown <= WORTH_BULK || !(first || unknown * 2 > listed.len()) {
         return;
     }
     let details = pages!(
-        cx,
+        client,
         iam.get_account_authorization_details().filter(kind.clone()).max_items(1000),
         set_marker(marker),
         |page| {
@@ -68,7 +73,7 @@ async fn scan(cx: &Cx, ask: Ask<'_>, kind: EntityType, listed: &[Resource]) {
     let mut by_id: HashMap<_, _> = details.unwrap_or_default().into_iter().collect();
     for entity in listed {
         if let Some(tags) = entity.handle::<String>().and_then(|id| by_id.remove(id)) {
-            cx.session.tags.remember(entity.clone(), Ok(tags), ask);
+            client.session.tags.remember(entity.clone(), Ok(tags), query);
         }
     }
 }
@@ -80,23 +85,23 @@ fn unless_caller(entity: Resource, is_caller: bool) -> Resource {
     if is_caller { entity.obstructed(problem) } else { entity }
 }
 
-pub async fn retag(cx: &Cx, entity: &Resource, change: Retag<'_>) -> Result {
+pub async fn change_tag(client: &RegionClient, entity: &Resource, change: TagChange<'_>) -> Result {
     macro_rules! by {
         ($tag:ident, $untag:ident, $setter:ident($value:expr)) => {
             if change.add {
                 let tag = built(Tag::builder().key(change.key).value(change.value).build());
-                send!(cx, iam.$tag().$setter($value).tags(tag)).map(drop)
+                send!(client, iam.$tag().$setter($value).tags(tag)).map(drop)
             } else {
-                send!(cx, iam.$untag().$setter($value).tag_keys(change.key)).map(drop)
+                send!(client, iam.$untag().$setter($value).tag_keys(change.key)).map(drop)
             }
         };
     }
     let (name, arn) = (entity.name.as_str(), &*entity.id);
     match entity.kind {
-        kind if *kind == role::SPEC.kind => by!(tag_role, untag_role, role_name(name)),
-        kind if *kind == user::SPEC.kind => by!(tag_user, untag_user, user_name(name)),
-        kind if *kind == policy::SPEC.kind => by!(tag_policy, untag_policy, policy_arn(arn)),
-        kind if *kind == profile::SPEC.kind => {
+        kind if *kind == role::TYPE.kind => by!(tag_role, untag_role, role_name(name)),
+        kind if *kind == user::TYPE.kind => by!(tag_user, untag_user, user_name(name)),
+        kind if *kind == policy::TYPE.kind => by!(tag_policy, untag_policy, policy_arn(arn)),
+        kind if *kind == profile::TYPE.kind => {
             by!(tag_instance_profile, untag_instance_profile, instance_profile_name(name))
         }
         _ => by!(tag_open_id_connect_provider, untag_open_id_connect_provider, open_id_connect_provider_arn(arn)),

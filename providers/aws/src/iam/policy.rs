@@ -10,8 +10,9 @@ use crate::handler::prelude::*;
 
 pub struct Policy;
 
-pub static SPEC: Spec =
-    Spec::rare(Kind::new("policy", SERVICE, Class::Identity), "iam:policy").in_use(IN_USE).gone(&["NoSuchEntity"]);
+pub static TYPE: ResourceType = ResourceType::rare(Kind::new("policy", SERVICE, Class::Identity), "iam:policy")
+    .in_use_codes(IN_USE)
+    .gone_codes(&["NoSuchEntity"]);
 
 /// The roles and users that have it, by kind and name.
 #[derive(PartialEq)]
@@ -19,49 +20,51 @@ struct Holders(Vec<(&'static str, String)>);
 
 #[async_trait]
 impl Handler for Policy {
-    fn spec(&self) -> &'static Spec {
-        &SPEC
+    fn resource_type(&self) -> &'static ResourceType {
+        &TYPE
     }
 
-    async fn list(&self, cx: &Cx, ask: Ask<'_>) -> Result<Vec<Resource>> {
-        let listed = marked!(cx, list_policies().scope(PolicyScopeType::Local).max_items(1000), policies)?;
+    async fn list(&self, client: &RegionClient, query: Query<'_>) -> Result<Vec<Resource>> {
+        let listed = iam_pages!(client, list_policies().scope(PolicyScopeType::Local).max_items(1000), policies)?;
         let listed = listed.into_iter().map(|policy| {
-            let made = Resource::new(&SPEC.kind, text(policy.arn)).named(text(policy.policy_name));
-            made.created(time(policy.create_date)).with_handle(text(policy.policy_id))
+            let resource = Resource::new(&TYPE.kind, text(policy.arn)).named(text(policy.policy_name));
+            resource.created(time(policy.create_date)).with_handle(text(policy.policy_id))
         });
         let read = |one: Batch| async move {
-            Ok(send!(cx, iam.get_policy().policy_arn(&*one.head().id))?.policy.and_then(|p| p.tags))
+            Ok(send!(client, iam.get_policy().policy_arn(&*one.head().id))?.policy.and_then(|p| p.tags))
         };
-        let policies = with_tags(cx, ask, listed.collect(), read).await?;
-        each(
-            policies,
-            |policy| async move { if ask.wants(&policy) { with_holders(cx, policy).await } else { Ok(policy) } },
-        )
+        let policies = with_tags(client, query, listed.collect(), read).await?;
+        each(policies, |policy| async move {
+            if query.wants(&policy) { with_holders(client, policy).await } else { Ok(policy) }
+        })
         .await
     }
 
-    fn relate(&self, scope: &mut Listed) {
-        let entities = scope.of(&role::SPEC).chain(scope.of(&user::SPEC));
+    fn relate(&self, scope: &mut ScopeListing) {
+        let entities = scope.of(&role::TYPE).chain(scope.of(&user::TYPE));
         let arns: HashMap<_, _> = entities.map(|e| ((e.kind.name, e.name.clone()), e.id.to_string())).collect();
         scope
-            .link_back(&SPEC, Uses, |Holders(all)| all.iter().filter_map(|holder| arns.get(holder).cloned()).collect());
+            .link_back(&TYPE, Uses, |Holders(all)| all.iter().filter_map(|holder| arns.get(holder).cloned()).collect());
     }
 
-    async fn delete(&self, cx: &Deleter<'_>, policy: &Resource) -> Result<Outcome> {
+    async fn delete(&self, client: &DeleteClient<'_>, policy: &Resource) -> Result<Outcome> {
         let arn = &*policy.id;
-        for version in marked!(cx, list_policy_versions().policy_arn(arn), versions)? {
+        for version in iam_pages!(client, list_policy_versions().policy_arn(arn), versions)? {
             if !version.is_default_version {
-                or_missing(send!(cx, iam.delete_policy_version().policy_arn(arn).set_version_id(version.version_id)))?;
+                or_missing(send!(
+                    client,
+                    iam.delete_policy_version().policy_arn(arn).set_version_id(version.version_id)
+                ))?;
             }
         }
-        send!(cx, iam.delete_policy().policy_arn(arn)).map(done)
+        send!(client, iam.delete_policy().policy_arn(arn)).map(done)
     }
 }
 
-async fn with_holders(cx: &Cx, mut policy: Resource) -> Result<Resource> {
-    let holders = pages!(cx, iam.list_entities_for_policy().policy_arn(&*policy.id), set_marker(marker), |page| {
-        let roles = page.policy_roles.into_iter().flatten().map(|r| (role::SPEC.kind.name, text(r.role_name)));
-        let users = page.policy_users.into_iter().flatten().map(|u| (user::SPEC.kind.name, text(u.user_name)));
+async fn with_holders(client: &RegionClient, mut policy: Resource) -> Result<Resource> {
+    let holders = pages!(client, iam.list_entities_for_policy().policy_arn(&*policy.id), set_marker(marker), |page| {
+        let roles = page.policy_roles.into_iter().flatten().map(|r| (role::TYPE.kind.name, text(r.role_name)));
+        let users = page.policy_users.into_iter().flatten().map(|u| (user::TYPE.kind.name, text(u.user_name)));
         let groups = page.policy_groups.into_iter().flatten().map(|g| ("group", text(g.group_name)));
         roles.chain(users).chain(groups).collect::<Vec<_>>()
     });

@@ -5,38 +5,43 @@ use crate::handler::prelude::*;
 
 pub struct Profile;
 
-pub static SPEC: Spec = Spec::common(Kind::new("instance-profile", SERVICE, Class::Profile), "iam:instance-profile")
-    .in_use(IN_USE)
-    .gone(&["NoSuchEntity"]);
+pub static TYPE: ResourceType =
+    ResourceType::common(Kind::new("instance-profile", SERVICE, Class::Profile), "iam:instance-profile")
+        .in_use_codes(IN_USE)
+        .gone_codes(&["NoSuchEntity"]);
 
 #[async_trait]
 impl Handler for Profile {
-    fn spec(&self) -> &'static Spec {
-        &SPEC
+    fn resource_type(&self) -> &'static ResourceType {
+        &TYPE
     }
 
-    async fn list(&self, cx: &Cx, ask: Ask<'_>) -> Result<Vec<Resource>> {
-        let listed =
-            marked!(cx, list_instance_profiles().max_items(1000), instance_profiles)?.into_iter().map(|profile| {
-                Resource::new(&SPEC.kind, profile.arn)
+    async fn list(&self, client: &RegionClient, query: Query<'_>) -> Result<Vec<Resource>> {
+        let listed = iam_pages!(client, list_instance_profiles().max_items(1000), instance_profiles)?.into_iter().map(
+            |profile| {
+                Resource::new(&TYPE.kind, profile.arn)
                     .named(profile.instance_profile_name)
                     .created(time(profile.create_date))
                     .link(Uses, profile.roles.iter().map(|role| &role.arn))
                     .with_handle(profile.instance_profile_id)
-            });
+            },
+        );
         let read = |one: Batch| async move {
-            let reply = send!(cx, iam.get_instance_profile().instance_profile_name(&one.head().name))?;
+            let reply = send!(client, iam.get_instance_profile().instance_profile_name(&one.head().name))?;
             Ok(reply.instance_profile.and_then(|profile| profile.tags))
         };
-        with_tags(cx, ask, listed.collect(), read).await
+        with_tags(client, query, listed.collect(), read).await
     }
 
-    async fn delete(&self, cx: &Deleter<'_>, profile: &Resource) -> Result<Outcome> {
+    async fn delete(&self, client: &DeleteClient<'_>, profile: &Resource) -> Result<Outcome> {
         let name = profile.name.as_str();
         for arn in profile.linked(Uses) {
             let role = arn.rsplit('/').next().unwrap_or_default();
-            or_missing(send!(cx, iam.remove_role_from_instance_profile().instance_profile_name(name).role_name(role)))?;
+            or_missing(send!(
+                client,
+                iam.remove_role_from_instance_profile().instance_profile_name(name).role_name(role)
+            ))?;
         }
-        send!(cx, iam.delete_instance_profile().instance_profile_name(name)).map(done)
+        send!(client, iam.delete_instance_profile().instance_profile_name(name)).map(done)
     }
 }

@@ -5,39 +5,39 @@ pub mod zone;
 
 use aws_sdk_route53::types::{ResourceRecordSet, Tag, TagResourceType};
 
-use crate::handler::Retag;
+use crate::handler::TagChange;
 use crate::handler::prelude::*;
 
 pub const SERVICE: &str = "Route 53";
 
 /// What a call about a zone or record needs beyond its id.
 #[derive(PartialEq)]
-struct Place {
+struct DnsDetails {
     other_account: bool,
     /// A record is deleted by sending it back exactly as it was listed.
     set: Option<ResourceRecordSet>,
 }
 
 pub fn in_other_account(zone: Resource) -> Resource {
-    zone.with_handle(Place { other_account: true, set: None })
+    zone.with_handle(DnsDetails { other_account: true, set: None })
 }
 
 pub fn is_in_other_account(resource: &Resource) -> bool {
-    resource.handle::<Place>().is_some_and(|place| place.other_account)
+    resource.handle::<DnsDetails>().is_some_and(|place| place.other_account)
 }
 
 /// Other escapes stay as they are, so that an escaped dot is never taken for the end of a label.
-fn plain(name: &str) -> String {
+fn normalized(name: &str) -> String {
     name.trim_end_matches('.').to_lowercase().replace("\\052", "*")
 }
 
-pub async fn retag(cx: &Cx, zone: &Resource, change: Retag<'_>) -> Result {
+pub async fn change_tag(client: &RegionClient, zone: &Resource, change: TagChange<'_>) -> Result {
     let (added, removed) = match change.add {
         true => (Some(vec![Tag::builder().key(change.key).value(change.value).build()]), None),
         false => (None, Some(vec![change.key.to_owned()])),
     };
     send!(
-        cx,
+        client,
         route53
             .change_tags_for_resource()
             .resource_type(TagResourceType::Hostedzone)

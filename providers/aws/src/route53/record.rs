@@ -7,16 +7,17 @@ use aws_sdk_route53::types::{Change, ChangeAction, ChangeBatch, ResourceRecordSe
 use tagsweep_api::{Detail, Id, Problem, is_under};
 use tagsweep_kit::paging::Cursor;
 
-use super::{Place, SERVICE, is_in_other_account, plain};
+use super::{DnsDetails, SERVICE, is_in_other_account, normalized};
 use crate::handler::built;
 use crate::handler::prelude::*;
 use crate::{call, elb};
 
 pub struct Record;
 
-static SPEC: Spec = Spec::common(Kind::new("record", SERVICE, Class::Dns).in_batches_of(500).untaggable(), "")
-    .gone(&["NoSuchHostedZone"])
-    .not_indexed();
+static TYPE: ResourceType =
+    ResourceType::common(Kind::new("record", SERVICE, Class::Dns).in_batches_of(500).untaggable(), "")
+        .gone_codes(&["NoSuchHostedZone"])
+        .not_indexed();
 
 /// Route 53's limits on one request.
 const MOST_VALUES: usize = 1000;
@@ -24,20 +25,22 @@ const MOST_CHARACTERS: usize = 32_000;
 
 #[async_trait]
 impl Handler for Record {
-    fn spec(&self) -> &'static Spec {
-        &SPEC
+    fn resource_type(&self) -> &'static ResourceType {
+        &TYPE
     }
 
-    async fn delete_batch(&self, cx: &Deleter<'_>, batch: &Batch) -> Vec<Outcome> {
-        let zone = batch.head().batch_key.clone().expect("`make` made the record");
+    async fn delete_batch(&self, client: &DeleteClient<'_>, batch: &Batch) -> Vec<Outcome> {
+        let zone = batch.head().batch_key.clone().expect("`to_resource` made the record");
         let mut outcomes = HashMap::new();
         let mut pieces = within_limits(batch);
         while let Some(piece) = pieces.pop() {
-            let settled = match remove(cx, &zone, &piece).await {
-                Err(fault) if fault.is(&["InvalidChangeBatch"]) => match sort_out(cx, &zone, &piece).await {
-                    Ok(settled) if settled.is_empty() && piece.len() == 1 => Err(fault),
-                    other => other,
-                },
+            let settled = match remove(client, &zone, &piece).await {
+                Err(fault) if fault.has_code(&["InvalidChangeBatch"]) => {
+                    match settle_by_listing(client, &zone, &piece).await {
+                        Ok(settled) if settled.is_empty() && piece.len() == 1 => Err(fault),
+                        other => other,
+                    }
+                }
                 result => result.map(|()| piece.iter().map(|record| (record.id.clone(), Outcome::Done)).collect()),
             };
             match settled {
@@ -46,7 +49,7 @@ impl Handler for Record {
                     pieces.extend(Batch::new(piece.iter().filter(|r| !settled.contains_key(&r.id)).cloned().collect()));
                     outcomes.extend(settled);
                 }
-                Err(fault) => outcomes.extend(piece.iter().map(|record| (record.id.clone(), fault.outcome(&SPEC)))),
+                Err(fault) => outcomes.extend(piece.iter().map(|record| (record.id.clone(), fault.outcome(&TYPE)))),
             }
         }
         batch.iter().map(|record| outcomes.remove(&record.id).expect("every piece was settled")).collect()
@@ -54,7 +57,7 @@ impl Handler for Record {
 }
 
 fn set(record: &Resource) -> &ResourceRecordSet {
-    record.handle::<Place>().and_then(|place| place.set.as_ref()).expect("`make` made the record")
+    record.handle::<DnsDetails>().and_then(|place| place.set.as_ref()).expect("`to_resource` made the record")
 }
 
 fn within_limits(batch: &Batch) -> Vec<Batch> {
@@ -72,21 +75,22 @@ fn within_limits(batch: &Batch) -> Vec<Batch> {
     pieces.into_iter().chain(Batch::new(piece)).collect()
 }
 
-async fn remove(cx: &Cx, zone: &str, records: &Batch) -> Result {
+async fn remove(client: &RegionClient, zone: &str, records: &Batch) -> Result {
     let change = |record: &Arc<Resource>| {
         Change::builder().action(ChangeAction::Delete).resource_record_set(set(record).clone())
     };
     let changes = ChangeBatch::builder().set_changes(Some(records.iter().map(|r| built(change(r).build())).collect()));
-    send!(cx, route53.change_resource_record_sets().hosted_zone_id(zone).change_batch(built(changes.build()))).map(drop)
+    send!(client, route53.change_resource_record_sets().hosted_zone_id(zone).change_batch(built(changes.build())))
+        .map(drop)
 }
 
 /// One missing or changed record fails a whole batch. This lists again, and settles those.
-async fn sort_out(cx: &Cx, zone: &str, records: &Batch) -> Result<HashMap<Id, Outcome>> {
+async fn settle_by_listing(client: &RegionClient, zone: &str, records: &Batch) -> Result<HashMap<Id, Outcome>> {
     let mut common = records.head().name.as_str();
     while !records.iter().all(|record| is_under(&record.name, common)) && !common.is_empty() {
         common = common.split_once('.').map_or("", |(_, parent)| parent);
     }
-    let now = read(cx, zone, Some(common).filter(|name| !name.is_empty())).await?;
+    let now = read(client, zone, Some(common).filter(|name| !name.is_empty())).await?;
     let now: HashMap<_, _> = now.into_iter().map(|set| (id(zone, &set), set)).collect();
     let settled = records.iter().filter_map(|record| match now.get(&record.id) {
         None => Some((record.id.clone(), Outcome::Done)),
@@ -113,16 +117,17 @@ struct PageStart {
 }
 
 /// The record sets at and under a name, or all. A zone that is gone has none.
-async fn read(cx: &Cx, zone: &str, under: Option<&str>) -> Result<Vec<ResourceRecordSet>> {
-    let is_wanted = |name: &str| under.is_none_or(|under| is_under(&plain(name), under));
-    let is_past = |name: &str| !is_wanted(name) && under.is_some_and(|under| reversed(&plain(name)) > reversed(under));
+async fn read(client: &RegionClient, zone: &str, under: Option<&str>) -> Result<Vec<ResourceRecordSet>> {
+    let is_wanted = |name: &str| under.is_none_or(|under| is_under(&normalized(name), under));
+    let is_past =
+        |name: &str| !is_wanted(name) && under.is_some_and(|under| reversed(&normalized(name)) > reversed(under));
     let first_name = under.map(|name| name.replace('*', "\\052"));
     let mut cursor = Cursor::starting_at(PageStart { name: first_name, record_type: None, identifier: None });
     let mut sets = Vec::new();
     loop {
         let start = cursor.position();
         let reply = send!(
-            cx,
+            client,
             route53
                 .list_resource_record_sets()
                 .hosted_zone_id(zone)
@@ -148,30 +153,30 @@ async fn read(cx: &Cx, zone: &str, under: Option<&str>) -> Result<Vec<ResourceRe
 }
 
 /// The records at and under a name, or all, without the zone's own SOA and NS records, which cannot be deleted.
-pub async fn list(cx: &Cx, zone: &Resource, under: Option<&str>) -> Result<Vec<Resource>> {
+pub async fn list(client: &RegionClient, zone: &Resource, under: Option<&str>) -> Result<Vec<Resource>> {
     let is_the_zones_own =
-        |set: &ResourceRecordSet| matches!(set.r#type, RrType::Soa | RrType::Ns) && plain(&set.name) == zone.name;
-    Ok(read(cx, &zone.id, under)
+        |set: &ResourceRecordSet| matches!(set.r#type, RrType::Soa | RrType::Ns) && normalized(&set.name) == zone.name;
+    Ok(read(client, &zone.id, under)
         .await?
         .into_iter()
         .filter(|set| !is_the_zones_own(set))
-        .map(|set| make(zone, set))
+        .map(|set| to_resource(zone, set))
         .collect())
 }
 
 fn id(zone: &str, set: &ResourceRecordSet) -> Id {
     let identifier = set.set_identifier().map(|identifier| format!("/{identifier}")).unwrap_or_default();
-    format!("{zone}/{}/{}{identifier}", plain(&set.name), set.r#type).into()
+    format!("{zone}/{}/{}{identifier}", normalized(&set.name), set.r#type).into()
 }
 
-fn make(zone: &Resource, set: ResourceRecordSet) -> Resource {
+fn to_resource(zone: &Resource, set: ResourceRecordSet) -> Resource {
     let values = set.resource_records().iter().map(|value| value.value());
     let targets = set.alias_target().map(|alias| alias.dns_name()).into_iter().chain(values).map(elb::host).collect();
     let detail = Detail::Record { record_type: set.r#type.to_string(), targets };
-    let made = Resource::new(&SPEC.kind, id(&zone.id, &set))
-        .named(plain(&set.name))
+    let resource = Resource::new(&TYPE.kind, id(&zone.id, &set))
+        .named(normalized(&set.name))
         .link(PartOf, [&zone.id])
         .link(Uses, [&zone.id]);
-    let made = made.with_handle(Place { other_account: is_in_other_account(zone), set: Some(set) });
-    Resource { detail, batch_key: Some(zone.id.clone()), ..made }
+    let resource = resource.with_handle(DnsDetails { other_account: is_in_other_account(zone), set: Some(set) });
+    Resource { detail, batch_key: Some(zone.id.clone()), ..resource }
 }

@@ -3,30 +3,33 @@
 use aws_sdk_route53::types::{HostedZone, ResourceTagSet, TagResourceType};
 use tagsweep_api::{Detail, Problem};
 
-use super::{SERVICE, plain};
-use crate::cache::read_in_batches;
+use super::{SERVICE, normalized};
 use crate::handler::prelude::*;
 use crate::handler::tag_map;
+use crate::tag_cache::read_in_batches;
 
 pub struct Zone;
 
-static SPEC: Spec = Spec::common(Kind::new("zone", SERVICE, Class::Dns), "route53:hostedzone")
-    .in_use(&["HostedZoneNotEmpty"])
-    .gone(&["NoSuchHostedZone"]);
+static TYPE: ResourceType = ResourceType::common(Kind::new("zone", SERVICE, Class::Dns), "route53:hostedzone")
+    .in_use_codes(&["HostedZoneNotEmpty"])
+    .gone_codes(&["NoSuchHostedZone"]);
 
 #[async_trait]
 impl Handler for Zone {
-    fn spec(&self) -> &'static Spec {
-        &SPEC
+    fn resource_type(&self) -> &'static ResourceType {
+        &TYPE
     }
 
-    async fn list(&self, cx: &Cx, ask: Ask<'_>) -> Result<Vec<Resource>> {
-        let listed = pages!(cx, route53.list_hosted_zones(), set_marker(next_marker), |page| page.hosted_zones)?;
-        read_in_batches(cx, ask, listed.into_iter().map(make).collect(), 10, |zones| read_tags(cx, zones)).await
+    async fn list(&self, client: &RegionClient, query: Query<'_>) -> Result<Vec<Resource>> {
+        let listed = pages!(client, route53.list_hosted_zones(), set_marker(next_marker), |page| page.hosted_zones)?;
+        read_in_batches(client, query, listed.into_iter().map(to_resource).collect(), 10, |zones| {
+            read_tags(client, zones)
+        })
+        .await
     }
 
-    async fn delete(&self, cx: &Deleter<'_>, zone: &Resource) -> Result<Outcome> {
-        send!(cx, route53.delete_hosted_zone().id(&*zone.id)).map(done)
+    async fn delete(&self, client: &DeleteClient<'_>, zone: &Resource) -> Result<Outcome> {
+        send!(client, route53.delete_hosted_zone().id(&*zone.id)).map(done)
     }
 }
 
@@ -34,29 +37,30 @@ fn bare(id: &str) -> &str {
     id.rsplit('/').next().unwrap_or(id)
 }
 
-fn make(zone: HostedZone) -> Resource {
+fn to_resource(zone: HostedZone) -> Resource {
     let private = zone.config.is_some_and(|config| config.private_zone);
     let obstacle = zone.linked_service.and_then(|service| service.service_principal).map(|service| {
         Problem::new(Cause::Unsupported, format!("{service} made it, and alone may delete it"))
             .with_remedy("Delete it through that service, then run this command again.")
     });
-    let made = Resource::new(&SPEC.kind, bare(&zone.id)).named(plain(&zone.name));
+    let resource = Resource::new(&TYPE.kind, bare(&zone.id)).named(normalized(&zone.name));
     Resource {
         detail: Detail::Zone { private, reference: zone.caller_reference },
         obstacle: obstacle.map(Box::new),
-        ..made
+        ..resource
     }
 }
 
 /// The call for one zone has a permission of its own, the one that `openshift-install` asks for.
-async fn read_tags(cx: &Cx, zones: Batch) -> Result<Vec<(String, Tags)>> {
+async fn read_tags(client: &RegionClient, zones: Batch) -> Result<Vec<(String, Tags)>> {
     let kind = TagResourceType::Hostedzone;
     let tags = |set: ResourceTagSet| tag_map(set.tags.into_iter().flatten().map(|tag| (tag.key, tag.value)));
     if let [zone] = &*zones {
-        let reply = send!(cx, route53.list_tags_for_resource().resource_type(kind).resource_id(&*zone.id))?;
+        let reply = send!(client, route53.list_tags_for_resource().resource_type(kind).resource_id(&*zone.id))?;
         return Ok(vec![(zone.id.to_string(), reply.resource_tag_set.map(tags).unwrap_or_default())]);
     }
-    let reply = send!(cx, route53.list_tags_for_resources().resource_type(kind).set_resource_ids(Some(zones.ids())))?;
+    let reply =
+        send!(client, route53.list_tags_for_resources().resource_type(kind).set_resource_ids(Some(zones.ids())))?;
     Ok(reply
         .resource_tag_sets
         .into_iter()

@@ -6,16 +6,17 @@ use std::sync::Mutex;
 use tagsweep_api::Listing;
 
 use super::{SERVICE, contents, read_tags};
-use crate::cache::read_in_batches;
 use crate::cloudfront;
-use crate::fault::Sort;
+use crate::fault::Category;
 use crate::handler::prelude::*;
+use crate::tag_cache::read_in_batches;
 
 pub struct Bucket;
 
-pub static SPEC: Spec = Spec::common(Kind { remade: true, ..Kind::new("bucket", SERVICE, Class::Data) }, "s3:bucket")
-    .in_use(&["BucketNotEmpty"])
-    .gone(&["NoSuchBucket"]);
+pub static TYPE: ResourceType =
+    ResourceType::common(Kind { remade: true, ..Kind::new("bucket", SERVICE, Class::Data) }, "s3:bucket")
+        .in_use_codes(&["BucketNotEmpty"])
+        .gone_codes(&["NoSuchBucket"]);
 
 /// What is still unlisted once the tag index has stood in for the list of buckets.
 pub const UNINDEXED: &str = "buckets that the tag index does not list";
@@ -30,18 +31,18 @@ pub struct Regions(Mutex<HashMap<String, Option<String>>>);
 
 #[async_trait]
 impl Handler for Bucket {
-    fn spec(&self) -> &'static Spec {
-        &SPEC
+    fn resource_type(&self) -> &'static ResourceType {
+        &TYPE
     }
 
-    async fn list(&self, cx: &Cx, ask: Ask<'_>) -> Result<Vec<Resource>> {
-        if let Ask::These(batch) = ask {
-            let unread = batch.iter().map(|bucket| make(cx, &bucket.name).created(bucket.created));
-            return with_tags(cx, ask, unread.collect()).await;
+    async fn list(&self, client: &RegionClient, query: Query<'_>) -> Result<Vec<Resource>> {
+        if let Query::Only(batch) = query {
+            let unread = batch.iter().map(|bucket| to_resource(client, &bucket.name).created(bucket.created));
+            return with_tags(client, query, unread.collect()).await;
         }
         let listed = pages!(
-            cx,
-            s3_standard.list_buckets().bucket_region(&*cx.region).max_buckets(10_000),
+            client,
+            s3_standard.list_buckets().bucket_region(&*client.region).max_buckets(10_000),
             set_continuation_token(continuation_token),
             |page| page.buckets
         )?;
@@ -49,80 +50,80 @@ impl Handler for Bucket {
             let name = text(bucket.name);
             let region = match bucket.bucket_region {
                 Some(region) => Some(region),
-                None => locate(cx, &name).await?,
+                None => locate(client, &name).await?,
             };
-            let made = make(cx, &name).created(time(bucket.creation_date));
-            Ok(region.is_none_or(|region| region == *cx.region).then_some(made))
+            let resource = to_resource(client, &name).created(time(bucket.creation_date));
+            Ok(region.is_none_or(|region| region == *client.region).then_some(resource))
         });
-        with_tags(cx, ask, here.await?.into_iter().flatten().collect()).await
+        with_tags(client, query, here.await?.into_iter().flatten().collect()).await
     }
 
-    async fn delete(&self, cx: &Deleter<'_>, bucket: &Resource) -> Result<Outcome> {
-        let (name, owner) = (&*bucket.name, cx.session.account());
-        match send!(cx, s3.delete_bucket().bucket(name).expected_bucket_owner(owner)) {
-            Err(fault) if fault.is(SPEC.in_use) => {
-                contents::empty(cx, name).await?;
-                send!(cx, s3.delete_bucket().bucket(name).expected_bucket_owner(owner)).map(done)
+    async fn delete(&self, client: &DeleteClient<'_>, bucket: &Resource) -> Result<Outcome> {
+        let (name, owner) = (&*bucket.name, client.session.account());
+        match send!(client, s3.delete_bucket().bucket(name).expected_bucket_owner(owner)) {
+            Err(fault) if fault.has_code(TYPE.in_use_codes) => {
+                contents::empty(client, name).await?;
+                send!(client, s3.delete_bucket().bucket(name).expected_bucket_owner(owner)).map(done)
             }
             result => result.map(done),
         }
     }
 }
 
-fn make(cx: &Cx, name: &str) -> Resource {
-    Resource::new(&SPEC.kind, id(cx, name)).named(name)
+fn to_resource(client: &RegionClient, name: &str) -> Resource {
+    Resource::new(&TYPE.kind, id(client, name)).named(name)
 }
 
 /// A bucket's id is its name, or its ARN if it is named after another resource's id.
-pub fn id(cx: &Cx, name: &str) -> String {
+pub fn id(client: &RegionClient, name: &str) -> String {
     let is_an_id = name.rsplit_once('-').is_some_and(|(prefix, digits)| {
         let is_serial = [8, 17].contains(&digits.len()) && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
         is_serial && ID_PREFIXES.split_whitespace().any(|known| known == prefix)
     });
-    if is_an_id { format!("arn:{}:s3:::{name}", cx.session.partition.name) } else { name.to_owned() }
+    if is_an_id { format!("arn:{}:s3:::{name}", client.session.partition.name) } else { name.to_owned() }
 }
 
 /// `None` when it will not say; reading its tags then shows whether it is here.
-async fn locate(cx: &Cx, name: &str) -> Result<Option<String>> {
-    if let Some(known) = cx.session.bucket_regions.0.lock().expect("no holder panics").get(name) {
+async fn locate(client: &RegionClient, name: &str) -> Result<Option<String>> {
+    if let Some(known) = client.session.bucket_regions.0.lock().expect("no holder panics").get(name) {
         return Ok(known.clone());
     }
-    let region = match send!(cx, s3.get_bucket_location().bucket(name)) {
+    let region = match send!(client, s3.get_bucket_location().bucket(name)) {
         Ok(reply) => Some(match reply.location_constraint().map(|constraint| constraint.as_str()) {
-            None | Some("") => cx.session.partition.iam_region.to_owned(),
+            None | Some("") => client.session.partition.iam_region.to_owned(),
             Some("EU") => "eu-west-1".to_owned(),
             Some(region) => region.to_owned(),
         }),
         Err(fault) if fault.concerns_an_item() => None,
         Err(fault) => return Err(fault),
     };
-    cx.session.bucket_regions.0.lock().expect("no holder panics").insert(name.to_owned(), region.clone());
+    client.session.bucket_regions.0.lock().expect("no holder panics").insert(name.to_owned(), region.clone());
     Ok(region)
 }
 
-async fn with_tags(cx: &Cx, ask: Ask<'_>, buckets: Vec<Resource>) -> Result<Vec<Resource>> {
+async fn with_tags(client: &RegionClient, query: Query<'_>, buckets: Vec<Resource>) -> Result<Vec<Resource>> {
     let read = |one: Batch| async move {
-        match read_tags(cx, &one.head().name).await {
+        match read_tags(client, &one.head().name).await {
             // It is another region's.
-            Err(fault) if fault.is(&["PermanentRedirect"]) => {
-                Err(Fault { code: "NoSuchBucket".into(), sort: Sort::Refused, ..fault })
+            Err(fault) if fault.has_code(&["PermanentRedirect"]) => {
+                Err(Fault { code: "NoSuchBucket".into(), category: Category::Refused, ..fault })
             }
             read => Ok(vec![(one.head().id.to_string(), read?)]),
         }
     };
-    let mut buckets = read_in_batches(cx, ask, buckets, 1, read).await?;
-    cloudfront::mark_origins(cx, buckets.iter_mut().filter(|bucket| ask.wants(bucket)).collect()).await;
+    let mut buckets = read_in_batches(client, query, buckets, 1, read).await?;
+    cloudfront::mark_origins(client, buckets.iter_mut().filter(|bucket| query.wants(bucket)).collect()).await;
     Ok(buckets)
 }
 
 /// `openshift-install` finds buckets through the tag index, so its permissions need not include listing them.
-pub async fn fall_back(cx: &Cx, search: &Search, hinted: Vec<String>, listing: &mut Listing) {
-    let is_denied = |gap: &tagsweep_api::Gap| gap.what == SPEC.kind.name && gap.problem.cause == Cause::Denied;
+pub async fn fall_back(client: &RegionClient, search: &Search, hinted: Vec<String>, listing: &mut Listing) {
+    let is_denied = |gap: &tagsweep_api::Gap| gap.what == TYPE.kind.name && gap.problem.cause == Cause::Denied;
     let Some(at) = listing.gaps.iter().position(is_denied) else { return };
     // With no creation time to tell a ghost by, the tags are read anew each time.
-    hinted.iter().for_each(|name| cx.session.tags.forget(&id(cx, name)));
-    let buckets = hinted.iter().map(|name| make(cx, name));
-    if let Ok(found) = with_tags(cx, Ask::All(search), buckets.collect()).await {
+    hinted.iter().for_each(|name| client.session.tags.forget(&id(client, name)));
+    let buckets = hinted.iter().map(|name| to_resource(client, name));
+    if let Ok(found) = with_tags(client, Query::All(search), buckets.collect()).await {
         listing.resources.extend(found);
         listing.gaps[at].what = UNINDEXED;
         listing.gaps[at].essential = false;

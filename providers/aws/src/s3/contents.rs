@@ -10,7 +10,7 @@ use tagsweep_kit::paging::Cursor;
 use tokio::time::{Instant, sleep_until};
 
 use crate::call;
-use crate::fault::Sort;
+use crate::fault::Category;
 use crate::handler::built;
 use crate::handler::prelude::*;
 
@@ -30,16 +30,16 @@ struct Marker {
     id: Option<String>,
 }
 
-pub async fn empty(cx: &Cx, bucket: &str) -> Result {
-    match abort_uploads(cx, bucket).await {
+pub async fn empty(client: &RegionClient, bucket: &str) -> Result {
+    match abort_uploads(client, bucket).await {
         // Open uploads seldom block a bucket's delete, and `openshift-install` has no permission for them.
-        Err(fault) if fault.sort != Sort::Denied => return Err(fault),
+        Err(fault) if fault.category != Category::Denied => return Err(fault),
         _ => {}
     }
     let mut result = Ok(());
     for _ in 0..PASSES {
-        result = pass(cx, bucket).await;
-        if !result.as_ref().is_err_and(|fault| matches!(fault.sort, Sort::Throttled | Sort::Transient)) {
+        result = pass(client, bucket).await;
+        if !result.as_ref().is_err_and(|fault| matches!(fault.category, Category::Throttled | Category::Transient)) {
             break;
         }
     }
@@ -47,7 +47,7 @@ pub async fn empty(cx: &Cx, bucket: &str) -> Result {
 }
 
 /// Lists and deletes at once. A key that cannot be deleted does not stop the others, but a refused call does.
-async fn pass(cx: &Cx, bucket: &str) -> Result {
+async fn pass(client: &RegionClient, bucket: &str) -> Result {
     let (sender, pages) = mpsc::channel(0);
     let deleting = async {
         let mut turn = Instant::now();
@@ -57,7 +57,7 @@ async fn pass(cx: &Cx, bucket: &str) -> Result {
                 turn = start + Duration::from_secs_f64(page.len() as f64 / KEYS_A_SECOND);
                 async move {
                     sleep_until(start).await;
-                    remove(cx, bucket, page).await
+                    remove(client, bucket, page).await
                 }
             })
             .buffer_unordered(IN_FLIGHT);
@@ -67,20 +67,20 @@ async fn pass(cx: &Cx, bucket: &str) -> Result {
         }
         failure.map_or(Ok(()), Err)
     };
-    let (listed, deleted) = join(list(cx, bucket, sender), deleting).await;
+    let (listed, deleted) = join(list(client, bucket, sender), deleting).await;
     listed.and(deleted)
 }
 
-async fn list(cx: &Cx, bucket: &str, mut pages: mpsc::Sender<Page>) -> Result {
+async fn list(client: &RegionClient, bucket: &str, mut pages: mpsc::Sender<Page>) -> Result {
     let mut cursor = Cursor::starting_at(Marker::default());
     let mut held_back = Page::new();
     loop {
         let start = cursor.position();
         let reply = send!(
-            cx,
+            client,
             s3.list_object_versions()
                 .bucket(bucket)
-                .expected_bucket_owner(cx.session.account())
+                .expected_bucket_owner(client.session.account())
                 .encoding_type(EncodingType::Url)
                 .set_key_marker(start.key)
                 .set_version_id_marker(start.id)
@@ -113,13 +113,12 @@ fn decode(key: String, encoded: bool) -> String {
 }
 
 /// Returns the first failure of a single key.
-async fn remove(cx: &Cx, bucket: &str, page: Page) -> Result<Option<Fault>> {
-    let result = remove_as_named(cx, bucket, &page).await;
+async fn remove(client: &RegionClient, bucket: &str, page: Page) -> Result<Option<Fault>> {
+    let result = remove_as_named(client, bucket, &page).await;
     // Naming a version takes a permission that `openshift-install` lacks. A bucket with no versions does not need it.
-    let is_denied =
-        matches!(&result, Err(fault) | Ok(Some(fault)) if fault.sort == Sort::Denied && !is_lock(&fault.message));
+    let is_denied = matches!(&result, Err(fault) | Ok(Some(fault)) if fault.category == Category::Denied && !is_lock(&fault.message));
     if is_denied && page.iter().all(|(_, version)| version.as_deref() == Some("null")) {
-        return remove_as_named(cx, bucket, &page.into_iter().map(|(key, _)| (key, None)).collect()).await;
+        return remove_as_named(client, bucket, &page.into_iter().map(|(key, _)| (key, None)).collect()).await;
     }
     result
 }
@@ -128,15 +127,17 @@ fn is_lock(message: &str) -> bool {
     message.to_lowercase().contains("object lock")
 }
 
-async fn remove_as_named(cx: &Cx, bucket: &str, page: &Page) -> Result<Option<Fault>> {
-    let owner = cx.session.account();
+async fn remove_as_named(client: &RegionClient, bucket: &str, page: &Page) -> Result<Option<Fault>> {
+    let owner = client.session.account();
     // XML cannot carry these characters, so such keys go one by one, in the URL.
     let is_odd = |key: &str| key.chars().any(|c| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'));
     let (odd, ordinary): (Page, Page) = page.iter().cloned().partition(|(key, _)| is_odd(key));
     let mut failure = None;
     for (key, version) in odd {
-        match send!(cx, s3.delete_object().bucket(bucket).expected_bucket_owner(owner).key(key).set_version_id(version))
-        {
+        match send!(
+            client,
+            s3.delete_object().bucket(bucket).expected_bucket_owner(owner).key(key).set_version_id(version)
+        ) {
             Err(fault) if fault.concerns_an_item() => {
                 failure = failure.or(Some(fault).filter(|fault| !fault.is_not_found()))
             }
@@ -148,7 +149,7 @@ async fn remove_as_named(cx: &Cx, bucket: &str, page: &Page) -> Result<Option<Fa
             .iter()
             .map(|(key, version)| built(ObjectIdentifier::builder().key(key).set_version_id(version.clone()).build()));
         let delete = built(Delete::builder().set_objects(Some(objects.collect())).quiet(true).build());
-        let reply = send!(cx, s3.delete_objects().bucket(bucket).expected_bucket_owner(owner).delete(delete))?;
+        let reply = send!(client, s3.delete_objects().bucket(bucket).expected_bucket_owner(owner).delete(delete))?;
         let faults = reply.errors.into_iter().flatten().map(|error| {
             let message = format!("{} (the object {})", text(error.message), text(error.key));
             let fault = Fault::reported("s3:DeleteObjectVersion", &text(error.code), &message);
@@ -160,13 +161,13 @@ async fn remove_as_named(cx: &Cx, bucket: &str, page: &Page) -> Result<Option<Fa
     Ok(failure)
 }
 
-async fn abort_uploads(cx: &Cx, bucket: &str) -> Result {
-    let owner = cx.session.account();
+async fn abort_uploads(client: &RegionClient, bucket: &str) -> Result {
+    let owner = client.session.account();
     let mut cursor = Cursor::starting_at(Marker::default());
     loop {
         let start = cursor.position();
         let reply = send!(
-            cx,
+            client,
             s3.list_multipart_uploads()
                 .bucket(bucket)
                 .expected_bucket_owner(owner)
@@ -178,7 +179,7 @@ async fn abort_uploads(cx: &Cx, bucket: &str) -> Result {
         let aborts = each(reply.uploads.unwrap_or_default(), |upload| async move {
             let key = decode(text(upload.key), encoded);
             or_missing(send!(
-                cx,
+                client,
                 s3.abort_multipart_upload()
                     .bucket(bucket)
                     .expected_bucket_owner(owner)

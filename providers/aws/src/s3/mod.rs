@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use aws_sdk_s3::types::{Tag, Tagging};
 
 use crate::handler::prelude::*;
-use crate::handler::{Retag, built, tag_map};
+use crate::handler::{TagChange, built, tag_map};
 
 pub const SERVICE: &str = "S3";
 
@@ -18,17 +18,17 @@ pub fn bucket_at(host: &str) -> Option<&str> {
     host[service..].contains(".amazonaws.").then(|| &host[..service])
 }
 
-async fn read_tags(cx: &Cx, bucket: &str) -> Result<Tags> {
-    match send!(cx, s3.get_bucket_tagging().bucket(bucket).expected_bucket_owner(cx.session.account())) {
+async fn read_tags(client: &RegionClient, bucket: &str) -> Result<Tags> {
+    match send!(client, s3.get_bucket_tagging().bucket(bucket).expected_bucket_owner(client.session.account())) {
         Ok(reply) => Ok(tag_map(reply.tag_set.into_iter().map(|tag| (tag.key, tag.value)))),
-        Err(fault) if fault.is(&["NoSuchTagSet", "NoSuchTagSetError"]) => Ok(Tags::default()),
+        Err(fault) if fault.has_code(&["NoSuchTagSet", "NoSuchTagSetError"]) => Ok(Tags::default()),
         Err(fault) => Err(fault),
     }
 }
 
-pub async fn retag(cx: &Cx, bucket: &Resource, change: Retag<'_>) -> Result {
-    let (name, owner) = (&*bucket.name, cx.session.account());
-    let current = read_tags(cx, name).await?;
+pub async fn change_tag(client: &RegionClient, bucket: &Resource, change: TagChange<'_>) -> Result {
+    let (name, owner) = (&*bucket.name, client.session.account());
+    let current = read_tags(client, name).await?;
     let mut tags: BTreeMap<_, _> = current.iter().collect();
     if change.add {
         tags.insert(change.key, change.value);
@@ -36,11 +36,11 @@ pub async fn retag(cx: &Cx, bucket: &Resource, change: Retag<'_>) -> Result {
         return Ok(());
     }
     if tags.is_empty() {
-        return send!(cx, s3.delete_bucket_tagging().bucket(name).expected_bucket_owner(owner)).map(drop);
+        return send!(client, s3.delete_bucket_tagging().bucket(name).expected_bucket_owner(owner)).map(drop);
     }
     let set = tags.into_iter().map(|(key, value)| built(Tag::builder().key(key).value(value).build()));
     let tagging = built(Tagging::builder().set_tag_set(Some(set.collect())).build());
-    send!(cx, s3.put_bucket_tagging().bucket(name).expected_bucket_owner(owner).tagging(tagging)).map(drop)
+    send!(client, s3.put_bucket_tagging().bucket(name).expected_bucket_owner(owner).tagging(tagging)).map(drop)
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ use aws_config::stalled_stream_protection::StalledStreamProtectionConfig;
 use aws_config::timeout::TimeoutConfig;
 use tagsweep_kit::retry::{EndpointHealth, MaxAttempts};
 
-use super::keys::Current;
+use super::credentials::CachedProvider;
 use super::whole_reply::WholeReply;
 use super::{Session, endpoints};
 use crate::fault::Fault;
@@ -20,35 +20,35 @@ const USUAL_ATTEMPTS: MaxAttempts = MaxAttempts { when_throttled: 14, otherwise:
 const FEWER_ATTEMPTS: MaxAttempts = MaxAttempts { otherwise: 6, ..USUAL_ATTEMPTS };
 
 /// Where a client's calls go.
-pub struct Line {
+pub struct ServiceEndpoint {
     pub service: Service,
     pub region: Arc<str>,
     /// The endpoint, in words for an error.
-    pub place: String,
+    pub description: String,
     pub health: EndpointHealth<Fault>,
 }
 
-pub struct Api<C> {
-    pub client: C,
-    pub line: Line,
+pub struct ServiceClient<C> {
+    pub sdk: C,
+    pub endpoint: ServiceEndpoint,
 }
 
 /// An account and a region: all that a kind needs to make a call.
 #[derive(Clone)]
-pub struct Cx {
+pub struct RegionClient {
     pub session: Arc<Session>,
     pub region: Arc<str>,
     pub max_attempts: MaxAttempts,
     clients: Arc<Clients>,
 }
 
-impl Cx {
-    pub(super) fn new(session: Arc<Session>, region: Arc<str>, clients: Arc<Clients>) -> Cx {
-        Cx { session, region, max_attempts: USUAL_ATTEMPTS, clients }
+impl RegionClient {
+    pub(super) fn new(session: Arc<Session>, region: Arc<str>, clients: Arc<Clients>) -> RegionClient {
+        RegionClient { session, region, max_attempts: USUAL_ATTEMPTS, clients }
     }
 
-    pub fn impatient(&self) -> Cx {
-        Cx { max_attempts: FEWER_ATTEMPTS, ..self.clone() }
+    pub fn with_fewer_attempts(&self) -> RegionClient {
+        RegionClient { max_attempts: FEWER_ATTEMPTS, ..self.clone() }
     }
 
     /// Whether calls go to the host name that the SDK makes up for a service's FIPS endpoint, which may not exist.
@@ -84,11 +84,11 @@ macro_rules! services {
 
         #[derive(Default)]
         pub struct Clients {
-            $($method: OnceLock<Api<$sdk::Client>>,)*
+            $($method: OnceLock<ServiceClient<$sdk::Client>>,)*
         }
 
-        impl Cx {
-            $(pub fn $method(&self) -> &Api<$sdk::Client> {
+        impl RegionClient {
+            $(pub fn $method(&self) -> &ServiceClient<$sdk::Client> {
                 self.clients.$method.get_or_init(|| {
                     let (session, service) = (&self.session, Service::$variant);
                     let url = session.endpoints.url(service, &self.region);
@@ -97,7 +97,7 @@ macro_rules! services {
                     let mut builder = $sdk::config::Builder::from(&*session.config)
                         .region(Region::new(region))
                         .interceptor(WholeReply)
-                        .credentials_provider(Current(session.keys.clone()))
+                        .credentials_provider(CachedProvider(session.credentials.clone()))
                         .identity_cache(IdentityCache::no_cache())
                         .retry_config(RetryConfig::disabled())
                         .timeout_config(TimeoutConfig::disabled())
@@ -110,8 +110,8 @@ macro_rules! services {
                         builder = builder.endpoint_url(url).use_fips(false).use_dual_stack(false);
                         $(let $builder = builder; builder = $custom;)?
                     }
-                    let line = endpoints::line(service, &self.region, url);
-                    Api { client: $sdk::Client::from_conf(builder.build()), line }
+                    let endpoint = endpoints::service_endpoint(service, &self.region, url);
+                    ServiceClient { sdk: $sdk::Client::from_conf(builder.build()), endpoint }
                 })
             })*
         }

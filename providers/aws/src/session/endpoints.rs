@@ -8,7 +8,7 @@ use tagsweep_api::{Access, Cause, Endpoint, Problem};
 use tagsweep_kit::retry::EndpointHealth;
 
 use super::redacted::Redacted;
-use super::{Line, Service};
+use super::{Service, ServiceEndpoint};
 
 /// The endpoints that the metadata file and the configuration name.
 pub struct Endpoints {
@@ -63,15 +63,15 @@ impl Endpoints {
     }
 }
 
-pub fn line(service: Service, region: &Arc<str>, url: Option<String>) -> Line {
-    let place = match url {
+pub fn service_endpoint(service: Service, region: &Arc<str>, url: Option<String>) -> ServiceEndpoint {
+    let description = match url {
         // The origin leaves out any password.
         Some(url) => {
             url::Url::parse(&url).map_or("the configured endpoint".into(), |u| u.origin().ascii_serialization())
         }
         None => format!("{} in {region}", service.id()),
     };
-    Line { service, region: region.clone(), place, health: EndpointHealth::default() }
+    ServiceEndpoint { service, region: region.clone(), description, health: EndpointHealth::default() }
 }
 
 /// The region that a named STS endpoint wants signatures for, which need not be the cluster's.

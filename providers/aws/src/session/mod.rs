@@ -1,8 +1,8 @@
 //! Opens an account: configuration, credentials, and the proof that they work.
 
 mod clients;
+mod credentials;
 mod endpoints;
-mod keys;
 mod process;
 mod profiles;
 mod redacted;
@@ -27,16 +27,16 @@ use tagsweep_kit::pacing::RateLimiter;
 use tagsweep_kit::retry::{ConnectionLimit, Retrier};
 use tokio::sync::OnceCell;
 
-pub use clients::{Cx, Line, Service};
+pub use clients::{RegionClient, Service, ServiceEndpoint};
 
-use crate::cache::TagCache;
 use crate::handler::text;
 use crate::partition::Partition;
 use crate::provider::Account;
 use crate::rate_limits::BucketKey;
+use crate::tag_cache::TagCache;
 use clients::Clients;
+use credentials::CredentialCache;
 use endpoints::Endpoints;
-use keys::Keys;
 use profiles::Profiles;
 use redacted::Redacted;
 
@@ -63,7 +63,7 @@ pub struct Aws {
 /// The configuration and the credentials that every account is reached from.
 struct Base {
     config: Redacted<SdkConfig>,
-    keys: Arc<Keys>,
+    credentials: Arc<CredentialCache>,
 }
 
 impl Aws {
@@ -90,8 +90,8 @@ impl Aws {
             .endpoint_url(url)
             .build();
         let dummy = SharedCredentialsProvider::new(Credentials::new("test", "test", None, None, "simulated"));
-        let keys = Keys::from_chain(dummy, "the dummy key".into(), None);
-        let base = OnceCell::new_with(Some(Base { config: Redacted::new(config), keys }));
+        let credentials = CredentialCache::from_chain(dummy, "the dummy key".into(), None);
+        let base = OnceCell::new_with(Some(Base { config: Redacted::new(config), credentials }));
         Aws { profiles: None, region: None, http, base, connections: ConnectionLimit::default() }
     }
 
@@ -108,9 +108,9 @@ impl Aws {
 
     /// Loads the credentials, which may ask the person at the terminal. `connect` does so too, if need be.
     pub async fn sign_in(&self, access: &Access) -> Result<(), Problem> {
-        let Base { config, keys } = self.base(access).await;
+        let Base { config, credentials } = self.base(access).await;
         Endpoints::new(config, access).check()?;
-        keys.ensure().await.map_err(|fault| fault.problem())
+        credentials.ensure().await.map_err(|fault| fault.problem())
     }
 
     async fn base(&self, access: &Access) -> &Base {
@@ -124,8 +124,8 @@ impl Aws {
             }
             let chain = process::provider(&profiles.chain(), &config).await.or_else(|| config.credentials_provider());
             let chain = chain.expect("the loader sets one unless told not to");
-            let keys = Keys::from_chain(chain, profiles.describe(), profiles.mfa_advice());
-            Base { config: Redacted::new(config), keys }
+            let credentials = CredentialCache::from_chain(chain, profiles.describe(), profiles.mfa_advice());
+            Base { config: Redacted::new(config), credentials }
         };
         self.base.get_or_init(load).await
     }
@@ -161,12 +161,16 @@ impl Cloud for Aws {
 
     async fn connect(&self, access: &Access) -> Result<Arc<dyn Provider>, Problem> {
         self.sign_in(access).await?;
-        let Base { config, keys } = self.base(access).await;
+        let Base { config, credentials } = self.base(access).await;
         let endpoints = Arc::new(Endpoints::new(config, access));
-        let session = |keys| Session::new(config.clone(), keys, endpoints.clone(), self.connections.clone(), access);
-        let assume = |from: &Arc<Session>, role: &str, id| session(Keys::from_role(from.cx(&from.home), role, id));
+        let session = |credentials| {
+            Session::new(config.clone(), credentials, endpoints.clone(), self.connections.clone(), access)
+        };
+        let assume = |from: &Arc<Session>, role: &str, id| {
+            session(CredentialCache::from_role(from.client(&from.home), role, id))
+        };
 
-        let mut main = session(keys.clone());
+        let mut main = session(credentials.clone());
         if let Some(role) = &access.role {
             main = assume(&main, role, access.external_id.as_deref().map(SecretString::from));
         }
@@ -188,18 +192,18 @@ pub struct Session {
     caller: OnceLock<(String, String)>,
     pub home: Arc<str>,
     pub partition: &'static Partition,
-    pub keys: Arc<Keys>,
+    pub credentials: Arc<CredentialCache>,
     pub rate_limiter: RateLimiter<BucketKey>,
     pub retrier: Retrier,
     pub tags: TagCache,
-    pub scans: crate::iam::Scans,
+    pub bulk_reads: crate::iam::BulkReads,
     pub bucket_regions: crate::s3::bucket::Regions,
 }
 
 impl Session {
     fn new(
         config: Redacted<SdkConfig>,
-        keys: Arc<Keys>,
+        credentials: Arc<CredentialCache>,
         endpoints: Arc<Endpoints>,
         connections: ConnectionLimit,
         access: &Access,
@@ -211,20 +215,23 @@ impl Session {
             caller: OnceLock::new(),
             home: access.region.as_str().into(),
             partition: Partition::of(&access.region),
-            keys,
+            credentials,
             rate_limiter: RateLimiter::new(access.rate_share),
             retrier: Retrier::new(connections),
             tags: TagCache::default(),
-            scans: Default::default(),
+            bulk_reads: Default::default(),
             bucket_regions: Default::default(),
         })
     }
 
     async fn identify(self: &Arc<Session>) -> Result<(), Problem> {
-        let cx = self.cx(&self.home);
-        let reply = send!(cx, sts.get_caller_identity()).map_err(|fault| fault.problem())?;
+        let client = self.client(&self.home);
+        let reply = send!(client, sts.get_caller_identity()).map_err(|fault| fault.problem())?;
         if reply.account().is_none_or(str::is_empty) {
-            return Err(Problem::new(Cause::Other, format!("{} did not answer as AWS does", cx.sts().line.place)));
+            return Err(Problem::new(
+                Cause::Other,
+                format!("{} did not answer as AWS does", client.sts().endpoint.description),
+            ));
         }
         self.caller.get_or_init(|| (text(reply.account), text(reply.arn)));
         Ok(())
@@ -238,20 +245,20 @@ impl Session {
         self.caller.get().map_or("", |(_, arn)| arn)
     }
 
-    pub fn cx(self: &Arc<Session>, region: &str) -> Cx {
+    pub fn client(self: &Arc<Session>, region: &str) -> RegionClient {
         let mut clients = self.clients.lock().expect("no holder panics");
         let (region, clients) = match clients.get_key_value(region) {
             Some((region, known)) => (region.clone(), known.clone()),
             None => (region.into(), clients.entry(region.into()).or_default().clone()),
         };
-        Cx::new(self.clone(), region, clients)
+        RegionClient::new(self.clone(), region, clients)
     }
 
-    pub fn iam_cx(self: &Arc<Session>) -> Cx {
-        self.cx(self.partition.iam_region)
+    pub fn iam_client(self: &Arc<Session>) -> RegionClient {
+        self.client(self.partition.iam_region)
     }
 
-    pub fn route53_cx(self: &Arc<Session>) -> Cx {
-        self.cx(self.partition.route53_region)
+    pub fn route53_client(self: &Arc<Session>) -> RegionClient {
+        self.client(self.partition.route53_region)
     }
 }

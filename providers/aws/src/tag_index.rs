@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use aws_sdk_resourcegroupstagging::types::{ResourceTagMapping, TagFilter};
 use tagsweep_api::{Gap, Listing, Problem};
 
-use crate::fault::Sort;
+use crate::fault::Category;
 use crate::handler::prelude::*;
 use crate::handler::tag_map;
 use crate::session::Service;
@@ -25,10 +25,10 @@ const VANISHING: [&str; 7] = [
 /// Whatever carries a cluster's tag and is of no kind that we know.
 pub struct Other;
 
-static OTHER: Spec = Spec::rare(Kind::new("other", "Other", Class::Other).untaggable(), "");
+static OTHER: ResourceType = ResourceType::rare(Kind::new("other", "Other", Class::Other).untaggable(), "");
 
 impl Handler for Other {
-    fn spec(&self) -> &'static Spec {
+    fn resource_type(&self) -> &'static ResourceType {
         &OTHER
     }
 }
@@ -50,10 +50,10 @@ fn parse(arn: &str) -> Option<Arn<'_>> {
 }
 
 /// The tagged resources of the region, or the global ones, by ARN.
-pub async fn hints(cx: &Cx, search: &Search, global: bool) -> Result<BTreeMap<String, Tags>> {
-    if cx.uses_fips_host(Service::Tagging) {
+pub async fn hints(client: &RegionClient, search: &Search, global: bool) -> Result<BTreeMap<String, Tags>> {
+    if client.uses_fips_host(Service::Tagging) {
         return Err(Fault::without_reply(
-            Sort::NoRoute,
+            Category::NoRoute,
             "tag:GetResources",
             "it has no FIPS endpoint, so it was not asked",
         ));
@@ -63,14 +63,14 @@ pub async fn hints(cx: &Cx, search: &Search, global: bool) -> Result<BTreeMap<St
     if queries.is_empty() {
         queries.push(None);
     }
-    let cx = &cx.impatient();
+    let client = &client.with_fewer_attempts();
     let hint = move |entry: ResourceTagMapping| {
         let (arn, tags) = (entry.resource_arn?, tag_map(entry.tags?.into_iter().map(|tag| (tag.key, tag.value))));
         (search.wants(&tags) && parse(&arn)?.global == global).then_some((arn, tags))
     };
     let found = each(queries, |filters| async move {
         pages!(
-            cx,
+            client,
             tagging.get_resources().resources_per_page(100).set_tag_filters(filters.clone()),
             set_pagination_token(pagination_token),
             |page| page.resource_tag_mapping_list.into_iter().flatten().filter_map(hint).collect::<Vec<_>>()
@@ -85,21 +85,30 @@ fn filter((key, value): &(String, String)) -> TagFilter {
 }
 
 /// Adds what the index points to and the owning service could not confirm or deny.
-pub async fn add_unseen(cx: &Cx, search: &Search, hints: BTreeMap<String, Tags>, listing: &mut Listing) {
-    let buckets = hints.keys().filter_map(|arn| parse(arn)).filter(|arn| arn.arn_type == s3::bucket::SPEC.arn_type);
-    s3::bucket::fall_back(cx, search, buckets.map(|arn| arn.name.to_owned()).collect(), listing).await;
+pub async fn add_unlisted(
+    client: &RegionClient,
+    search: &Search,
+    hints: BTreeMap<String, Tags>,
+    listing: &mut Listing,
+) {
+    let buckets = hints.keys().filter_map(|arn| parse(arn)).filter(|arn| arn.arn_type == s3::bucket::TYPE.arn_type);
+    s3::bucket::fall_back(client, search, buckets.map(|arn| arn.name.to_owned()).collect(), listing).await;
 
-    let mut unseen = Vec::new();
+    let mut unlisted = Vec::new();
     for (id, tags) in &hints {
         let Some(arn) = parse(id).filter(|arn| !VANISHING.contains(&arn.arn_type.as_str())) else { continue };
-        let mut specs = kinds::handlers().map(|h| h.spec()).filter(|spec| spec.arn_type == arn.arn_type).peekable();
-        let obstacle = if specs.peek().is_none() {
+        let mut resource_types = kinds::handlers()
+            .map(|h| h.resource_type())
+            .filter(|resource_type| resource_type.arn_type == arn.arn_type)
+            .peekable();
+        let obstacle = if resource_types.peek().is_none() {
             Some(unsupported(&arn.arn_type))
         } else {
-            let gap = specs.find_map(|spec| listing.gaps.iter().find(|gap| gap.what == spec.kind.name));
+            let gap = resource_types
+                .find_map(|resource_type| listing.gaps.iter().find(|gap| gap.what == resource_type.kind.name));
             gap.map(|gap| gap.problem.clone())
         };
-        unseen.extend(obstacle.map(|obstacle| other(id, tags, obstacle)));
+        unlisted.extend(obstacle.map(|obstacle| other(id, tags, obstacle)));
     }
     // The service has the last word, so tags that it would not show are no licence to delete.
     let unreadable: BTreeMap<_, _> = listing
@@ -110,22 +119,23 @@ pub async fn add_unseen(cx: &Cx, search: &Search, hints: BTreeMap<String, Tags>,
         .collect();
     for (id, tags) in hints.iter().filter(|_| !unreadable.is_empty()) {
         let obstacle = unreadable.get(id.as_str()).or_else(|| unreadable.get(parse(id)?.name));
-        unseen.extend(obstacle.cloned().flatten().map(|obstacle| other(id, tags, obstacle)));
+        unlisted.extend(obstacle.cloned().flatten().map(|obstacle| other(id, tags, obstacle)));
     }
-    listing.resources.retain(|r| r.tags.is_some() || !unseen.iter().any(|hint| hint.id == r.id));
-    listing.resources.extend(unseen);
+    listing.resources.retain(|r| r.tags.is_some() || !unlisted.iter().any(|hint| hint.id == r.id));
+    listing.resources.extend(unlisted);
 }
 
 /// Whether the index would have shown the tags of what could not be listed.
 pub fn covers(gap: &Gap) -> bool {
-    let mut specs = kinds::handlers().map(|handler| handler.spec());
-    gap.what == s3::bucket::UNINDEXED || specs.any(|spec| spec.kind.name == gap.what && spec.indexed)
+    let mut resource_types = kinds::handlers().map(|handler| handler.resource_type());
+    gap.what == s3::bucket::UNINDEXED
+        || resource_types.any(|resource_type| resource_type.kind.name == gap.what && resource_type.indexed)
 }
 
 fn other(arn: &str, tags: &Tags, obstacle: Problem) -> Resource {
-    let made = Resource::new(&OTHER.kind, arn).tagged(tags.clone()).named("").obstructed(obstacle);
+    let resource = Resource::new(&OTHER.kind, arn).tagged(tags.clone()).named("").obstructed(obstacle);
     let is_backup = parse(arn).is_some_and(|arn| arn.arn_type == "backup:recovery-point");
-    Resource { custodian: is_backup.then_some("AWS Backup"), ..made }
+    Resource { custodian: is_backup.then_some("AWS Backup"), ..resource }
 }
 
 fn unsupported(arn_type: &str) -> Problem {

@@ -6,9 +6,9 @@ use std::sync::{Arc, Mutex};
 use tagsweep_api::{Batch, Id, Problem, Resource, Tags};
 use tagsweep_kit::batch::BatchError;
 
-use crate::fault::{self, Sort};
-use crate::handler::{Ask, each};
-use crate::session::Cx;
+use crate::fault::{self, Category};
+use crate::handler::{Query, each};
+use crate::session::RegionClient;
 
 type Read = Result<Tags, Problem>;
 
@@ -19,7 +19,7 @@ pub struct TagCache {
 }
 
 impl TagCache {
-    fn incarnation(resource: &Resource) -> String {
+    fn fingerprint(resource: &Resource) -> String {
         format!("{:?}{}", resource.created, resource.handle::<String>().map_or("", |unique| unique))
     }
 
@@ -29,7 +29,7 @@ impl TagCache {
         let (mut known, mut unknown) = (Vec::new(), Vec::new());
         for resource in resources {
             match entries.get(&resource.id) {
-                Some((incarnation, read)) if *incarnation == Self::incarnation(&resource) => {
+                Some((fingerprint, read)) if *fingerprint == Self::fingerprint(&resource) => {
                     known.push(with_tags(resource, read.clone()));
                 }
                 _ => unknown.push(resource),
@@ -39,11 +39,11 @@ impl TagCache {
     }
 
     /// Stores what was read, unless it is an untagged resource with the cluster's name, which may be tagged any moment.
-    pub fn remember(&self, resource: Resource, read: Read, ask: Ask<'_>) -> Resource {
-        let mut names = ask.search().into_iter().flat_map(|search| &search.names);
+    pub fn remember(&self, resource: Resource, read: Read, query: Query<'_>) -> Resource {
+        let mut names = query.search().into_iter().flat_map(|search| &search.names);
         let unsettled = read.as_ref().is_ok_and(Tags::is_empty) && names.any(|name| resource.name.contains(name));
         if !unsettled {
-            let entry = (Self::incarnation(&resource), read.clone());
+            let entry = (Self::fingerprint(&resource), read.clone());
             self.entries.lock().expect("no holder panics").insert(resource.id.clone(), entry);
         }
         with_tags(resource, read)
@@ -68,8 +68,8 @@ fn with_tags(resource: Resource, read: Read) -> Resource {
 /// Gives each resource its tags, from memory or through `read`, which answers by id.
 /// One that has vanished is dropped, and one that may not be read is marked so.
 pub async fn read_in_batches<F>(
-    cx: &Cx,
-    ask: Ask<'_>,
+    client: &RegionClient,
+    query: Query<'_>,
     listed: Vec<Resource>,
     size: usize,
     read: impl Fn(Batch) -> F,
@@ -77,7 +77,7 @@ pub async fn read_in_batches<F>(
 where
     F: Future<Output = fault::Result<Vec<(String, Tags)>>>,
 {
-    let cache = &cx.session.tags;
+    let cache = &client.session.tags;
     let (mut known, unknown) = cache.recall(listed);
     let mut batches = Batch::new(unknown.into_iter().map(Arc::new).collect()).map_or(Vec::new(), |all| all.split(size));
     while !batches.is_empty() {
@@ -91,7 +91,7 @@ where
             }
         });
         for (batch, reply) in replies.await? {
-            let remember = |resource: &Resource, read| cache.remember(resource.clone(), read, ask);
+            let remember = |resource: &Resource, read| cache.remember(resource.clone(), read, query);
             match reply {
                 Ok(found) => {
                     let mut found: HashMap<_, _> = found.into_iter().collect();
@@ -100,7 +100,9 @@ where
                 // One member that is gone or forbidden fails them all.
                 Err(_) if batch.len() > 1 => batches.extend(batch.split(1)),
                 Err(fault) if fault.is_not_found() => {}
-                Err(fault) if fault.sort == Sort::Denied => known.push(remember(batch.head(), Err(fault.problem()))),
+                Err(fault) if fault.category == Category::Denied => {
+                    known.push(remember(batch.head(), Err(fault.problem())))
+                }
                 Err(fault) => known.push(with_tags(Resource::clone(batch.head()), Err(fault.problem()))),
             }
         }
