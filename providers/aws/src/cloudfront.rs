@@ -7,6 +7,7 @@ use tagsweep_kit::paging::Cursor;
 
 use crate::fault::Category;
 use crate::handler::prelude::*;
+use crate::tag_index::Location;
 use crate::{call, s3, tag_index};
 
 /// How the keys of `ccoctl`'s tags begin. It tags a private bucket and the distribution in front of it alike.
@@ -26,7 +27,10 @@ pub async fn mark_origins(client: &RegionClient, buckets: Vec<&mut Resource>) {
             }
             Err(fault) => Err(fault),
         };
-        let obstacle = distribution.map_or_else(|fault| Some(unknown(fault)), |found| found.as_deref().map(served_by));
+        let obstacle = match distribution {
+            Ok(found) => found.as_deref().map(served_by),
+            Err(fault) => Some(unknown(fault)),
+        };
         bucket.obstacle = bucket.obstacle.take().or(obstacle.map(Box::new));
     }
 }
@@ -56,7 +60,7 @@ async fn tagged_alike(client: &RegionClient, bucket: &Resource) -> Result<Option
     if search.marks.is_empty() {
         return Ok(None);
     }
-    let hints = tag_index::hints(client, &search, true).await?;
+    let hints = tag_index::hints(client, &search, Location::Global).await?;
     Ok(hints.keys().find_map(|arn| Some(arn.split_once(":distribution/")?.1.to_owned())))
 }
 

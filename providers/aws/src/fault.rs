@@ -1,4 +1,4 @@
-//! Classifies a failed call.
+//! Classifies a failed call, and puts it into words for the engine.
 
 use std::error::Error;
 
@@ -12,11 +12,13 @@ use tagsweep_kit::http::causes;
 use crate::call::Call;
 use crate::handler::ResourceType;
 
+/// The result of a call to AWS.
 pub type Result<T = ()> = std::result::Result<T, Fault>;
 
 /// What a failure means for the call as such.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Category {
+    /// AWS wants fewer calls.
     Throttled,
     /// A server error, or a reply that was cut short.
     Transient,
@@ -28,7 +30,9 @@ pub enum Category {
     NoRoute,
     /// No endpoint of the account answers any more.
     Offline,
+    /// The credentials lack a permission.
     Denied,
+    /// The credentials were good, and renewing them may help.
     ExpiredCredentials,
     /// No credentials could be had, or AWS does not know them.
     BadCredentials,
@@ -44,8 +48,10 @@ pub struct Fault {
     pub category: Category,
     /// The IAM action of the call, such as `ec2:DeleteVpc`.
     pub action: String,
+    /// AWS's error code. Empty when there was no reply from AWS.
     pub code: String,
     pub message: String,
+    /// What to do about it, where the category alone does not tell.
     pub remedy: Option<String>,
 }
 
@@ -64,10 +70,12 @@ impl Fault {
         Fault { category, action: action.into(), code: code.to_owned(), message: message.to_owned(), remedy }
     }
 
+    /// A failure that has no error code from AWS.
     pub fn without_reply(category: Category, action: impl Into<String>, message: impl Into<String>) -> Fault {
         Fault { category, action: action.into(), code: String::new(), message: message.into(), remedy: None }
     }
 
+    /// Classifies the SDK's error by its code or, where it has none, by the HTTP status.
     pub fn from_sdk<E>(call: Call<'_>, error: &SdkError<E, HttpResponse>) -> Fault
     where
         E: ProvideErrorMetadata + Error + 'static,
@@ -93,20 +101,28 @@ impl Fault {
             }
             (SdkError::ResponseError(_), _) => Fault::without_reply(Category::Transient, action, causes(error)),
             (SdkError::ConstructionFailure(_), _) => Fault::without_reply(Category::Refused, action, causes(error)),
-            _ => Fault::unreachable(call, &causes(error)),
+            _ => Fault::connection_failed(call, &causes(error)),
         }
     }
 
+    /// `causes` is in the words of the HTTP and TLS libraries, which alone tell of a certificate that is not trusted.
+    fn connection_failed(call: Call<'_>, causes: &str) -> Fault {
+        let fault = Fault::unreachable(call, causes);
+        if !causes.contains("certificate") {
+            return fault;
+        }
+        let remedy = "If a proxy or the endpoint uses a private CA, name its PEM file in AWS_CA_BUNDLE.";
+        Fault { remedy: Some(remedy.into()), ..fault }
+    }
+
+    /// A call that AWS did not answer.
     pub fn unreachable(call: Call<'_>, why: &str) -> Fault {
-        let remedy = if why.contains("certificate") {
-            "If a proxy or the endpoint uses a private CA, name its PEM file in AWS_CA_BUNDLE."
-        } else {
-            "Check the network, the region's name, HTTPS_PROXY, and any endpoint that you configured."
-        };
+        let remedy = "Check the network, the region's name, HTTPS_PROXY, and any endpoint that you configured.";
         let message = format!("no answer from {}: {why}", call.endpoint.description);
         Fault { remedy: Some(remedy.into()), ..Fault::without_reply(Category::Unreachable, call.action(), message) }
     }
 
+    /// Whether AWS's error code is one of these.
     pub fn has_code(&self, codes: &[&str]) -> bool {
         codes.contains(&self.code.as_str())
     }
@@ -116,6 +132,7 @@ impl Fault {
         self.category == Category::Refused && (self.code.ends_with("NotFound") || self.code.starts_with("NoSuch"))
     }
 
+    /// The failure as the engine shows it.
     pub fn problem(&self) -> Problem {
         let cause = match self.category {
             Category::Throttled | Category::Transient | Category::Unreachable => Cause::Unavailable,
@@ -136,13 +153,14 @@ impl Fault {
         }
     }
 
+    /// The same where the caller knows the cause better than the category tells.
     pub fn problem_of(&self, cause: Cause) -> Problem {
         let Fault { action, code, message, .. } = self;
-        let message = match (self.category, code.is_empty(), message.is_empty()) {
-            (_, true, _) if action.is_empty() => message.clone(),
-            (_, true, _) => format!("{action}: {message}"),
-            (Category::Denied, ..) => format!("{action} was denied: {message}"),
-            (_, _, true) => format!("{action} failed with {code}"),
+        let message = match self.category {
+            _ if code.is_empty() && action.is_empty() => message.clone(),
+            _ if code.is_empty() => format!("{action}: {message}"),
+            Category::Denied => format!("{action} was denied: {message}"),
+            _ if message.is_empty() => format!("{action} failed with {code}"),
             _ => format!("{action} failed with {code}: {message}"),
         };
         let remedy = match cause {

@@ -1,4 +1,4 @@
-//! What each kind implements, and the few helpers that they share.
+//! What each kind of resource implements, and the few helpers that they share.
 
 use std::any::Any;
 use std::collections::HashMap;
@@ -18,12 +18,14 @@ pub mod prelude {
     pub use tagsweep_api::{Batch, Cause, Class, Kind, Outcome, Resource, Search, Tags};
     pub use tagsweep_kit::batch::BatchError;
 
-    pub use super::{DeleteClient, Handler, Query, ResourceType, ScopeListing, done, each, pending, text, time};
+    pub use super::{
+        DeleteClient, Handler, Query, ResourceType, ScopeListing, TagAction, TagChange, done, each, pending, text, time,
+    };
     pub use crate::fault::{Fault, Result, or_missing};
     pub use crate::session::RegionClient;
 }
 
-/// What the provider knows of a kind beyond what the engine does.
+/// What the provider knows of a kind beyond what the engine does. Each kind has one, as a static named `TYPE`.
 #[derive(PartialEq)]
 pub struct ResourceType {
     pub kind: Kind,
@@ -40,6 +42,7 @@ pub struct ResourceType {
 }
 
 impl ResourceType {
+    /// A kind that most clusters have, so that no listing is complete without it.
     pub const fn common(kind: Kind, arn_type: &'static str) -> ResourceType {
         ResourceType {
             kind,
@@ -51,6 +54,7 @@ impl ResourceType {
         }
     }
 
+    /// A kind that few clusters have.
     pub const fn rare(kind: Kind, arn_type: &'static str) -> ResourceType {
         ResourceType { rare: true, ..ResourceType::common(kind, arn_type) }
     }
@@ -66,14 +70,21 @@ impl ResourceType {
     pub const fn not_indexed(self) -> ResourceType {
         ResourceType { indexed: false, ..self }
     }
+
+    /// The failure of its listing, if that is among these.
+    pub fn gap_in<'a>(&self, gaps: &'a [Gap]) -> Option<&'a Gap> {
+        gaps.iter().find(|gap| gap.what == self.kind.name)
+    }
 }
 
 /// What a listing is for. A kind may always return more than was asked.
 #[derive(Clone, Copy)]
 pub enum Query<'a> {
+    /// Everything of the kind. The search says which resources are worth further calls.
     All(&'a Search),
     /// Only what carries a key of the search.
     Tagged(&'a Search),
+    /// Only these resources, to learn whether they still exist or which tags they have now.
     Only(&'a Batch),
 }
 
@@ -105,6 +116,7 @@ impl std::ops::Deref for DeleteClient<'_> {
     }
 }
 
+/// Lists and deletes one kind of resource. A handler has no state and decides nothing: it reports what AWS says.
 #[async_trait]
 pub trait Handler: Sync {
     fn resource_type(&self) -> &'static ResourceType;
@@ -150,6 +162,7 @@ pub struct ScopeListing {
 }
 
 impl ScopeListing {
+    /// The resources of one kind.
     pub fn of<'a>(&'a self, resource_type: &'static ResourceType) -> impl Iterator<Item = &'a Resource> {
         self.resources.iter().filter(|resource| *resource.kind == resource_type.kind)
     }
@@ -183,17 +196,21 @@ impl ScopeListing {
         relation: Relation,
         users: impl Fn(&H) -> Vec<String>,
     ) {
-        let pairs = self
-            .of(resource_type)
-            .flat_map(|used| used.handle().map(&users).into_iter().flatten().map(|user| (user, used.id.clone())));
-        self.add_links(relation, pairs.collect());
+        let mut pairs = Vec::new();
+        for used in self.of(resource_type) {
+            let named = used.handle().map(&users).unwrap_or_default();
+            pairs.extend(named.into_iter().map(|user| (user, used.id.clone())));
+        }
+        self.add_links(relation, pairs);
     }
 }
 
+/// The outcome of a delete that is complete when the call returns.
 pub fn done<T>(_reply: T) -> Outcome {
     Outcome::Done
 }
 
+/// The outcome of a delete that AWS has accepted, and that must be polled.
 pub fn pending<T>(_reply: T) -> Outcome {
     Outcome::Pending
 }
@@ -212,6 +229,7 @@ pub fn text(field: Option<String>) -> String {
     field.unwrap_or_default()
 }
 
+/// A time from a reply, if it really had one.
 pub fn time(time: impl Into<Option<DateTime>>) -> Option<Timestamp> {
     // The SDK fills a required time that the reply lacks with the epoch, which would make anything look old.
     time.into().filter(|time| time.secs() > 0).and_then(|time| Timestamp::from_second(time.secs()).ok())
@@ -231,7 +249,14 @@ where
 pub struct TagChange<'a> {
     pub key: &'a str,
     pub value: &'a str,
-    pub add: bool,
+    pub action: TagAction,
+}
+
+/// What to do with a tag.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TagAction {
+    Add,
+    Remove,
 }
 
 /// For the SDK's builders, which fail only when a required field is not set.

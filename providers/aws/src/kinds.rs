@@ -5,8 +5,10 @@ use tagsweep_api::Kind;
 use crate::handler::Handler;
 use crate::{autoscaling, ec2, efs, elb, iam, route53, s3, tag_index};
 
+/// The kinds that are listed together.
 pub type Handlers = &'static [&'static dyn Handler];
 
+/// The kinds of `Scope::Region`.
 pub static REGIONAL: Handlers = &[
     &ec2::instance::Instance,
     &autoscaling::group::Group,
@@ -51,8 +53,10 @@ pub static REGIONAL: Handlers = &[
 /// What shows that a cluster lives in a region.
 pub static PRESENCE: Handlers = &[&ec2::instance::Instance, &ec2::vpc::Vpc];
 
+/// The kinds of `Scope::Zones`.
 pub static DNS: Handlers = &[&route53::zone::Zone, &route53::record::Record];
 
+/// The kinds of `Scope::Identity`.
 pub static IDENTITY: Handlers = &[
     &iam::profile::Profile,
     &iam::role::Role,
@@ -61,10 +65,12 @@ pub static IDENTITY: Handlers = &[
     &iam::oidc_provider::OidcProvider,
 ];
 
+/// Every handler, once.
 pub fn handlers() -> impl Iterator<Item = &'static dyn Handler> {
     [REGIONAL, DNS, IDENTITY, &[&tag_index::Other]].into_iter().flatten().copied()
 }
 
+/// The handler of a kind. An unknown kind gets one that refuses to delete.
 pub fn handler(kind: &Kind) -> &'static dyn Handler {
     handlers().find(|handler| handler.resource_type().kind == *kind).unwrap_or(&tag_index::Other)
 }

@@ -1,4 +1,8 @@
 //! tagsweep's AWS provider: it lists, tags and deletes through the official SDK, and decides nothing.
+//!
+//! `session` opens an account, and `provider` answers the engine's requests for it. Each request goes to the
+//! `handler::Handler` of a kind, which is one file in its service's folder and one line in `kinds`. A handler makes
+//! its calls with `send!` and `pages!`, from `call`, and `fault` says what a failed one means.
 
 #[macro_use]
 mod call;

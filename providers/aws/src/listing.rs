@@ -1,4 +1,4 @@
-//! Lists a scope: all its kinds at once, then the links between them.
+//! Lists a scope: all its kinds at once, then the links between them. A kind that fails is a gap, never an empty list.
 
 use std::sync::Arc;
 
@@ -7,23 +7,24 @@ use tagsweep_api::{Gap, Listing, Scope, Search};
 
 use crate::handler::{Query, ScopeListing};
 use crate::kinds::{self, Handlers};
+use crate::route53;
 use crate::session::{RegionClient, Session};
-use crate::{route53, tag_index};
+use crate::tag_index::{self, Location};
 
-pub async fn scope(session: &Arc<Session>, zones: Option<&Arc<Session>>, scope: &Scope, search: &Search) -> Listing {
+/// `zone_session` is the account that holds a shared hosted zone, if one was named.
+pub async fn list_scope(
+    session: &Arc<Session>,
+    zone_session: Option<&Arc<Session>>,
+    scope: &Scope,
+    search: &Search,
+) -> Listing {
     let mut listing = match scope {
-        Scope::Region(region) => indexed(&session.client(region), kinds::REGIONAL, search, false).await,
-        Scope::Presence(region) => list(&session.client(region), kinds::PRESENCE, Query::Tagged(search)).await,
-        Scope::Identity => indexed(&session.iam_client(), kinds::IDENTITY, search, true).await,
-        Scope::Zones => {
-            let mut listing = list(&session.route53_client(), kinds::DNS, Query::All(search)).await;
-            if let Some(other) = zones.filter(|other| other.account() != session.account()) {
-                let remote = list(&other.route53_client(), kinds::DNS, Query::All(search)).await;
-                listing.resources.extend(remote.resources.into_iter().map(route53::in_other_account));
-                listing.gaps.extend(remote.gaps);
-            }
-            listing
+        Scope::Region(region) => {
+            list_with_tag_index(&session.client(region), kinds::REGIONAL, search, Location::Regional).await
         }
+        Scope::Presence(region) => list_kinds(&session.client(region), kinds::PRESENCE, Query::Tagged(search)).await,
+        Scope::Identity => list_with_tag_index(&session.iam_client(), kinds::IDENTITY, search, Location::Global).await,
+        Scope::Zones => list_zones(session, zone_session, search).await,
     };
     if let Scope::Region(region) | Scope::Presence(region) = scope {
         listing.resources.iter_mut().for_each(|resource| resource.region = Some(region.clone()));
@@ -31,9 +32,26 @@ pub async fn scope(session: &Arc<Session>, zones: Option<&Arc<Session>>, scope: 
     listing
 }
 
-async fn indexed(client: &RegionClient, handlers: Handlers, search: &Search, global: bool) -> Listing {
-    let (mut listing, hints) =
-        join(list(client, handlers, Query::All(search)), tag_index::hints(client, search, global)).await;
+async fn list_zones(session: &Arc<Session>, zone_session: Option<&Arc<Session>>, search: &Search) -> Listing {
+    let mut listing = list_kinds(&session.route53_client(), kinds::DNS, Query::All(search)).await;
+    if let Some(other) = zone_session.filter(|other| other.account() != session.account()) {
+        let remote = list_kinds(&other.route53_client(), kinds::DNS, Query::All(search)).await;
+        listing.resources.extend(remote.resources.into_iter().map(route53::in_other_account));
+        listing.gaps.extend(remote.gaps);
+    }
+    listing
+}
+
+/// Lists the kinds, and adds the tagged resources that only the tag index shows.
+async fn list_with_tag_index(
+    client: &RegionClient,
+    handlers: Handlers,
+    search: &Search,
+    location: Location,
+) -> Listing {
+    let from_services = list_kinds(client, handlers, Query::All(search));
+    let from_index = tag_index::hints(client, search, location);
+    let (mut listing, hints) = join(from_services, from_index).await;
     match hints {
         Ok(hints) => tag_index::add_unlisted(client, search, hints, &mut listing).await,
         Err(fault) => {
@@ -43,22 +61,26 @@ async fn indexed(client: &RegionClient, handlers: Handlers, search: &Search, glo
     listing
 }
 
-async fn list(client: &RegionClient, handlers: Handlers, query: Query<'_>) -> Listing {
-    let results = join_all(handlers.iter().map(|handler| async move {
+async fn list_kinds(client: &RegionClient, handlers: Handlers, query: Query<'_>) -> Listing {
+    let listings = handlers.iter().map(|handler| async move {
         // A rare kind's failure stops no destroy, so the others should not wait long for it.
         let client = if handler.resource_type().rare { client.with_fewer_attempts() } else { client.clone() };
         handler.list(&client, query).await
-    }));
-    let results = results.await;
-    let resources = Vec::with_capacity(results.iter().flatten().map(Vec::len).sum());
-    let mut listed = ScopeListing { resources, gaps: Vec::new() };
+    });
+    let results = join_all(listings).await;
+
+    let total = results.iter().flatten().map(Vec::len).sum();
+    let mut scope = ScopeListing { resources: Vec::with_capacity(total), gaps: Vec::new() };
     for (handler, result) in handlers.iter().zip(results) {
-        let resource_type = handler.resource_type();
         match result {
-            Ok(resources) => listed.resources.extend(resources.into_iter().filter(|resource| !resource.id.is_empty())),
-            Err(fault) => listed.gaps.push(Gap::of(&resource_type.kind, !resource_type.rare, fault.listing_problem())),
+            Ok(resources) => scope.resources.extend(resources.into_iter().filter(|resource| !resource.id.is_empty())),
+            Err(fault) => {
+                let resource_type = handler.resource_type();
+                let essential = !resource_type.rare;
+                scope.gaps.push(Gap::of(&resource_type.kind, essential, fault.listing_problem()));
+            }
         }
     }
-    handlers.iter().for_each(|handler| handler.relate(&mut listed));
-    Listing { resources: listed.resources, gaps: listed.gaps }
+    handlers.iter().for_each(|handler| handler.relate(&mut scope));
+    Listing { resources: scope.resources, gaps: scope.gaps }
 }

@@ -1,8 +1,10 @@
 //! AWS's partitions, told from a region's name.
 
+/// A group of regions with its own accounts, domain and global services, such as China or GovCloud.
 pub struct Partition {
     /// As it stands in an ARN.
     pub name: &'static str,
+    /// How the names of its regions begin.
     prefix: &'static str,
     pub dns_suffix: &'static str,
     /// Where IAM signs, and where the tag index lists its entities.
@@ -41,6 +43,7 @@ static OTHERS: [Partition; 7] = [
 ];
 
 impl Partition {
+    /// A region that no other partition claims is a commercial one.
     pub fn of(region: &str) -> &'static Partition {
         OTHERS.iter().find(|partition| region.starts_with(partition.prefix)).unwrap_or(&COMMERCIAL)
     }

@@ -2,80 +2,96 @@
 
 use serde_json::{Value, json};
 
-/// For each service: what looking needs, and what destroying needs besides.
-const ACTIONS: [(&str, &str, &str); 10] = [
-    (
-        "autoscaling",
-        "DescribeAutoScalingGroups",
-        "CreateOrUpdateTags DeleteAutoScalingGroup DeleteTags UpdateAutoScalingGroup",
-    ),
-    ("cloudfront", "ListDistributions", ""),
-    (
-        "ec2",
-        "DescribeAddresses DescribeCarrierGateways DescribeDhcpOptions DescribeEgressOnlyInternetGateways \
-         DescribeFlowLogs DescribeHosts DescribeImages DescribeInstanceAttribute DescribeInstances \
-         DescribeInternetGateways DescribeKeyPairs DescribeLaunchTemplates DescribeNatGateways DescribeNetworkAcls \
-         DescribeNetworkInterfaces DescribePlacementGroups DescribeRegions DescribeRouteTables DescribeSecurityGroups \
-         DescribeSnapshots DescribeSpotInstanceRequests DescribeSubnets DescribeTransitGatewayVpcAttachments \
-         DescribeVolumes DescribeVpcEndpointConnections DescribeVpcEndpointServiceConfigurations DescribeVpcEndpoints \
-         DescribeVpcPeeringConnections DescribeVpcs DescribeVpnGateways",
-        "CancelSpotInstanceRequests CreateTags DeleteCarrierGateway DeleteDhcpOptions DeleteEgressOnlyInternetGateway \
-         DeleteFlowLogs DeleteInternetGateway DeleteKeyPair DeleteLaunchTemplate DeleteNatGateway DeleteNetworkAcl \
-         DeleteNetworkInterface DeletePlacementGroup DeleteRoute DeleteRouteTable DeleteSecurityGroup DeleteSnapshot \
-         DeleteSubnet DeleteTags DeleteTransitGatewayVpcAttachment DeleteVolume DeleteVpc \
-         DeleteVpcEndpointServiceConfigurations DeleteVpcEndpoints DeleteVpcPeeringConnection DeregisterImage \
-         DetachInternetGateway DisableImageDeregistrationProtection DisassociateRouteTable \
-         ModifyInstanceAttribute RejectVpcEndpointConnections ReleaseAddress ReleaseHosts RevokeSecurityGroupEgress \
-         RevokeSecurityGroupIngress TerminateInstances",
-    ),
-    (
-        "elasticfilesystem",
-        "DescribeAccessPoints DescribeFileSystems DescribeMountTargets",
-        "DeleteAccessPoint DeleteFileSystem DeleteMountTarget TagResource UntagResource",
-    ),
-    (
-        "elasticloadbalancing",
-        "DescribeLoadBalancerAttributes DescribeLoadBalancers DescribeTags DescribeTargetGroups",
-        "AddTags DeleteLoadBalancer DeleteTargetGroup ModifyLoadBalancerAttributes RemoveTags",
-    ),
-    (
-        "iam",
-        "GetAccountAuthorizationDetails GetInstanceProfile GetOpenIDConnectProvider GetPolicy GetRole GetUser \
-         ListEntitiesForPolicy ListInstanceProfiles ListOpenIDConnectProviders ListPolicies ListRoles ListUsers",
-        "DeactivateMFADevice DeleteAccessKey DeleteInstanceProfile DeleteLoginProfile DeleteOpenIDConnectProvider \
-         DeletePolicy DeletePolicyVersion DeleteRole DeleteRolePolicy DeleteSSHPublicKey \
-         DeleteServiceSpecificCredential DeleteSigningCertificate DeleteUser DeleteUserPolicy DetachRolePolicy \
-         DetachUserPolicy ListAccessKeys ListAttachedRolePolicies ListAttachedUserPolicies ListGroupsForUser \
-         ListMFADevices ListPolicyVersions ListRolePolicies ListSSHPublicKeys ListServiceSpecificCredentials \
-         ListSigningCertificates ListUserPolicies RemoveRoleFromInstanceProfile RemoveUserFromGroup \
-         TagInstanceProfile TagOpenIDConnectProvider TagPolicy TagRole TagUser UntagInstanceProfile \
-         UntagOpenIDConnectProvider UntagPolicy UntagRole UntagUser",
-    ),
-    (
-        "route53",
-        "ListHostedZones ListResourceRecordSets ListTagsForResource ListTagsForResources",
-        "ChangeResourceRecordSets ChangeTagsForResource DeleteHostedZone",
-    ),
-    (
-        "s3",
-        "GetBucketLocation GetBucketTagging ListAllMyBuckets",
-        "AbortMultipartUpload DeleteBucket DeleteObject DeleteObjectVersion ListBucketMultipartUploads \
-         ListBucketVersions PutBucketTagging",
-    ),
-    ("sts", "GetCallerIdentity", ""),
-    ("tag", "GetResources", ""),
+/// One service's actions, without its prefix and with spaces between them.
+struct Actions {
+    service: &'static str,
+    /// What listing needs.
+    read: &'static str,
+    /// What destroying needs besides.
+    destroy: &'static str,
+}
+
+const ACTIONS: [Actions; 10] = [
+    Actions {
+        service: "autoscaling",
+        read: "DescribeAutoScalingGroups",
+        destroy: "CreateOrUpdateTags DeleteAutoScalingGroup DeleteTags UpdateAutoScalingGroup",
+    },
+    Actions { service: "cloudfront", read: "ListDistributions", destroy: "" },
+    Actions {
+        service: "ec2",
+        read: "DescribeAddresses DescribeCarrierGateways DescribeDhcpOptions DescribeEgressOnlyInternetGateways \
+               DescribeFlowLogs DescribeHosts DescribeImages DescribeInstanceAttribute DescribeInstances \
+               DescribeInternetGateways DescribeKeyPairs DescribeLaunchTemplates DescribeNatGateways \
+               DescribeNetworkAcls DescribeNetworkInterfaces DescribePlacementGroups DescribeRegions \
+               DescribeRouteTables DescribeSecurityGroups DescribeSnapshots DescribeSpotInstanceRequests \
+               DescribeSubnets DescribeTransitGatewayVpcAttachments DescribeVolumes \
+               DescribeVpcEndpointConnections DescribeVpcEndpointServiceConfigurations DescribeVpcEndpoints \
+               DescribeVpcPeeringConnections DescribeVpcs DescribeVpnGateways",
+        destroy: "CancelSpotInstanceRequests CreateTags DeleteCarrierGateway DeleteDhcpOptions \
+                  DeleteEgressOnlyInternetGateway DeleteFlowLogs DeleteInternetGateway DeleteKeyPair \
+                  DeleteLaunchTemplate DeleteNatGateway DeleteNetworkAcl DeleteNetworkInterface DeletePlacementGroup \
+                  DeleteRoute DeleteRouteTable DeleteSecurityGroup DeleteSnapshot DeleteSubnet DeleteTags \
+                  DeleteTransitGatewayVpcAttachment DeleteVolume DeleteVpc DeleteVpcEndpointServiceConfigurations \
+                  DeleteVpcEndpoints DeleteVpcPeeringConnection DeregisterImage DetachInternetGateway \
+                  DisableImageDeregistrationProtection DisassociateRouteTable ModifyInstanceAttribute \
+                  RejectVpcEndpointConnections ReleaseAddress ReleaseHosts RevokeSecurityGroupEgress \
+                  RevokeSecurityGroupIngress TerminateInstances",
+    },
+    Actions {
+        service: "elasticfilesystem",
+        read: "DescribeAccessPoints DescribeFileSystems DescribeMountTargets",
+        destroy: "DeleteAccessPoint DeleteFileSystem DeleteMountTarget TagResource UntagResource",
+    },
+    Actions {
+        service: "elasticloadbalancing",
+        read: "DescribeLoadBalancerAttributes DescribeLoadBalancers DescribeTags DescribeTargetGroups",
+        destroy: "AddTags DeleteLoadBalancer DeleteTargetGroup ModifyLoadBalancerAttributes RemoveTags",
+    },
+    Actions {
+        service: "iam",
+        read: "GetAccountAuthorizationDetails GetInstanceProfile GetOpenIDConnectProvider GetPolicy GetRole \
+               GetUser ListEntitiesForPolicy ListInstanceProfiles ListOpenIDConnectProviders ListPolicies \
+               ListRoles ListUsers",
+        destroy: "DeactivateMFADevice DeleteAccessKey DeleteInstanceProfile DeleteLoginProfile \
+                  DeleteOpenIDConnectProvider DeletePolicy DeletePolicyVersion DeleteRole DeleteRolePolicy \
+                  DeleteSSHPublicKey DeleteServiceSpecificCredential DeleteSigningCertificate DeleteUser \
+                  DeleteUserPolicy DetachRolePolicy DetachUserPolicy ListAccessKeys ListAttachedRolePolicies \
+                  ListAttachedUserPolicies ListGroupsForUser ListMFADevices ListPolicyVersions ListRolePolicies \
+                  ListSSHPublicKeys ListServiceSpecificCredentials ListSigningCertificates ListUserPolicies \
+                  RemoveRoleFromInstanceProfile RemoveUserFromGroup TagInstanceProfile TagOpenIDConnectProvider \
+                  TagPolicy TagRole TagUser UntagInstanceProfile UntagOpenIDConnectProvider UntagPolicy UntagRole \
+                  UntagUser",
+    },
+    Actions {
+        service: "route53",
+        read: "ListHostedZones ListResourceRecordSets ListTagsForResource ListTagsForResources",
+        destroy: "ChangeResourceRecordSets ChangeTagsForResource DeleteHostedZone",
+    },
+    Actions {
+        service: "s3",
+        read: "GetBucketLocation GetBucketTagging ListAllMyBuckets",
+        destroy: "AbortMultipartUpload DeleteBucket DeleteObject DeleteObjectVersion ListBucketMultipartUploads \
+                  ListBucketVersions PutBucketTagging",
+    },
+    Actions { service: "sts", read: "GetCallerIdentity", destroy: "" },
+    Actions { service: "tag", read: "GetResources", destroy: "" },
 ];
 
 /// A policy document. With `read_only` it is enough for `list`, `recover`, a dry run and a reaper's report.
 pub fn policy(read_only: bool) -> Value {
-    let statement = |sid: &str, destroying: bool| {
-        let actions = ACTIONS.iter().flat_map(|(service, look, destroy)| {
-            let names = if destroying { destroy } else { look };
-            names.split_whitespace().map(move |name| format!("{service}:{name}"))
-        });
-        json!({"Sid": sid, "Effect": "Allow", "Action": actions.collect::<Vec<_>>(), "Resource": "*"})
-    };
-    let mut statements = vec![statement("Look", false)];
-    statements.extend((!read_only).then(|| statement("Destroy", true)));
+    let mut statements = vec![statement("Look", |actions| actions.read)];
+    if !read_only {
+        statements.push(statement("Destroy", |actions| actions.destroy));
+    }
     json!({"Version": "2012-10-17", "Statement": statements})
+}
+
+/// Allows what `names` picks from each service's actions.
+fn statement(sid: &str, names: fn(&Actions) -> &'static str) -> Value {
+    let mut allowed = Vec::new();
+    for actions in &ACTIONS {
+        allowed.extend(names(actions).split_whitespace().map(|name| format!("{}:{name}", actions.service)));
+    }
+    json!({"Sid": sid, "Effect": "Allow", "Action": allowed, "Resource": "*"})
 }

@@ -1,4 +1,4 @@
-//! The engine's seam, answered by handing each request to its kind or service.
+//! Implements the engine's `Provider`, by handing each request to its kind or service.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -8,7 +8,7 @@ use futures::future::join_all;
 use tagsweep_api::{Batch, Gap, Id, Listing, Operation, Outcome, Problem, Provider, Resource, Scope, Search, Tags};
 
 use crate::fault::Result;
-use crate::handler::{DeleteClient, Query, TagChange, text};
+use crate::handler::{DeleteClient, Query, TagAction, TagChange, text};
 use crate::session::{RegionClient, Session};
 use crate::{autoscaling, ec2, efs, elb, iam, kinds, listing, route53, s3, tag_index};
 
@@ -20,6 +20,7 @@ pub struct Account {
 }
 
 impl Account {
+    /// The account and region that calls about this resource go to.
     fn client(&self, resource: &Resource) -> RegionClient {
         match (&resource.region, &self.zone_session) {
             (Some(region), _) => self.session.client(region),
@@ -46,7 +47,7 @@ impl Provider for Account {
     }
 
     async fn list(&self, scope: &Scope, search: &Search) -> Listing {
-        listing::scope(&self.session, self.zone_session.as_ref(), scope, search).await
+        listing::list_scope(&self.session, self.zone_session.as_ref(), scope, search).await
     }
 
     async fn records(&self, zone: &Resource, under: Option<&str>) -> std::result::Result<Vec<Resource>, Problem> {
@@ -67,10 +68,16 @@ impl Provider for Account {
             Operation::Empty => one_by_one(batch, |bucket| s3::contents::empty(client, &bucket.name)).await,
             Operation::Separate => one_by_one(batch, |volume| ec2::volume::separate(client, volume)).await,
             Operation::Tag { key, value } => {
-                one_by_one(batch, |r| change_tag(client, r, TagChange { key, value, add: true })).await
+                one_by_one(batch, |resource| {
+                    change_tag(client, resource, TagChange { key, value, action: TagAction::Add })
+                })
+                .await
             }
             Operation::Untag { key, value } => {
-                one_by_one(batch, |r| change_tag(client, r, TagChange { key, value, add: false })).await
+                one_by_one(batch, |resource| {
+                    change_tag(client, resource, TagChange { key, value, action: TagAction::Remove })
+                })
+                .await
             }
         };
         batch.iter().for_each(|resource| self.forget(resource));
@@ -78,12 +85,17 @@ impl Provider for Account {
     }
 
     async fn poll(&self, batch: &Batch) -> Vec<Outcome> {
-        let (client, handler) = (&self.client(batch.head()), kinds::handler(batch.head().kind));
+        let client = &self.client(batch.head());
+        let handler = kinds::handler(batch.head().kind);
         let pieces = batch.split(ec2::FILTER_VALUES).into_iter().map(|piece| async move {
             match handler.list(client, Query::Only(&piece)).await {
                 Ok(listed) => {
                     let listed: HashMap<_, _> = listed.iter().map(|resource| (&resource.id, resource)).collect();
-                    piece.iter().map(|r| listed.get(&r.id).map_or(Outcome::Done, |r| handler.progress(r))).collect()
+                    let outcome = |polled: &Arc<Resource>| match listed.get(&polled.id) {
+                        Some(current) => handler.progress(current),
+                        None => Outcome::Done,
+                    };
+                    piece.iter().map(outcome).collect()
                 }
                 // A failed listing is never an empty one, whatever its code says.
                 Err(fault) if fault.is_not_found() => vec![Outcome::Again(fault.problem()); piece.len()],
@@ -94,7 +106,8 @@ impl Provider for Account {
     }
 
     async fn current_tags(&self, batch: &Batch) -> std::result::Result<HashMap<Id, Tags>, Problem> {
-        let (client, handler) = (&self.client(batch.head()), kinds::handler(batch.head().kind));
+        let client = &self.client(batch.head());
+        let handler = kinds::handler(batch.head().kind);
         batch.iter().for_each(|resource| self.forget(resource));
         let mut tags = HashMap::new();
         for piece in batch.split(ec2::FILTER_VALUES) {
@@ -120,15 +133,15 @@ impl Provider for Account {
     }
 }
 
+/// For an operation that has no batch call.
 async fn one_by_one<'a, F: Future<Output = Result>>(batch: &'a Batch, act: impl Fn(&'a Resource) -> F) -> Vec<Outcome> {
     let mut outcomes = Vec::new();
     for resource in batch.iter() {
         // Boxed, or the largest of these would set the size of every delete that is waiting its turn.
-        let result = Box::pin(act(resource)).await;
-        outcomes.push(
-            result
-                .map_or_else(|fault| fault.outcome(kinds::handler(resource.kind).resource_type()), |()| Outcome::Done),
-        );
+        outcomes.push(match Box::pin(act(resource)).await {
+            Ok(()) => Outcome::Done,
+            Err(fault) => fault.outcome(kinds::handler(resource.kind).resource_type()),
+        });
     }
     outcomes
 }

@@ -1,4 +1,4 @@
-//! Remembers tags that cost a call each, so that later looks read only what is new.
+//! Remembers tags that cost a call each, so that later listings read only what is new.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -10,15 +10,24 @@ use crate::fault::{self, Category};
 use crate::handler::{Query, each};
 use crate::session::RegionClient;
 
+/// A resource's tags, or why they could not be read.
 type Read = Result<Tags, Problem>;
 
+/// The tags read so far in one account. An entry lasts until `forget`, or until its fingerprint changes.
 #[derive(Default)]
 pub struct TagCache {
-    /// With each entry, what tells the resource from a later one of the same name.
-    entries: Mutex<HashMap<Id, (String, Read)>>,
+    entries: Mutex<HashMap<Id, Entry>>,
+}
+
+/// What was read of one resource.
+struct Entry {
+    /// What tells the resource from a later one of the same name.
+    fingerprint: String,
+    read: Read,
 }
 
 impl TagCache {
+    /// The creation time, and the unique ID that an IAM entity has as its handle.
     fn fingerprint(resource: &Resource) -> String {
         format!("{:?}{}", resource.created, resource.handle::<String>().map_or("", |unique| unique))
     }
@@ -29,8 +38,8 @@ impl TagCache {
         let (mut known, mut unknown) = (Vec::new(), Vec::new());
         for resource in resources {
             match entries.get(&resource.id) {
-                Some((fingerprint, read)) if *fingerprint == Self::fingerprint(&resource) => {
-                    known.push(with_tags(resource, read.clone()));
+                Some(entry) if entry.fingerprint == Self::fingerprint(&resource) => {
+                    known.push(with_tags(resource, entry.read.clone()));
                 }
                 _ => unknown.push(resource),
             }
@@ -41,9 +50,10 @@ impl TagCache {
     /// Stores what was read, unless it is an untagged resource with the cluster's name, which may be tagged any moment.
     pub fn remember(&self, resource: Resource, read: Read, query: Query<'_>) -> Resource {
         let mut names = query.search().into_iter().flat_map(|search| &search.names);
-        let unsettled = read.as_ref().is_ok_and(Tags::is_empty) && names.any(|name| resource.name.contains(name));
-        if !unsettled {
-            let entry = (Self::fingerprint(&resource), read.clone());
+        let may_be_tagged_soon =
+            read.as_ref().is_ok_and(Tags::is_empty) && names.any(|name| resource.name.contains(name));
+        if !may_be_tagged_soon {
+            let entry = Entry { fingerprint: Self::fingerprint(&resource), read: read.clone() };
             self.entries.lock().expect("no holder panics").insert(resource.id.clone(), entry);
         }
         with_tags(resource, read)
@@ -53,6 +63,7 @@ impl TagCache {
         self.entries.lock().expect("no holder panics").contains_key(&resource.id)
     }
 
+    /// Makes the next listing read its tags again.
     pub fn forget(&self, id: &str) {
         self.entries.lock().expect("no holder panics").remove(id);
     }
@@ -95,7 +106,10 @@ where
             match reply {
                 Ok(found) => {
                     let mut found: HashMap<_, _> = found.into_iter().collect();
-                    known.extend(batch.iter().map(|r| remember(r, Ok(found.remove(&*r.id).unwrap_or_default()))));
+                    for resource in batch.iter() {
+                        let tags = found.remove(&*resource.id).unwrap_or_default();
+                        known.push(remember(resource, Ok(tags)));
+                    }
                 }
                 // One member that is gone or forbidden fails them all.
                 Err(_) if batch.len() > 1 => batches.extend(batch.split(1)),

@@ -1,4 +1,5 @@
-//! The tagging API, used as a hint: it lists the dead for hours and misses the new.
+//! The tag index, which is the Resource Groups Tagging API. It gives only hints: it lists deleted resources for hours,
+//! and misses new ones.
 
 use std::collections::BTreeMap;
 
@@ -12,7 +13,7 @@ use crate::session::Service;
 use crate::{kinds, s3};
 
 /// Types that go with their parent, and that the index goes on listing.
-const VANISHING: [&str; 7] = [
+const GOES_WITH_PARENT: [&str; 7] = [
     "elasticloadbalancing:listener",
     "elasticloadbalancing:listener-rule",
     "ec2:security-group-rule",
@@ -33,9 +34,18 @@ impl Handler for Other {
     }
 }
 
+/// Whether a resource belongs to a region. The index of a partition's home region lists the global ones too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Location {
+    Regional,
+    Global,
+}
+
+/// The parts of an ARN that tell which listing should hold the resource.
 struct Arn<'a> {
+    /// `service:type`, as in `ResourceType::arn_type`.
     arn_type: String,
-    global: bool,
+    location: Location,
     name: &'a str,
 }
 
@@ -46,11 +56,13 @@ fn parse(arn: &str) -> Option<Arn<'_>> {
         None if service == "s3" => ("bucket", resource),
         None => ("", resource),
     };
-    Some(Arn { arn_type: format!("{service}:{kind}"), global: region.is_empty() && service != "s3", name })
+    // A bucket is in a region though its ARN names none.
+    let location = if region.is_empty() && service != "s3" { Location::Global } else { Location::Regional };
+    Some(Arn { arn_type: format!("{service}:{kind}"), location, name })
 }
 
 /// The tagged resources of the region, or the global ones, by ARN.
-pub async fn hints(client: &RegionClient, search: &Search, global: bool) -> Result<BTreeMap<String, Tags>> {
+pub async fn hints(client: &RegionClient, search: &Search, location: Location) -> Result<BTreeMap<String, Tags>> {
     if client.uses_fips_host(Service::Tagging) {
         return Err(Fault::without_reply(
             Category::NoRoute,
@@ -65,8 +77,9 @@ pub async fn hints(client: &RegionClient, search: &Search, global: bool) -> Resu
     }
     let client = &client.with_fewer_attempts();
     let hint = move |entry: ResourceTagMapping| {
-        let (arn, tags) = (entry.resource_arn?, tag_map(entry.tags?.into_iter().map(|tag| (tag.key, tag.value))));
-        (search.wants(&tags) && parse(&arn)?.global == global).then_some((arn, tags))
+        let arn = entry.resource_arn?;
+        let tags = tag_map(entry.tags?.into_iter().map(|tag| (tag.key, tag.value)));
+        (search.wants(&tags) && parse(&arn)?.location == location).then_some((arn, tags))
     };
     let found = each(queries, |filters| async move {
         pages!(
@@ -81,7 +94,8 @@ pub async fn hints(client: &RegionClient, search: &Search, global: bool) -> Resu
 
 fn filter((key, value): &(String, String)) -> TagFilter {
     let filter = TagFilter::builder().key(key);
-    if value == "owned" { filter.values(value).values("shared") } else { filter.values(value) }.build()
+    let filter = filter.values(value);
+    if value == "owned" { filter.values("shared").build() } else { filter.build() }
 }
 
 /// Adds what the index points to and the owning service could not confirm or deny.
@@ -94,35 +108,43 @@ pub async fn add_unlisted(
     let buckets = hints.keys().filter_map(|arn| parse(arn)).filter(|arn| arn.arn_type == s3::bucket::TYPE.arn_type);
     s3::bucket::fall_back(client, search, buckets.map(|arn| arn.name.to_owned()).collect(), listing).await;
 
-    let mut unlisted = Vec::new();
-    for (id, tags) in &hints {
-        let Some(arn) = parse(id).filter(|arn| !VANISHING.contains(&arn.arn_type.as_str())) else { continue };
-        let mut resource_types = kinds::handlers()
-            .map(|h| h.resource_type())
-            .filter(|resource_type| resource_type.arn_type == arn.arn_type)
-            .peekable();
-        let obstacle = if resource_types.peek().is_none() {
-            Some(unsupported(&arn.arn_type))
-        } else {
-            let gap = resource_types
-                .find_map(|resource_type| listing.gaps.iter().find(|gap| gap.what == resource_type.kind.name));
-            gap.map(|gap| gap.problem.clone())
-        };
-        unlisted.extend(obstacle.map(|obstacle| other(id, tags, obstacle)));
-    }
-    // The service has the last word, so tags that it would not show are no licence to delete.
-    let unreadable: BTreeMap<_, _> = listing
-        .resources
-        .iter()
-        .filter(|r| r.tags.is_none())
-        .map(|r| (&*r.id, r.obstacle.as_deref().cloned()))
-        .collect();
-    for (id, tags) in hints.iter().filter(|_| !unreadable.is_empty()) {
-        let obstacle = unreadable.get(id.as_str()).or_else(|| unreadable.get(parse(id)?.name));
-        unlisted.extend(obstacle.cloned().flatten().map(|obstacle| other(id, tags, obstacle)));
-    }
-    listing.resources.retain(|r| r.tags.is_some() || !unlisted.iter().any(|hint| hint.id == r.id));
+    let mut unlisted = of_unlisted_kinds(&hints, &listing.gaps);
+    unlisted.extend(with_unreadable_tags(&hints, &listing.resources));
+    let is_replaced = |listed: &Resource| listed.tags.is_none() && unlisted.iter().any(|hint| hint.id == listed.id);
+    listing.resources.retain(|listed| !is_replaced(listed));
     listing.resources.extend(unlisted);
+}
+
+/// The hints whose type we do not know, or could not list.
+fn of_unlisted_kinds(hints: &BTreeMap<String, Tags>, gaps: &[Gap]) -> Vec<Resource> {
+    let mut found = Vec::new();
+    for (id, tags) in hints {
+        let Some(arn) = parse(id).filter(|arn| !GOES_WITH_PARENT.contains(&arn.arn_type.as_str())) else { continue };
+        let all_types = kinds::handlers().map(|handler| handler.resource_type());
+        let mut matching = all_types.filter(|known| known.arn_type == arn.arn_type).peekable();
+        if matching.peek().is_none() {
+            found.push(other(id, tags, unsupported(&arn.arn_type)));
+        } else if let Some(gap) = matching.find_map(|known| known.gap_in(gaps)) {
+            found.push(other(id, tags, gap.problem.clone()));
+        }
+    }
+    found
+}
+
+/// The hints whose service listed them but would not show their tags. The service has the last word, so the index's
+/// tags are no licence to delete.
+fn with_unreadable_tags(hints: &BTreeMap<String, Tags>, listed: &[Resource]) -> Vec<Resource> {
+    let unreadable = listed.iter().filter(|resource| resource.tags.is_none());
+    let obstacles: BTreeMap<_, _> = unreadable.map(|resource| (&*resource.id, resource.obstacle.as_deref())).collect();
+    if obstacles.is_empty() {
+        return Vec::new();
+    }
+    let obstructed = |(arn, tags): (&String, &Tags)| {
+        // A resource's id is its ARN, or the name in it.
+        let obstacle = obstacles.get(arn.as_str()).or_else(|| obstacles.get(parse(arn)?.name));
+        obstacle.copied().flatten().map(|obstacle| other(arn, tags, obstacle.clone()))
+    };
+    hints.iter().filter_map(obstructed).collect()
 }
 
 /// Whether the index would have shown the tags of what could not be listed.

@@ -8,6 +8,7 @@ use crate::ec2::instance;
 use crate::handler::prelude::*;
 use crate::handler::tag_map;
 
+/// Handles the kind `auto-scaling-group`.
 pub struct Group;
 
 static TYPE: ResourceType = ResourceType::rare(
@@ -17,8 +18,9 @@ static TYPE: ResourceType = ResourceType::rare(
 .in_use_codes(&["ResourceInUse", "ScalingActivityInProgress"])
 .not_indexed();
 
+/// A group's instances, and whether it has deletion protection.
 #[derive(PartialEq)]
-struct Members {
+struct GroupDetails {
     instances: Vec<String>,
     protected: bool,
 }
@@ -39,12 +41,9 @@ impl Handler for Group {
     }
 
     fn relate(&self, scope: &mut ScopeListing) {
-        scope.link_back(&TYPE, PartOf, |members: &Members| members.instances.clone());
+        scope.link_back(&TYPE, PartOf, |details: &GroupDetails| details.instances.clone());
         // The tag index never lists a group, so only its instances can point to one that could not be listed.
-        let Some(problem) = scope.gaps.iter().find(|gap| gap.what == TYPE.kind.name).map(|gap| gap.problem.clone())
-        else {
-            return;
-        };
+        let Some(problem) = TYPE.gap_in(&scope.gaps).map(|gap| gap.problem.clone()) else { return };
         for member in scope.of_mut(&instance::TYPE) {
             if let Some(group) = member.tag("aws:autoscaling:groupName") {
                 let message =
@@ -56,19 +55,21 @@ impl Handler for Group {
 
     async fn delete(&self, client: &DeleteClient<'_>, group: &Resource) -> Result<Outcome> {
         let protected = |why: String| Ok(Outcome::Final(Problem::new(Cause::Protected, why)));
-        let members: &Members = group.handle().expect("`to_resource` made the group");
+        let details: &GroupDetails = group.handle().expect("`to_resource` made the group");
         if !client.lift_protection {
-            if members.protected {
+            if details.protected {
                 return protected("it has deletion protection".into());
             }
             // Auto Scaling pays no heed to an instance's own protection.
-            let checks = each(members.instances.clone(), |id| async move {
-                Ok(instance::protection(client, &id).await?.map(|_| id))
-            });
-            if let Some(id) = checks.await?.into_iter().flatten().min() {
+            let id_if_protected = |id: String| async move {
+                let protection = instance::protection(client, &id).await?;
+                Ok(protection.map(|_| id))
+            };
+            let checked = each(details.instances.clone(), id_if_protected).await?;
+            if let Some(id) = checked.into_iter().flatten().min() {
                 return protected(format!("deleting it would terminate {id}, which is protected"));
             }
-        } else if members.protected {
+        } else if details.protected {
             let off = DeletionProtection::None;
             send!(
                 client,
@@ -87,7 +88,7 @@ impl Handler for Group {
     }
 
     async fn protection(&self, _: &RegionClient, group: &Resource) -> Result<Option<&'static str>> {
-        Ok(group.handle::<Members>().filter(|members| members.protected).map(|_| "deletion protection"))
+        Ok(group.handle::<GroupDetails>().filter(|details| details.protected).map(|_| "deletion protection"))
     }
 }
 
@@ -106,5 +107,5 @@ fn to_resource(group: AutoScalingGroup) -> Resource {
         .link(Controls, &instances)
         .link(Uses, templates)
         .link(Needs, group.target_group_arns())
-        .with_handle(Members { instances, protected })
+        .with_handle(GroupDetails { instances, protected })
 }

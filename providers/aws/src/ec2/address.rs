@@ -3,17 +3,20 @@
 use super::{NETWORK, new_resource};
 use crate::handler::prelude::*;
 
+/// Handles the kind `elastic-ip`.
 pub struct Address;
 
 pub static TYPE: ResourceType = ResourceType::common(Kind::new("elastic-ip", NETWORK, Class::Other), "ec2:elastic-ip")
     .in_use_codes(&["InvalidIPAddress.InUse", "AuthFailure"])
     .gone_codes(&["InvalidAllocationID.NotFound", "InvalidAddressID.NotFound", "InvalidAddress.NotFound"]);
 
+/// What the listing tells of an address beside its tags.
 #[derive(PartialEq)]
 struct AddressDetails {
+    /// An address in a Local or Wavelength Zone is released by naming this.
     border_group: Option<String>,
-    /// The interface and the instance that have it.
-    holders: [Option<String>; 2],
+    /// The ids of the interface and the instance that have it.
+    holders: Vec<String>,
 }
 
 #[async_trait]
@@ -24,7 +27,7 @@ impl Handler for Address {
 
     async fn list(&self, client: &RegionClient, _: Query<'_>) -> Result<Vec<Resource>> {
         let addresses = send!(client, ec2.describe_addresses())?.addresses.into_iter().flatten().map(|address| {
-            let holders = [address.network_interface_id, address.instance_id];
+            let holders = address.network_interface_id.into_iter().chain(address.instance_id).collect();
             new_resource(&TYPE, address.allocation_id, address.tags)
                 .with_handle(AddressDetails { border_group: address.network_border_group, holders })
         });
@@ -32,7 +35,7 @@ impl Handler for Address {
     }
 
     fn relate(&self, scope: &mut ScopeListing) {
-        scope.link_back(&TYPE, Uses, |details: &AddressDetails| details.holders.iter().flatten().cloned().collect());
+        scope.link_back(&TYPE, Uses, |details: &AddressDetails| details.holders.clone());
     }
 
     async fn delete(&self, client: &DeleteClient<'_>, address: &Resource) -> Result<Outcome> {

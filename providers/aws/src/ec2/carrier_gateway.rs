@@ -5,6 +5,7 @@ use aws_sdk_ec2::types;
 use super::{NETWORK, is_one_of, new_resource};
 use crate::handler::prelude::*;
 
+/// Handles the kind `carrier-gateway`.
 pub struct CarrierGateway;
 
 pub static TYPE: ResourceType =

@@ -3,6 +3,7 @@
 use super::{NETWORK, new_resource};
 use crate::handler::prelude::*;
 
+/// Handles the kind `dhcp-options`.
 pub struct DhcpOptions;
 
 static TYPE: ResourceType = ResourceType::rare(Kind::new("dhcp-options", NETWORK, Class::Other), "ec2:dhcp-options")

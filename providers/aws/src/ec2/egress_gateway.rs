@@ -3,6 +3,7 @@
 use super::{NETWORK, new_resource};
 use crate::handler::prelude::*;
 
+/// Handles the kind `egress-only-gateway`.
 pub struct EgressGateway;
 
 static TYPE: ResourceType =

@@ -7,6 +7,7 @@ use tagsweep_kit::batch;
 use super::{NETWORK, failures, filters_for, is_one_of, new_resource};
 use crate::handler::prelude::*;
 
+/// Handles the kind `endpoint`.
 pub struct Endpoint;
 
 pub static TYPE: ResourceType = ResourceType::common(

@@ -3,6 +3,7 @@
 use super::{NETWORK, is_one_of, single_outcome};
 use crate::handler::prelude::*;
 
+/// Handles the kind `endpoint-connection`.
 pub struct EndpointConnection;
 
 static TYPE: ResourceType =
@@ -36,6 +37,7 @@ impl Handler for EndpointConnection {
     }
 }
 
+/// The open connections to all of the region's services.
 pub async fn all(client: &RegionClient) -> Result<Vec<Resource>> {
     describe!(client, describe_vpc_endpoint_connections().max_results(1000), vpc_endpoint_connections, |connection| {
         let state = connection.vpc_endpoint_state();

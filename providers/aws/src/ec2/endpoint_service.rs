@@ -5,6 +5,7 @@ use aws_sdk_ec2::types::ServiceConfiguration;
 use super::{NETWORK, endpoint_connection, is_one_of, new_resource, single_outcome};
 use crate::handler::prelude::*;
 
+/// Handles the kind `endpoint-service`.
 pub struct EndpointService;
 
 static TYPE: ResourceType =

@@ -3,6 +3,7 @@
 use super::{NETWORK, new_resource, single_outcome};
 use crate::handler::prelude::*;
 
+/// Handles the kind `flow-log`.
 pub struct FlowLog;
 
 static TYPE: ResourceType = ResourceType::rare(Kind::new("flow-log", NETWORK, Class::Other), "ec2:vpc-flow-log")

@@ -3,6 +3,7 @@
 use super::{SERVICE, is_one_of, new_resource, single_outcome};
 use crate::handler::prelude::*;
 
+/// Handles the kind `dedicated-host`.
 pub struct Host;
 
 static TYPE: ResourceType =

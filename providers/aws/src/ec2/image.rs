@@ -5,14 +5,18 @@ use aws_sdk_ec2::types;
 use super::{SERVICE, filters_for, is_one_of, new_resource, snapshot, with_custodian};
 use crate::handler::prelude::*;
 
+/// Handles the kind `image`.
 pub struct Image;
 
 pub static TYPE: ResourceType = ResourceType::rare(Kind::new("image", SERVICE, Class::Data), "ec2:image")
     .gone_codes(&["InvalidAMIID.NotFound", "InvalidAMIID.Unavailable"]);
 
-/// Whether it has deregistration protection.
+/// Whether an image has deregistration protection.
 #[derive(PartialEq)]
-struct Protected(bool);
+enum Protection {
+    Enabled,
+    Disabled,
+}
 
 #[async_trait]
 impl Handler for Image {
@@ -48,7 +52,7 @@ impl Handler for Image {
     }
 
     async fn protection(&self, _: &RegionClient, image: &Resource) -> Result<Option<&'static str>> {
-        Ok(image.handle().filter(|Protected(on)| *on).map(|_| "deregistration protection"))
+        Ok((image.handle() == Some(&Protection::Enabled)).then_some("deregistration protection"))
     }
 }
 
@@ -56,10 +60,12 @@ fn to_resource(image: types::Image) -> Option<Resource> {
     if is_one_of(image.state(), &["deregistered"]) {
         return None;
     }
-    let protected = Protected(image.deregistration_protection().is_some_and(|state| state.starts_with("enabled")));
+    let protection = match image.deregistration_protection() {
+        Some(state) if state.starts_with("enabled") => Protection::Enabled,
+        _ => Protection::Disabled,
+    };
     let snapshots = image.block_device_mappings.into_iter().flatten().filter_map(|device| device.ebs?.snapshot_id);
     let resource = new_resource(&TYPE, image.image_id, image.tags).named(text(image.name)).link(Uses, snapshots);
-    Some(with_custodian(
-        resource.with_handle(protected).created(image.creation_date.and_then(|date| date.parse().ok())),
-    ))
+    let created = image.creation_date.and_then(|date| date.parse().ok());
+    Some(with_custodian(resource.with_handle(protection).created(created)))
 }

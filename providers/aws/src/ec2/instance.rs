@@ -1,4 +1,4 @@
-//! Instances.
+//! EC2 instances. They are terminated in batches, from which a protected one is singled out.
 
 use aws_sdk_ec2::types::{self, AttributeBooleanValue, InstanceAttributeName};
 use futures::future::{join_all, try_join};
@@ -8,6 +8,7 @@ use tagsweep_kit::batch;
 use super::{SERVICE, filter, filters_for, is_one_of, new_resource};
 use crate::handler::prelude::*;
 
+/// Handles the kind `instance`.
 pub struct Instance;
 
 pub static TYPE: ResourceType = ResourceType::common(
@@ -37,14 +38,11 @@ impl Handler for Instance {
                 .max_results(200)
                 .include_managed_resources(true)
                 .set_filters(Some(filters.clone())),
-            |page| page
-                .reservations
-                .into_iter()
-                .flatten()
-                .flat_map(|r| r.instances)
-                .flatten()
-                .flat_map(to_resource)
-                .collect::<Vec<_>>()
+            |page| {
+                let reservations = page.reservations.into_iter().flatten();
+                let instances = reservations.flat_map(|reservation| reservation.instances).flatten();
+                instances.filter_map(to_resource).collect::<Vec<_>>()
+            }
         )
     }
 
@@ -118,7 +116,7 @@ async fn unprotect_and_terminate(client: &RegionClient, id: &str) -> Result {
     }
 }
 
-/// No listing shows an instance's protection, and each of the two sorts takes a call.
+/// No listing shows an instance's protection, and each of the two types takes a call.
 pub async fn protection(client: &RegionClient, id: &str) -> Result<Option<&'static str>> {
     let is_set = async |name| {
         let reply = or_missing(send!(client, ec2.describe_instance_attribute().instance_id(id).attribute(name)))?;

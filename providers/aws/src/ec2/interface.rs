@@ -1,4 +1,4 @@
-//! Network interfaces, and the detective work of telling who holds each.
+//! Network interfaces, and which resource holds each.
 
 use std::collections::HashSet;
 
@@ -9,6 +9,7 @@ use super::{NETWORK, endpoint, filters_for, instance, is_one_of, nat_gateway, ne
 use crate::handler::prelude::*;
 use crate::{efs, elb};
 
+/// Handles the kind `network-interface`.
 pub struct Interface;
 
 pub static TYPE: ResourceType = ResourceType::common(
@@ -18,13 +19,21 @@ pub static TYPE: ResourceType = ResourceType::common(
 .in_use_codes(&["InvalidNetworkInterface.InUse", "InvalidParameterValue"])
 .gone_codes(&["InvalidNetworkInterfaceID.NotFound", "InvalidNetworkInterface.NotFound"]);
 
+/// What the listing tells of an interface beside its links.
 #[derive(PartialEq)]
 pub struct InterfaceDetails {
+    /// It has a public or carrier address.
     pub public: bool,
     /// An AWS service holds it, and lets go in its own time.
     lingering: bool,
-    /// Who holds it by its attachment or description, and that holder's kind.
-    holder: Option<(&'static ResourceType, String)>,
+    holder: Option<Holder>,
+}
+
+/// What an interface's attachment or description names as its holder. That may be gone already.
+#[derive(Clone, PartialEq)]
+struct Holder {
+    resource_type: &'static ResourceType,
+    id: String,
 }
 
 #[async_trait]
@@ -46,13 +55,14 @@ impl Handler for Interface {
     fn relate(&self, scope: &mut ScopeListing) {
         let named_by = scope.users(&[&nat_gateway::TYPE, &endpoint::TYPE, &efs::mount_target::TYPE], Uses);
         let listed: HashSet<_> = scope.resources.iter().map(|resource| resource.id.clone()).collect();
-        let (failed, target_groups) = (scope.gaps.clone(), elb::target_group::by_balancer(scope));
+        let gaps = scope.gaps.clone();
+        let target_groups = elb::target_group::by_balancer(scope);
         let mut held = Vec::new();
         for interface in scope.of_mut(&TYPE) {
             let claimed = interface.handle::<InterfaceDetails>().and_then(|details| details.holder.clone());
             match (named_by.get(&interface.id).and_then(|holders| holders.first()), claimed) {
                 (Some(holder), _) => interface.add_link(GoesWith, holder),
-                (None, Some((resource_type, holder))) if listed.contains(holder.as_str()) => {
+                (None, Some(Holder { resource_type, id: holder })) if listed.contains(holder.as_str()) => {
                     if resource_type.kind != instance::TYPE.kind {
                         interface.add_link(GoesWith, &holder);
                     }
@@ -60,9 +70,8 @@ impl Handler for Interface {
                     target_groups.get(&holder).into_iter().flatten().for_each(|group| interface.add_link(Uses, group));
                     held.push((holder, interface.id.clone()));
                 }
-                (None, Some((resource_type, holder)))
-                    if !failed.iter().any(|gap| gap.what == resource_type.kind.name) =>
-                {
+                // Its holder is gone, so AWS is about to remove it.
+                (None, Some(Holder { resource_type, id: holder })) if resource_type.gap_in(&gaps).is_none() => {
                     interface.add_link(GoesWith, &holder);
                     interface.state = State::Going;
                 }
@@ -99,7 +108,7 @@ fn to_resource(client: &RegionClient, interface: NetworkInterface) -> Resource {
     let ours = owners.into_iter().flatten().all(|owner| owner == client.session.account());
     let description = interface.description().unwrap_or_default();
     let holder = match machine {
-        Some(id) => Some((&instance::TYPE, id.to_owned())),
+        Some(id) => Some(Holder { resource_type: &instance::TYPE, id: id.to_owned() }),
         // Anyone may write a description, so it counts only on an interface that AWS made.
         None => described_holder(client, description).filter(|_| managed),
     };
@@ -116,16 +125,14 @@ fn to_resource(client: &RegionClient, interface: NetworkInterface) -> Resource {
     Resource { class: if free && ours { Class::Plumbing } else { Class::Workload }, ..resource }
 }
 
-fn described_holder(client: &RegionClient, description: &str) -> Option<(&'static ResourceType, String)> {
+fn described_holder(client: &RegionClient, description: &str) -> Option<Holder> {
     if let Some(path) = description.strip_prefix("ELB ") {
         let resource_type = if path.contains('/') { &elb::balancer::TYPE } else { &elb::classic::TYPE };
-        return Some((resource_type, elb::arn(client, path)));
+        return Some(Holder { resource_type, id: elb::arn(client, path) });
     }
     let id = description.rsplit(' ').next()?;
     let holders =
         [("nat-", &nat_gateway::TYPE), ("vpce-", &endpoint::TYPE), ("tgw-attach-", &transit_attachment::TYPE)];
-    holders
-        .into_iter()
-        .find(|(prefix, _)| id.starts_with(prefix))
-        .map(|(_, resource_type)| (resource_type, id.to_owned()))
+    let (_, resource_type) = holders.into_iter().find(|(prefix, _)| id.starts_with(prefix))?;
+    Some(Holder { resource_type, id: id.to_owned() })
 }

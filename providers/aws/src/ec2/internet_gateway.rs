@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::{NETWORK, address, carrier_gateway, interface, is_one_of, new_resource};
 use crate::handler::prelude::*;
 
+/// Handles the kind `internet-gateway`.
 pub struct InternetGateway;
 
 static TYPE: ResourceType = ResourceType::common(

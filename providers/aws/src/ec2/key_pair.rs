@@ -3,6 +3,7 @@
 use super::{SERVICE, new_resource};
 use crate::handler::prelude::*;
 
+/// Handles the kind `key-pair`.
 pub struct KeyPair;
 
 static TYPE: ResourceType = ResourceType::rare(Kind::new("key-pair", SERVICE, Class::Other), "ec2:key-pair")

@@ -3,6 +3,7 @@
 use super::{SERVICE, new_resource};
 use crate::handler::prelude::*;
 
+/// Handles the kind `launch-template`.
 pub struct LaunchTemplate;
 
 static TYPE: ResourceType =

@@ -42,7 +42,7 @@ pub mod vpn_gateway;
 use aws_sdk_ec2::types::{Filter, Tag, UnsuccessfulItem};
 
 use crate::handler::prelude::*;
-use crate::handler::{TagChange, tag_map};
+use crate::handler::tag_map;
 
 pub const SERVICE: &str = "EC2";
 pub const NETWORK: &str = "VPC";
@@ -85,6 +85,7 @@ fn keys(search: &Search) -> impl Iterator<Item = String> {
     search.marks.iter().map(|(key, _)| literal(key))
 }
 
+/// Escapes the characters that are wildcards in a filter.
 fn literal(text: &str) -> String {
     text.replace('\\', "\\\\").replace('*', "\\*").replace('?', "\\?")
 }
@@ -121,7 +122,7 @@ fn with_custodian(resource: Resource) -> Resource {
 
 pub async fn change_tag(client: &RegionClient, resource: &Resource, change: TagChange<'_>) -> Result {
     let tag = Tag::builder().key(change.key).value(change.value).build();
-    if change.add {
+    if change.action == TagAction::Add {
         send!(client, ec2.create_tags().resources(&*resource.id).tags(tag)).map(drop)
     } else {
         send!(client, ec2.delete_tags().resources(&*resource.id).tags(tag)).map(drop)

@@ -5,6 +5,7 @@ use aws_sdk_ec2::types;
 use super::{NETWORK, filters_for, is_one_of, new_resource};
 use crate::handler::prelude::*;
 
+/// Handles the kind `nat-gateway`.
 pub struct NatGateway;
 
 pub static TYPE: ResourceType =

@@ -5,11 +5,13 @@ use aws_sdk_ec2::types;
 use super::{NETWORK, new_resource};
 use crate::handler::prelude::*;
 
+/// Handles the kind `network-acl`.
 pub struct NetworkAcl;
 
 static TYPE: ResourceType = ResourceType::rare(Kind::new("network-acl", NETWORK, Class::Plumbing), "ec2:network-acl")
     .gone_codes(&["InvalidNetworkAclID.NotFound"]);
 
+/// The subnets that an ACL is associated with.
 #[derive(PartialEq)]
 struct Subnets(Vec<String>);
 

@@ -6,6 +6,7 @@ use super::instance::{self, PlacementGroupName};
 use super::{SERVICE, is_one_of, new_resource};
 use crate::handler::prelude::*;
 
+/// Handles the kind `placement-group`.
 pub struct PlacementGroup;
 
 static TYPE: ResourceType =

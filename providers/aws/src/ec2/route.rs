@@ -5,6 +5,7 @@ use aws_sdk_ec2::types::RouteTable;
 use super::NETWORK;
 use crate::handler::prelude::*;
 
+/// Handles the kind `route`.
 pub struct Route;
 
 static TYPE: ResourceType = ResourceType::rare(Kind::new("route", NETWORK, Class::Other).untaggable(), "")
@@ -26,6 +27,7 @@ impl Handler for Route {
     }
 }
 
+/// The routes of a table that must be deleted by themselves.
 pub fn of(table: &RouteTable) -> Vec<Resource> {
     let routes = table.routes().iter().filter_map(|route| {
         let endpoint = route.gateway_id().filter(|id| id.starts_with("vpce-"))?;

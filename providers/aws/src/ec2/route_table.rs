@@ -7,11 +7,13 @@ use aws_sdk_ec2::types::{self, RouteTableAssociation};
 use super::{FILTER_VALUES, NETWORK, filter, is_one_of, new_resource, route, subnet};
 use crate::handler::prelude::*;
 
+/// Handles the kind `route-table`.
 pub struct RouteTable;
 
 static TYPE: ResourceType = ResourceType::common(Kind::new("route-table", NETWORK, Class::Plumbing), "ec2:route-table")
     .gone_codes(&["InvalidRouteTableID.NotFound"]);
 
+/// A route table's associations with subnets and gateways.
 #[derive(PartialEq)]
 struct Associations(Vec<RouteTableAssociation>);
 
@@ -53,6 +55,7 @@ impl Handler for RouteTable {
     }
 }
 
+/// Returns whether the association still existed.
 async fn disassociate(client: &RegionClient, association: &RouteTableAssociation) -> Result<bool> {
     let Some(id) = association.route_table_association_id() else { return Ok(false) };
     Ok(or_missing(send!(client, ec2.disassociate_route_table().association_id(id)))?.is_some())

@@ -5,6 +5,7 @@ use aws_sdk_ec2::types;
 use super::{NETWORK, new_resource, rule};
 use crate::handler::prelude::*;
 
+/// Handles the kind `security-group`.
 pub struct SecurityGroup;
 
 static TYPE: ResourceType =

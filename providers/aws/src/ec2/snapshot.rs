@@ -8,6 +8,7 @@ use super::{FILTER_VALUES, SERVICE, any_cluster, filter, image, new_resource, wi
 use crate::fault::Category;
 use crate::handler::prelude::*;
 
+/// Handles the kind `snapshot`.
 pub struct Snapshot;
 
 pub static TYPE: ResourceType = ResourceType::rare(Kind::new("snapshot", SERVICE, Class::Data), "ec2:snapshot")

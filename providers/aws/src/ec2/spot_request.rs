@@ -5,6 +5,7 @@ use aws_sdk_ec2::types::SpotInstanceRequest;
 use super::{SERVICE, is_one_of, new_resource};
 use crate::handler::prelude::*;
 
+/// Handles the kind `spot-request`.
 pub struct SpotRequest;
 
 static TYPE: ResourceType =

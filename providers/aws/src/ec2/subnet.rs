@@ -3,6 +3,7 @@
 use super::{NETWORK, new_resource};
 use crate::handler::prelude::*;
 
+/// Handles the kind `subnet`.
 pub struct Subnet;
 
 pub static TYPE: ResourceType = ResourceType::common(Kind::new("subnet", NETWORK, Class::Plumbing), "ec2:subnet")

@@ -7,6 +7,7 @@ use aws_sdk_ec2::types::TransitGatewayVpcAttachment;
 use super::{NETWORK, is_one_of, new_resource};
 use crate::handler::prelude::*;
 
+/// Handles the kind `transit-attachment`.
 pub struct TransitAttachment;
 
 pub static TYPE: ResourceType = ResourceType::rare(

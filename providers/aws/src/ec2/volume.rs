@@ -8,6 +8,7 @@ use tagsweep_api::Problem;
 use super::{SERVICE, filters_for, is_one_of, new_resource, snapshot, with_custodian};
 use crate::handler::prelude::*;
 
+/// Handles the kind `volume`.
 pub struct Volume;
 
 static TYPE: ResourceType =
@@ -18,10 +19,17 @@ static TYPE: ResourceType =
 /// What a listing tells of a volume beside its links.
 #[derive(PartialEq)]
 struct VolumeDetails {
-    /// The instances whose termination would delete it, each with the device name there.
-    mounts: Vec<(String, String)>,
+    /// Where an instance's termination would delete it.
+    mounts: Vec<Mount>,
     /// The snapshot that it was made from, if any.
     source: String,
+}
+
+/// An attachment to an instance.
+#[derive(PartialEq)]
+struct Mount {
+    instance: String,
+    device: String,
 }
 
 #[async_trait]
@@ -44,7 +52,7 @@ impl Handler for Volume {
     fn relate(&self, scope: &mut ScopeListing) {
         let backups = scope.of(&snapshot::TYPE).filter_map(|backup| Some((backup.id.clone(), backup.custodian?)));
         let backups: HashMap<_, _> = backups.collect();
-        let unlisted = scope.gaps.iter().find(|gap| gap.what == snapshot::TYPE.kind.name).map(|gap| {
+        let unlisted = snapshot::TYPE.gap_in(&scope.gaps).map(|gap| {
             let message = format!("it was made from a snapshot, which may be a backup: {}", gap.problem);
             Box::new(Problem { message, ..gap.problem.clone() })
         });
@@ -67,16 +75,19 @@ fn to_resource(volume: types::Volume) -> Option<Resource> {
     if is_one_of(volume.state(), &["deleting", "deleted"]) {
         return None;
     }
-    let fatal = volume.attachments.into_iter().flatten().filter(|a| a.delete_on_termination == Some(true));
-    let mounts: Vec<_> = fatal.map(|attachment| (text(attachment.instance_id), text(attachment.device))).collect();
+    let attachments = volume.attachments.into_iter().flatten();
+    let mounts: Vec<_> = attachments
+        .filter(|attachment| attachment.delete_on_termination == Some(true))
+        .map(|attachment| Mount { instance: text(attachment.instance_id), device: text(attachment.device) })
+        .collect();
     let resource = new_resource(&TYPE, volume.volume_id, volume.tags).created(time(volume.create_time));
-    let resource = resource.link(GoesWith, mounts.iter().map(|(instance, _)| instance));
+    let resource = resource.link(GoesWith, mounts.iter().map(|mount| &mount.instance));
     Some(with_custodian(resource.with_handle(VolumeDetails { mounts, source: text(volume.snapshot_id) })))
 }
 
 /// Lets a volume survive its instance.
 pub async fn separate(client: &RegionClient, volume: &Resource) -> Result {
-    for (instance, device) in volume.handle::<VolumeDetails>().map_or(&[][..], |details| &details.mounts) {
+    for Mount { instance, device } in volume.handle::<VolumeDetails>().map_or(&[][..], |details| &details.mounts) {
         let ebs = EbsInstanceBlockDeviceSpecification::builder().volume_id(&*volume.id).delete_on_termination(false);
         let mapping = InstanceBlockDeviceMappingSpecification::builder().device_name(device).ebs(ebs.build());
         send!(client, ec2.modify_instance_attribute().instance_id(instance).block_device_mappings(mapping.build()))?;

@@ -3,6 +3,7 @@
 use super::{NETWORK, filters_for, is_one_of, new_resource};
 use crate::handler::prelude::*;
 
+/// Handles the kind `vpc`.
 pub struct Vpc;
 
 static TYPE: ResourceType =

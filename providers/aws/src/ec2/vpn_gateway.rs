@@ -5,6 +5,7 @@ use tagsweep_api::Problem;
 use super::{NETWORK, is_one_of, new_resource};
 use crate::handler::prelude::*;
 
+/// Handles the kind `vpn-gateway`.
 pub struct VpnGateway;
 
 static TYPE: ResourceType = ResourceType::rare(Kind::new("vpn-gateway", NETWORK, Class::Other), "ec2:vpn-gateway");

@@ -3,6 +3,7 @@
 use super::{SERVICE, in_state, mount_target, tags};
 use crate::handler::prelude::*;
 
+/// Handles the kind `file-system`.
 pub struct FileSystem;
 
 static TYPE: ResourceType =

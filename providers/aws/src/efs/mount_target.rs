@@ -7,6 +7,7 @@ use tagsweep_api::Id;
 use super::{SERVICE, in_state};
 use crate::handler::prelude::*;
 
+/// Handles the kind `mount-target`.
 pub struct MountTarget;
 
 pub static TYPE: ResourceType =
@@ -31,6 +32,7 @@ impl Handler for MountTarget {
     }
 }
 
+/// A file system's mount targets. One that is gone has none.
 pub async fn of(client: &RegionClient, system: Id) -> Result<Vec<Resource>> {
     let listed =
         pages!(client, efs.describe_mount_targets().file_system_id(&*system), set_marker(next_marker), |page| {

@@ -5,6 +5,7 @@ use aws_sdk_elasticloadbalancingv2::types::{LoadBalancer, LoadBalancerAttribute}
 use super::{SERVICE, with_dns_name, with_v2_tags};
 use crate::handler::prelude::*;
 
+/// Handles the kind `load-balancer`.
 pub struct Balancer;
 
 pub static TYPE: ResourceType =

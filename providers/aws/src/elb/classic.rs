@@ -4,9 +4,10 @@ use aws_sdk_elasticloadbalancing::types::{Tag, TagKeyOnly};
 
 use super::{SERVICE, TAG_BATCH, arn, with_dns_name};
 use crate::handler::prelude::*;
-use crate::handler::{TagChange, built, tag_map};
+use crate::handler::{built, tag_map};
 use crate::tag_cache::read_in_batches;
 
+/// Handles the kind `classic-load-balancer`.
 pub struct Classic;
 
 pub static TYPE: ResourceType = ResourceType::common(
@@ -51,7 +52,7 @@ impl Handler for Classic {
 }
 
 pub async fn change_tag(client: &RegionClient, balancer: &Resource, change: TagChange<'_>) -> Result {
-    if change.add {
+    if change.action == TagAction::Add {
         let tag = built(Tag::builder().key(change.key).value(change.value).build());
         send!(client, elb.add_tags().load_balancer_names(&balancer.name).tags(tag)).map(drop)
     } else {

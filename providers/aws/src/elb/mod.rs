@@ -8,7 +8,7 @@ use aws_sdk_elasticloadbalancingv2::types::Tag;
 use tagsweep_api::{Detail, Host};
 
 use crate::handler::prelude::*;
-use crate::handler::{TagChange, tag_map};
+use crate::handler::tag_map;
 use crate::partition::Partition;
 use crate::tag_cache::read_in_batches;
 
@@ -26,15 +26,19 @@ pub fn arn(client: &RegionClient, path: &str) -> String {
 pub fn host(name: &str) -> Host {
     let lower = name.trim_end_matches('.').to_lowercase();
     let name = ["dualstack.", "ipv6."].iter().find_map(|prefix| lower.strip_prefix(prefix)).unwrap_or(&lower);
-    let balancer = match name.splitn(4, '.').collect::<Vec<_>>()[..] {
-        [first, "elb", region, suffix] => Some((first, region, suffix)),
-        [first, region, "elb", suffix] => Some((first.strip_prefix("internal-").unwrap_or(first), region, suffix)),
-        _ => None,
-    };
-    let balancer = balancer.filter(|(_, region, suffix)| Partition::of(region).dns_suffix == *suffix);
-    let balancer = balancer
-        .map(|(first, region, _)| (first.rsplit_once('-').map_or(first, |(name, _)| name).into(), region.into()));
+    let balancer = balancer_at(name);
     Host { name: name.to_owned(), balancer }
+}
+
+/// The name and the region of the load balancer that has this host name.
+fn balancer_at(host: &str) -> Option<(String, String)> {
+    let (name_and_id, region, suffix) = match host.splitn(4, '.').collect::<Vec<_>>()[..] {
+        [first, "elb", region, suffix] => (first, region, suffix),
+        [first, region, "elb", suffix] => (first.strip_prefix("internal-").unwrap_or(first), region, suffix),
+        _ => return None,
+    };
+    let name = name_and_id.rsplit_once('-').map_or(name_and_id, |(name, _)| name);
+    (Partition::of(region).dns_suffix == suffix).then(|| (name.into(), region.into()))
 }
 
 fn with_dns_name(balancer: Resource, dns_name: Option<String>) -> Resource {
@@ -45,9 +49,11 @@ async fn with_v2_tags(client: &RegionClient, query: Query<'_>, listed: Vec<Resou
     let read = |batch: Batch| async move {
         let reply = send!(client, elbv2.describe_tags().set_resource_arns(Some(batch.ids())))?;
         let described = reply.tag_descriptions.into_iter().flatten();
-        Ok(described
-            .map(|d| (text(d.resource_arn), tag_map(d.tags.into_iter().flatten().map(|t| (t.key, t.value)))))
-            .collect())
+        let by_arn = described.map(|description| {
+            let pairs = description.tags.into_iter().flatten().map(|tag| (tag.key, tag.value));
+            (text(description.resource_arn), tag_map(pairs))
+        });
+        Ok(by_arn.collect())
     };
     read_in_batches(client, query, listed, TAG_BATCH, read).await
 }
@@ -55,7 +61,7 @@ async fn with_v2_tags(client: &RegionClient, query: Query<'_>, listed: Vec<Resou
 pub async fn change_tag(client: &RegionClient, resource: &Resource, change: TagChange<'_>) -> Result {
     if *resource.kind == classic::TYPE.kind {
         classic::change_tag(client, resource, change).await
-    } else if change.add {
+    } else if change.action == TagAction::Add {
         let tag = Tag::builder().key(change.key).value(change.value).build();
         send!(client, elbv2.add_tags().resource_arns(&*resource.id).tags(tag)).map(drop)
     } else {

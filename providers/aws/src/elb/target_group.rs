@@ -7,6 +7,7 @@ use tagsweep_api::Id;
 use super::{SERVICE, with_v2_tags};
 use crate::handler::prelude::*;
 
+/// Handles the kind `target-group`.
 pub struct TargetGroup;
 
 static TYPE: ResourceType =
@@ -14,6 +15,7 @@ static TYPE: ResourceType =
         .in_use_codes(&["ResourceInUse"])
         .gone_codes(&["TargetGroupNotFound"]);
 
+/// The ARNs of the load balancers that use a target group.
 #[derive(PartialEq)]
 struct Balancers(Vec<String>);
 
@@ -43,6 +45,7 @@ impl Handler for TargetGroup {
     }
 }
 
+/// The target groups of each load balancer, by the balancer's ARN.
 pub fn by_balancer(scope: &ScopeListing) -> HashMap<String, Vec<Id>> {
     let mut groups: HashMap<String, Vec<Id>> = HashMap::new();
     for group in scope.of(&TYPE) {

@@ -1,4 +1,4 @@
-//! IAM's kinds, whose listings have no tags, and the scan that reads them.
+//! IAM's kinds, whose listings have no tags, and the calls that read them.
 
 /// `pages!` for IAM, whose token is a marker.
 macro_rules! iam_pages {
@@ -20,7 +20,7 @@ use aws_sdk_iam::types::{EntityType, Tag};
 use tagsweep_api::Problem;
 
 use crate::handler::prelude::*;
-use crate::handler::{TagChange, built, tag_map};
+use crate::handler::{built, tag_map};
 use crate::tag_cache::read_in_batches;
 
 pub const SERVICE: &str = "IAM";
@@ -53,11 +53,13 @@ where
     read_in_batches(client, query, listed, 1, read_one).await
 }
 
-/// Where most of a large account's are unknown, learns the tags of all roles or users. If that fails they are read singly.
+/// Caches the tags of all roles or users at once, where many are unknown. If that fails they are read singly.
 async fn read_tags_in_bulk(client: &RegionClient, query: Query<'_>, kind: EntityType, listed: &[Resource]) {
-    let first = client.session.bulk_reads.0.lock().expect("no holder panics").insert(kind.clone());
+    let is_first_time = client.session.bulk_reads.0.lock().expect("no holder panics").insert(kind.clone());
     let unknown = listed.iter().filter(|entity| !client.session.tags.knows(entity)).count();
-    if unknown <= WORTH_BULK || !(first || unknown * 2 > listed.len()) {
+    let most_are_unknown = unknown * 2 > listed.len();
+    let is_worthwhile = unknown > WORTH_BULK && (is_first_time || most_are_unknown);
+    if !is_worthwhile {
         return;
     }
     let details = pages!(
@@ -78,17 +80,17 @@ async fn read_tags_in_bulk(client: &RegionClient, query: Query<'_>, kind: Entity
     }
 }
 
-/// Deleting the caller would end the run halfway, with nobody left to finish it.
-fn unless_caller(entity: Resource, is_caller: bool) -> Resource {
+/// Keeps the role or user that this run signs with. Deleting it would end the run halfway, with nobody left to finish.
+fn obstruct_caller(entity: Resource) -> Resource {
     let problem = Problem::new(Cause::InUse, "this run's own credentials belong to it")
         .with_remedy("Run this command again with other credentials.");
-    if is_caller { entity.obstructed(problem) } else { entity }
+    entity.obstructed(problem)
 }
 
 pub async fn change_tag(client: &RegionClient, entity: &Resource, change: TagChange<'_>) -> Result {
-    macro_rules! by {
+    macro_rules! change_with {
         ($tag:ident, $untag:ident, $setter:ident($value:expr)) => {
-            if change.add {
+            if change.action == TagAction::Add {
                 let tag = built(Tag::builder().key(change.key).value(change.value).build());
                 send!(client, iam.$tag().$setter($value).tags(tag)).map(drop)
             } else {
@@ -98,12 +100,16 @@ pub async fn change_tag(client: &RegionClient, entity: &Resource, change: TagCha
     }
     let (name, arn) = (entity.name.as_str(), &*entity.id);
     match entity.kind {
-        kind if *kind == role::TYPE.kind => by!(tag_role, untag_role, role_name(name)),
-        kind if *kind == user::TYPE.kind => by!(tag_user, untag_user, user_name(name)),
-        kind if *kind == policy::TYPE.kind => by!(tag_policy, untag_policy, policy_arn(arn)),
+        kind if *kind == role::TYPE.kind => change_with!(tag_role, untag_role, role_name(name)),
+        kind if *kind == user::TYPE.kind => change_with!(tag_user, untag_user, user_name(name)),
+        kind if *kind == policy::TYPE.kind => change_with!(tag_policy, untag_policy, policy_arn(arn)),
         kind if *kind == profile::TYPE.kind => {
-            by!(tag_instance_profile, untag_instance_profile, instance_profile_name(name))
+            change_with!(tag_instance_profile, untag_instance_profile, instance_profile_name(name))
         }
-        _ => by!(tag_open_id_connect_provider, untag_open_id_connect_provider, open_id_connect_provider_arn(arn)),
+        _ => change_with!(
+            tag_open_id_connect_provider,
+            untag_open_id_connect_provider,
+            open_id_connect_provider_arn(arn)
+        ),
     }
 }

@@ -4,6 +4,7 @@ use super::{SERVICE, with_tags};
 use crate::handler::prelude::*;
 use crate::s3;
 
+/// Handles the kind `oidc-provider`.
 pub struct OidcProvider;
 
 static TYPE: ResourceType =

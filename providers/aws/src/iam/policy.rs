@@ -8,15 +8,24 @@ use tagsweep_api::Problem;
 use super::{IN_USE, SERVICE, role, user, with_tags};
 use crate::handler::prelude::*;
 
+/// Handles the kind `policy`.
 pub struct Policy;
 
 pub static TYPE: ResourceType = ResourceType::rare(Kind::new("policy", SERVICE, Class::Identity), "iam:policy")
     .in_use_codes(IN_USE)
     .gone_codes(&["NoSuchEntity"]);
 
-/// The roles and users that have it, by kind and name.
+/// The roles, users and groups that a policy is attached to.
 #[derive(PartialEq)]
-struct Holders(Vec<(&'static str, String)>);
+struct Holders(Vec<Holder>);
+
+/// One of them, by name.
+#[derive(PartialEq, Eq, Hash)]
+enum Holder {
+    Role(String),
+    User(String),
+    Group(String),
+}
 
 #[async_trait]
 impl Handler for Policy {
@@ -34,17 +43,18 @@ impl Handler for Policy {
             Ok(send!(client, iam.get_policy().policy_arn(&*one.head().id))?.policy.and_then(|p| p.tags))
         };
         let policies = with_tags(client, query, listed.collect(), read).await?;
-        each(policies, |policy| async move {
+        let complete = |policy: Resource| async move {
             if query.wants(&policy) { with_holders(client, policy).await } else { Ok(policy) }
-        })
-        .await
+        };
+        each(policies, complete).await
     }
 
     fn relate(&self, scope: &mut ScopeListing) {
-        let entities = scope.of(&role::TYPE).chain(scope.of(&user::TYPE));
-        let arns: HashMap<_, _> = entities.map(|e| ((e.kind.name, e.name.clone()), e.id.to_string())).collect();
-        scope
-            .link_back(&TYPE, Uses, |Holders(all)| all.iter().filter_map(|holder| arns.get(holder).cloned()).collect());
+        let roles = scope.of(&role::TYPE).map(|role| (Holder::Role(role.name.clone()), role.id.to_string()));
+        let users = scope.of(&user::TYPE).map(|user| (Holder::User(user.name.clone()), user.id.to_string()));
+        let arns: HashMap<_, _> = roles.chain(users).collect();
+        let arns_of = |Holders(all): &Holders| all.iter().filter_map(|holder| arns.get(holder).cloned()).collect();
+        scope.link_back(&TYPE, Uses, arns_of);
     }
 
     async fn delete(&self, client: &DeleteClient<'_>, policy: &Resource) -> Result<Outcome> {
@@ -63,13 +73,13 @@ impl Handler for Policy {
 
 async fn with_holders(client: &RegionClient, mut policy: Resource) -> Result<Resource> {
     let holders = pages!(client, iam.list_entities_for_policy().policy_arn(&*policy.id), set_marker(marker), |page| {
-        let roles = page.policy_roles.into_iter().flatten().map(|r| (role::TYPE.kind.name, text(r.role_name)));
-        let users = page.policy_users.into_iter().flatten().map(|u| (user::TYPE.kind.name, text(u.user_name)));
-        let groups = page.policy_groups.into_iter().flatten().map(|g| ("group", text(g.group_name)));
+        let roles = page.policy_roles.into_iter().flatten().map(|role| Holder::Role(text(role.role_name)));
+        let users = page.policy_users.into_iter().flatten().map(|user| Holder::User(text(user.user_name)));
+        let groups = page.policy_groups.into_iter().flatten().map(|group| Holder::Group(text(group.group_name)));
         roles.chain(users).chain(groups).collect::<Vec<_>>()
     });
     let holders = or_missing(holders)?.unwrap_or_default();
-    if let Some((_, group)) = holders.iter().find(|(kind, _)| *kind == "group") {
+    if let Some(Holder::Group(group)) = holders.iter().find(|holder| matches!(holder, Holder::Group(_))) {
         let problem = Problem::new(
             Cause::InUse,
             format!("it is attached to the group {group}, which is not part of the cluster"),

@@ -3,6 +3,7 @@
 use super::{IN_USE, SERVICE, with_tags};
 use crate::handler::prelude::*;
 
+/// Handles the kind `instance-profile`.
 pub struct Profile;
 
 pub static TYPE: ResourceType =

@@ -1,10 +1,11 @@
-//! Roles.
+//! IAM roles. A delete first removes their inline policies and detaches the managed ones.
 
 use aws_sdk_iam::types::EntityType;
 
-use super::{IN_USE, SERVICE, read_tags_in_bulk, unless_caller, with_tags};
+use super::{IN_USE, SERVICE, obstruct_caller, read_tags_in_bulk, with_tags};
 use crate::handler::prelude::*;
 
+/// Handles the kind `role`.
 pub struct Role;
 
 pub static TYPE: ResourceType = ResourceType::common(Kind::new("role", SERVICE, Class::Identity), "iam:role")
@@ -24,7 +25,8 @@ impl Handler for Role {
         let to_resource = |role: aws_sdk_iam::types::Role| {
             let is_caller = caller == Some(&role.role_name);
             let resource = Resource::new(&TYPE.kind, role.arn).named(role.role_name).created(time(role.create_date));
-            unless_caller(resource.with_handle(role.role_id), is_caller)
+            let resource = resource.with_handle(role.role_id);
+            if is_caller { obstruct_caller(resource) } else { resource }
         };
         let listed = pages!(client, iam.list_roles().max_items(1000), set_marker(marker), |page| {
             page.roles.into_iter().map(to_resource).collect::<Vec<_>>()

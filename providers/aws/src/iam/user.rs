@@ -1,11 +1,12 @@
-//! Users, with everything that hangs on one.
+//! IAM users, with their keys, policies and other credentials.
 
 use aws_sdk_iam::types::EntityType;
 
-use super::{IN_USE, SERVICE, read_tags_in_bulk, unless_caller, with_tags};
+use super::{IN_USE, SERVICE, obstruct_caller, read_tags_in_bulk, with_tags};
 use crate::fault::Category;
 use crate::handler::prelude::*;
 
+/// Handles the kind `user`.
 pub struct User;
 
 pub static TYPE: ResourceType = ResourceType::common(Kind::new("user", SERVICE, Class::Identity), "iam:user")
@@ -23,7 +24,8 @@ impl Handler for User {
         let listed = iam_pages!(client, list_users().max_items(1000), users)?.into_iter().map(|user| {
             let is_caller = user.arn == client.session.caller_arn();
             let resource = Resource::new(&TYPE.kind, user.arn).named(user.user_name).created(time(user.create_date));
-            unless_caller(resource.with_handle(user.user_id), is_caller)
+            let resource = resource.with_handle(user.user_id);
+            if is_caller { obstruct_caller(resource) } else { resource }
         });
         let listed: Vec<_> = listed.collect();
         read_tags_in_bulk(client, query, EntityType::User, &listed).await;
@@ -55,7 +57,8 @@ impl Handler for User {
     }
 }
 
-/// Removes what a person may have added. A denied step may have had nothing to remove, so the others go on.
+/// Removes what a person may have added, and returns the first denial. A denied step may have had nothing to remove, so
+/// the others go on.
 async fn remove_attachments(client: &RegionClient, name: &str) -> Result<Option<Fault>> {
     macro_rules! step {
         ($listed:expr => $remove:ident($setter:ident, $field:ident)) => {
@@ -85,5 +88,8 @@ async fn remove_attachments(client: &RegionClient, name: &str) -> Result<Option<
     ];
     let faults = steps.into_iter().filter_map(Result::err).filter(|fault| !fault.is_not_found());
     let (denials, others): (Vec<_>, Vec<_>) = faults.partition(|fault| fault.category == Category::Denied);
-    others.into_iter().next().map_or(Ok(denials.into_iter().next()), Err)
+    match others.into_iter().next() {
+        Some(fault) => Err(fault),
+        None => Ok(denials.into_iter().next()),
+    }
 }

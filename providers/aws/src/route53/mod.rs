@@ -5,7 +5,6 @@ pub mod zone;
 
 use aws_sdk_route53::types::{ResourceRecordSet, Tag, TagResourceType};
 
-use crate::handler::TagChange;
 use crate::handler::prelude::*;
 
 pub const SERVICE: &str = "Route 53";
@@ -18,6 +17,7 @@ struct DnsDetails {
     set: Option<ResourceRecordSet>,
 }
 
+/// Notes that calls about this zone must go to the account of the zone's role.
 pub fn in_other_account(zone: Resource) -> Resource {
     zone.with_handle(DnsDetails { other_account: true, set: None })
 }
@@ -26,15 +26,16 @@ pub fn is_in_other_account(resource: &Resource) -> bool {
     resource.handle::<DnsDetails>().is_some_and(|place| place.other_account)
 }
 
-/// Other escapes stay as they are, so that an escaped dot is never taken for the end of a label.
+/// A name in lower case, with no final dot and with `*` for its escape. Other escapes stay as they are, so that an
+/// escaped dot is never taken for the end of a label.
 fn normalized(name: &str) -> String {
     name.trim_end_matches('.').to_lowercase().replace("\\052", "*")
 }
 
 pub async fn change_tag(client: &RegionClient, zone: &Resource, change: TagChange<'_>) -> Result {
-    let (added, removed) = match change.add {
-        true => (Some(vec![Tag::builder().key(change.key).value(change.value).build()]), None),
-        false => (None, Some(vec![change.key.to_owned()])),
+    let (added, removed) = match change.action {
+        TagAction::Add => (Some(vec![Tag::builder().key(change.key).value(change.value).build()]), None),
+        TagAction::Remove => (None, Some(vec![change.key.to_owned()])),
     };
     send!(
         client,

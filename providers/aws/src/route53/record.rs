@@ -12,6 +12,7 @@ use crate::handler::built;
 use crate::handler::prelude::*;
 use crate::{call, elb};
 
+/// Handles the kind `record`.
 pub struct Record;
 
 static TYPE: ResourceType =
@@ -56,15 +57,20 @@ impl Handler for Record {
     }
 }
 
-fn set(record: &Resource) -> &ResourceRecordSet {
+fn record_set(record: &Resource) -> &ResourceRecordSet {
     record.handle::<DnsDetails>().and_then(|place| place.set.as_ref()).expect("`to_resource` made the record")
 }
 
+/// Splits a batch into pieces that each fit one request.
 fn within_limits(batch: &Batch) -> Vec<Batch> {
-    let (mut pieces, mut piece, mut values, mut characters) = (Vec::new(), Vec::<Arc<Resource>>::new(), 0, 0);
+    let mut pieces = Vec::new();
+    let mut piece = Vec::new();
+    let (mut values, mut characters) = (0, 0);
     for record in batch.iter() {
-        let own = set(record).resource_records();
-        let (count, length) = (own.len().max(1), own.iter().map(|value| value.value.len()).sum::<usize>());
+        let own = record_set(record).resource_records();
+        // An alias has no value, and counts as one.
+        let count = own.len().max(1);
+        let length: usize = own.iter().map(|value| value.value.len()).sum();
         if values + count > MOST_VALUES || characters + length > MOST_CHARACTERS {
             pieces.extend(Batch::new(std::mem::take(&mut piece)));
             (values, characters) = (0, 0);
@@ -77,7 +83,7 @@ fn within_limits(batch: &Batch) -> Vec<Batch> {
 
 async fn remove(client: &RegionClient, zone: &str, records: &Batch) -> Result {
     let change = |record: &Arc<Resource>| {
-        Change::builder().action(ChangeAction::Delete).resource_record_set(set(record).clone())
+        Change::builder().action(ChangeAction::Delete).resource_record_set(record_set(record).clone())
     };
     let changes = ChangeBatch::builder().set_changes(Some(records.iter().map(|r| built(change(r).build())).collect()));
     send!(client, route53.change_resource_record_sets().hosted_zone_id(zone).change_batch(built(changes.build())))
@@ -86,21 +92,26 @@ async fn remove(client: &RegionClient, zone: &str, records: &Batch) -> Result {
 
 /// One missing or changed record fails a whole batch. This lists again, and settles those.
 async fn settle_by_listing(client: &RegionClient, zone: &str, records: &Batch) -> Result<HashMap<Id, Outcome>> {
-    let mut common = records.head().name.as_str();
-    while !records.iter().all(|record| is_under(&record.name, common)) && !common.is_empty() {
-        common = common.split_once('.').map_or("", |(_, parent)| parent);
-    }
-    let now = read(client, zone, Some(common).filter(|name| !name.is_empty())).await?;
+    let now = read(client, zone, common_domain(records)).await?;
     let now: HashMap<_, _> = now.into_iter().map(|set| (id(zone, &set), set)).collect();
     let settled = records.iter().filter_map(|record| match now.get(&record.id) {
         None => Some((record.id.clone(), Outcome::Done)),
         // Somebody has rewritten it, so it must be judged anew.
-        Some(current) if current != set(record) => {
+        Some(current) if current != record_set(record) => {
             Some((record.id.clone(), Outcome::InUse(Problem::new(Cause::InUse, "it was changed during the run"))))
         }
         Some(_) => None,
     });
     Ok(settled.collect())
+}
+
+/// The longest name that all the records are at or under.
+fn common_domain(records: &Batch) -> Option<&str> {
+    let mut common = records.head().name.as_str();
+    while !common.is_empty() && !records.iter().all(|record| is_under(&record.name, common)) {
+        common = common.split_once('.').map_or("", |(_, parent)| parent);
+    }
+    Some(common).filter(|name| !name.is_empty())
 }
 
 /// Route 53 sorts by this.
@@ -156,12 +167,8 @@ async fn read(client: &RegionClient, zone: &str, under: Option<&str>) -> Result<
 pub async fn list(client: &RegionClient, zone: &Resource, under: Option<&str>) -> Result<Vec<Resource>> {
     let is_the_zones_own =
         |set: &ResourceRecordSet| matches!(set.r#type, RrType::Soa | RrType::Ns) && normalized(&set.name) == zone.name;
-    Ok(read(client, &zone.id, under)
-        .await?
-        .into_iter()
-        .filter(|set| !is_the_zones_own(set))
-        .map(|set| to_resource(zone, set))
-        .collect())
+    let sets = read(client, &zone.id, under).await?;
+    Ok(sets.into_iter().filter(|set| !is_the_zones_own(set)).map(|set| to_resource(zone, set)).collect())
 }
 
 fn id(zone: &str, set: &ResourceRecordSet) -> Id {

@@ -8,6 +8,7 @@ use crate::handler::prelude::*;
 use crate::handler::tag_map;
 use crate::tag_cache::read_in_batches;
 
+/// Handles the kind `zone`.
 pub struct Zone;
 
 static TYPE: ResourceType = ResourceType::common(Kind::new("zone", SERVICE, Class::Dns), "route53:hostedzone")
@@ -33,6 +34,7 @@ impl Handler for Zone {
     }
 }
 
+/// A zone's ID without the `/hostedzone/` in front.
 fn bare(id: &str) -> &str {
     id.rsplit('/').next().unwrap_or(id)
 }

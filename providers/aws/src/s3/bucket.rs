@@ -11,6 +11,7 @@ use crate::fault::Category;
 use crate::handler::prelude::*;
 use crate::tag_cache::read_in_batches;
 
+/// Handles the kind `bucket`.
 pub struct Bucket;
 
 pub static TYPE: ResourceType =
@@ -120,7 +121,7 @@ async fn with_tags(client: &RegionClient, query: Query<'_>, buckets: Vec<Resourc
 pub async fn fall_back(client: &RegionClient, search: &Search, hinted: Vec<String>, listing: &mut Listing) {
     let is_denied = |gap: &tagsweep_api::Gap| gap.what == TYPE.kind.name && gap.problem.cause == Cause::Denied;
     let Some(at) = listing.gaps.iter().position(is_denied) else { return };
-    // With no creation time to tell a ghost by, the tags are read anew each time.
+    // With no creation time to tell a bucket from an earlier one of its name, the tags are read anew each time.
     hinted.iter().for_each(|name| client.session.tags.forget(&id(client, name)));
     let buckets = hinted.iter().map(|name| to_resource(client, name));
     if let Ok(found) = with_tags(client, Query::All(search), buckets.collect()).await {

@@ -20,8 +20,16 @@ const IN_FLIGHT: usize = 6;
 /// How often the bucket is gone through while some keys fail for a passing reason.
 const PASSES: usize = 5;
 
-/// Keys with their version ids.
-type Page = Vec<(String, Option<String>)>;
+/// One version of an object, or a delete marker.
+#[derive(Clone)]
+struct Object {
+    key: String,
+    /// `null` in a bucket that has no versions.
+    version: Option<String>,
+}
+
+/// The objects of one listing call.
+type Page = Vec<Object>;
 
 /// Where a page of versions or of uploads starts: after this key, and this version or upload of it.
 #[derive(Clone, Default, PartialEq)]
@@ -30,6 +38,7 @@ struct Marker {
     id: Option<String>,
 }
 
+/// Aborts the open uploads, and deletes every version of every object.
 pub async fn empty(client: &RegionClient, bucket: &str) -> Result {
     match abort_uploads(client, bucket).await {
         // Open uploads seldom block a bucket's delete, and `openshift-install` has no permission for them.
@@ -71,6 +80,7 @@ async fn pass(client: &RegionClient, bucket: &str) -> Result {
     listed.and(deleted)
 }
 
+/// Sends each page of versions to `pages`, and stops early if nobody takes them.
 async fn list(client: &RegionClient, bucket: &str, mut pages: mpsc::Sender<Page>) -> Result {
     let mut cursor = Cursor::starting_at(Marker::default());
     let mut held_back = Page::new();
@@ -85,10 +95,13 @@ async fn list(client: &RegionClient, bucket: &str, mut pages: mpsc::Sender<Page>
                 .set_key_marker(start.key)
                 .set_version_id_marker(start.id)
         )?;
-        let encoded = reply.encoding_type.is_some();
+        let encoding = reply.encoding_type.as_ref();
         let versions = reply.versions.into_iter().flatten().map(|version| (version.key, version.version_id));
         let markers = reply.delete_markers.into_iter().flatten().map(|marker| (marker.key, marker.version_id));
-        let page = versions.chain(markers).map(|(key, version)| (decode(text(key), encoded), version)).collect();
+        let page = versions
+            .chain(markers)
+            .map(|(key, version)| Object { key: decode(text(key), encoding), version })
+            .collect();
         // A page is deleted only once the next has been read, since its last version is the marker for that.
         if pages.send(std::mem::replace(&mut held_back, page)).await.is_err() {
             return Ok(());
@@ -97,15 +110,16 @@ async fn list(client: &RegionClient, bucket: &str, mut pages: mpsc::Sender<Page>
             return pages.send(held_back).await.or(Ok(()));
         }
         let next = Marker {
-            key: reply.next_key_marker.map(|key| decode(key, encoded)),
+            key: reply.next_key_marker.map(|key| decode(key, encoding)),
             id: reply.next_version_id_marker.filter(|id| !id.is_empty()),
         };
         cursor.advance(next).map_err(|_| call::endless("list_object_versions"))?;
     }
 }
 
-fn decode(key: String, encoded: bool) -> String {
-    if encoded {
+/// A key as it really is, if the reply says that it has encoded its keys.
+fn decode(key: String, encoding: Option<&EncodingType>) -> String {
+    if encoding.is_some() {
         percent_encoding::percent_decode_str(&key.replace('+', " ")).decode_utf8_lossy().into_owned()
     } else {
         key
@@ -116,9 +130,14 @@ fn decode(key: String, encoded: bool) -> String {
 async fn remove(client: &RegionClient, bucket: &str, page: Page) -> Result<Option<Fault>> {
     let result = remove_as_named(client, bucket, &page).await;
     // Naming a version takes a permission that `openshift-install` lacks. A bucket with no versions does not need it.
-    let is_denied = matches!(&result, Err(fault) | Ok(Some(fault)) if fault.category == Category::Denied && !is_lock(&fault.message));
-    if is_denied && page.iter().all(|(_, version)| version.as_deref() == Some("null")) {
-        return remove_as_named(client, bucket, &page.into_iter().map(|(key, _)| (key, None)).collect()).await;
+    let is_denied = match &result {
+        Err(fault) | Ok(Some(fault)) => fault.category == Category::Denied && !is_lock(&fault.message),
+        Ok(None) => false,
+    };
+    let has_no_versions = page.iter().all(|object| object.version.as_deref() == Some("null"));
+    if is_denied && has_no_versions {
+        let unversioned = page.into_iter().map(|object| Object { version: None, ..object }).collect();
+        return remove_as_named(client, bucket, &unversioned).await;
     }
     result
 }
@@ -131,9 +150,9 @@ async fn remove_as_named(client: &RegionClient, bucket: &str, page: &Page) -> Re
     let owner = client.session.account();
     // XML cannot carry these characters, so such keys go one by one, in the URL.
     let is_odd = |key: &str| key.chars().any(|c| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'));
-    let (odd, ordinary): (Page, Page) = page.iter().cloned().partition(|(key, _)| is_odd(key));
+    let (odd, ordinary): (Page, Page) = page.iter().cloned().partition(|object| is_odd(&object.key));
     let mut failure = None;
-    for (key, version) in odd {
+    for Object { key, version } in odd {
         match send!(
             client,
             s3.delete_object().bucket(bucket).expected_bucket_owner(owner).key(key).set_version_id(version)
@@ -145,9 +164,9 @@ async fn remove_as_named(client: &RegionClient, bucket: &str, page: &Page) -> Re
         }
     }
     for keys in ordinary.chunks(1000) {
-        let objects = keys
-            .iter()
-            .map(|(key, version)| built(ObjectIdentifier::builder().key(key).set_version_id(version.clone()).build()));
+        let objects = keys.iter().map(|Object { key, version }| {
+            built(ObjectIdentifier::builder().key(key).set_version_id(version.clone()).build())
+        });
         let delete = built(Delete::builder().set_objects(Some(objects.collect())).quiet(true).build());
         let reply = send!(client, s3.delete_objects().bucket(bucket).expected_bucket_owner(owner).delete(delete))?;
         let faults = reply.errors.into_iter().flatten().map(|error| {
@@ -175,9 +194,9 @@ async fn abort_uploads(client: &RegionClient, bucket: &str) -> Result {
                 .set_key_marker(start.key)
                 .set_upload_id_marker(start.id)
         )?;
-        let encoded = reply.encoding_type.is_some();
+        let encoding = reply.encoding_type.as_ref();
         let aborts = each(reply.uploads.unwrap_or_default(), |upload| async move {
-            let key = decode(text(upload.key), encoded);
+            let key = decode(text(upload.key), encoding);
             or_missing(send!(
                 client,
                 s3.abort_multipart_upload()
@@ -189,7 +208,7 @@ async fn abort_uploads(client: &RegionClient, bucket: &str) -> Result {
         });
         aborts.await?;
         let next =
-            Marker { key: reply.next_key_marker.map(|key| decode(key, encoded)), id: reply.next_upload_id_marker };
+            Marker { key: reply.next_key_marker.map(|key| decode(key, encoding)), id: reply.next_upload_id_marker };
         if reply.is_truncated != Some(true) || cursor.advance(next).is_err() {
             return Ok(());
         }

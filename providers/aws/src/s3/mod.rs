@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use aws_sdk_s3::types::{Tag, Tagging};
 
 use crate::handler::prelude::*;
-use crate::handler::{TagChange, built, tag_map};
+use crate::handler::{built, tag_map};
 
 pub const SERVICE: &str = "S3";
 
@@ -30,7 +30,7 @@ pub async fn change_tag(client: &RegionClient, bucket: &Resource, change: TagCha
     let (name, owner) = (&*bucket.name, client.session.account());
     let current = read_tags(client, name).await?;
     let mut tags: BTreeMap<_, _> = current.iter().collect();
-    if change.add {
+    if change.action == TagAction::Add {
         tags.insert(change.key, change.value);
     } else if tags.remove(change.key).is_none_or(|value| value != change.value) {
         return Ok(());

@@ -19,7 +19,7 @@ const USUAL_ATTEMPTS: MaxAttempts = MaxAttempts { when_throttled: 14, otherwise:
 /// About 1 s.
 const FEWER_ATTEMPTS: MaxAttempts = MaxAttempts { otherwise: 6, ..USUAL_ATTEMPTS };
 
-/// Where a client's calls go.
+/// Where one service's calls go in one region, and whether it answers.
 pub struct ServiceEndpoint {
     pub service: Service,
     pub region: Arc<str>,
@@ -28,12 +28,13 @@ pub struct ServiceEndpoint {
     pub health: EndpointHealth<Fault>,
 }
 
+/// The SDK's client for one service, with its endpoint.
 pub struct ServiceClient<C> {
     pub sdk: C,
     pub endpoint: ServiceEndpoint,
 }
 
-/// An account and a region: all that a kind needs to make a call.
+/// The clients of one account in one region: all that a kind needs to make a call. Its clones share them.
 #[derive(Clone)]
 pub struct RegionClient {
     pub session: Arc<Session>,
@@ -47,6 +48,7 @@ impl RegionClient {
         RegionClient { session, region, max_attempts: USUAL_ATTEMPTS, clients }
     }
 
+    /// For calls whose failure should not hold up the rest for long.
     pub fn with_fewer_attempts(&self) -> RegionClient {
         RegionClient { max_attempts: FEWER_ATTEMPTS, ..self.clone() }
     }
@@ -57,8 +59,11 @@ impl RegionClient {
     }
 }
 
+/// Declares the services. Each has a variant of `Service`, a method of `RegionClient`, its crate, the SDK's name for
+/// it, its prefix in IAM actions, and optionally a setting that a custom endpoint needs.
 macro_rules! services {
     ($($variant:ident $method:ident $sdk:ident $id:literal $prefix:literal $(|$builder:ident| $custom:expr)?;)*) => {
+        /// An AWS API that the provider calls.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Service {
             $($variant,)*
@@ -82,6 +87,7 @@ macro_rules! services {
             }
         }
 
+        /// The SDK's clients for one region.
         #[derive(Default)]
         pub struct Clients {
             $($method: OnceLock<ServiceClient<$sdk::Client>>,)*

@@ -27,25 +27,26 @@ const LOAD_TIME: Duration = Duration::from_secs(300);
 
 /// Where credentials come from.
 enum Source {
-    /// `advice` replaces the usual remedy for a failure to load.
-    Chain {
-        chain: Redacted<SharedCredentialsProvider>,
-        advice: Option<String>,
-    },
-    Role {
-        from: RegionClient,
-        arn: String,
-        external_id: Option<SecretString>,
-    },
+    /// The SDK's chain of providers, or a profile's. `advice` replaces the usual remedy for a failure to load.
+    Chain { chain: Redacted<SharedCredentialsProvider>, advice: Option<String> },
+    /// A role that is assumed with another session's credentials.
+    Role { from: RegionClient, arn: String, external_id: Option<SecretString> },
 }
 
 /// The credentials for one account. `ensure` comes before every call, and renews them when it is time.
 pub struct CredentialCache {
     source: Source,
+    /// The source, in words for an error.
     description: String,
     current: Mutex<Option<CachedCredentials>>,
-    /// Locked during a renewal, and holds its failure.
-    renewal: tokio::sync::Mutex<Option<(Instant, Fault)>>,
+    /// Locked during a renewal, and holds the last one that failed.
+    renewal: tokio::sync::Mutex<Option<FailedRenewal>>,
+}
+
+/// Calls that come soon after it share its fault, and do not ask the source again.
+struct FailedRenewal {
+    at: Instant,
+    fault: Fault,
 }
 
 /// Credentials in hand. Its times are `None` for those that do not expire.
@@ -69,8 +70,10 @@ impl CachedCredentials {
 
     fn schedule_renewal(&mut self) {
         let now = Instant::now();
-        self.renew_at =
-            self.expires_at.map(|end| (end - RENEWAL_MARGIN.min((end - now) / 2)).max(now + RELOAD_INTERVAL));
+        self.renew_at = self.expires_at.map(|expiry| {
+            let margin = RENEWAL_MARGIN.min((expiry - now) / 2);
+            (expiry - margin).max(now + RELOAD_INTERVAL)
+        });
     }
 }
 
@@ -112,15 +115,23 @@ impl CredentialCache {
             if self.are_fresh() {
                 return Ok(());
             }
-            let mut failure = self.renewal.lock().await;
-            match &*failure {
-                _ if self.are_fresh() => Ok(()),
-                Some((at, fault)) if at.elapsed() < RELOAD_INTERVAL => Err(fault.clone()),
-                _ => self.renew().await.inspect_err(|fault| *failure = Some((Instant::now(), fault.clone()))),
+            let mut last_failure = self.renewal.lock().await;
+            // Another call may have renewed them meanwhile.
+            if self.are_fresh() {
+                return Ok(());
             }
+            if let Some(recent) = last_failure.as_ref().filter(|failure| failure.at.elapsed() < RELOAD_INTERVAL) {
+                return Err(recent.fault.clone());
+            }
+            let result = self.renew().await;
+            if let Err(fault) = &result {
+                *last_failure = Some(FailedRenewal { at: Instant::now(), fault: fault.clone() });
+            }
+            result
         })
     }
 
+    /// Loads new credentials. If that fails, those in hand stay in use until they expire.
     async fn renew(&self) -> Result {
         let mut tries = 0;
         loop {

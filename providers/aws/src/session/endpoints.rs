@@ -63,6 +63,7 @@ impl Endpoints {
     }
 }
 
+/// `url` is the configured endpoint, or `None` for AWS's own.
 pub fn service_endpoint(service: Service, region: &Arc<str>, url: Option<String>) -> ServiceEndpoint {
     let description = match url {
         // The origin leaves out any password.

@@ -113,6 +113,7 @@ impl Aws {
         credentials.ensure().await.map_err(|fault| fault.problem())
     }
 
+    /// Loads the configuration the first time that it is needed. Later calls get the same, whatever their region.
     async fn base(&self, access: &Access) -> &Base {
         let load = async || {
             let profiles = self.profiles.as_ref().expect("a simulator's is loaded from the start");
@@ -188,8 +189,9 @@ pub struct Session {
     config: Redacted<SdkConfig>,
     endpoints: Arc<Endpoints>,
     clients: Mutex<HashMap<Arc<str>, Arc<Clients>>>,
-    /// The account's id and the caller's ARN.
-    caller: OnceLock<(String, String)>,
+    /// Set by `identify`, before the engine sees the session.
+    caller: OnceLock<Caller>,
+    /// The region of the first call.
     pub home: Arc<str>,
     pub partition: &'static Partition,
     pub credentials: Arc<CredentialCache>,
@@ -198,6 +200,12 @@ pub struct Session {
     pub tags: TagCache,
     pub bulk_reads: crate::iam::BulkReads,
     pub bucket_regions: crate::s3::bucket::Regions,
+}
+
+/// Whose credentials a session has, as STS tells.
+struct Caller {
+    account: String,
+    arn: String,
 }
 
 impl Session {
@@ -224,6 +232,7 @@ impl Session {
         })
     }
 
+    /// Proves that the credentials work, and learns whose they are.
     async fn identify(self: &Arc<Session>) -> Result<(), Problem> {
         let client = self.client(&self.home);
         let reply = send!(client, sts.get_caller_identity()).map_err(|fault| fault.problem())?;
@@ -233,18 +242,19 @@ impl Session {
                 format!("{} did not answer as AWS does", client.sts().endpoint.description),
             ));
         }
-        self.caller.get_or_init(|| (text(reply.account), text(reply.arn)));
+        self.caller.get_or_init(|| Caller { account: text(reply.account), arn: text(reply.arn) });
         Ok(())
     }
 
     pub fn account(&self) -> &str {
-        self.caller.get().map_or("", |(account, _)| account)
+        self.caller.get().map_or("", |caller| &caller.account)
     }
 
     pub fn caller_arn(&self) -> &str {
-        self.caller.get().map_or("", |(_, arn)| arn)
+        self.caller.get().map_or("", |caller| &caller.arn)
     }
 
+    /// The clients for a region, which all callers share.
     pub fn client(self: &Arc<Session>, region: &str) -> RegionClient {
         let mut clients = self.clients.lock().expect("no holder panics");
         let (region, clients) = match clients.get_key_value(region) {

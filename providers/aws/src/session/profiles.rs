@@ -30,6 +30,7 @@ fn variable(name: &str) -> Option<String> {
 }
 
 impl Profiles {
+    /// `asked_for` is the value of `--profile`. A profile other than `default` must exist.
     pub async fn read(asked_for: Option<String>) -> Result<Profiles, Problem> {
         let is_asked_for = asked_for.is_some();
         let name = asked_for.or_else(|| variable("AWS_PROFILE")).or_else(|| variable("AWS_DEFAULT_PROFILE"));

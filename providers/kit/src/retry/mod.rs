@@ -78,7 +78,9 @@ pub struct MaxAttempts {
 /// One request to a cloud, with all that only its provider knows. Its futures are boxed, so that they take memory
 /// only while they run.
 pub trait Call {
+    /// What a successful attempt gives.
     type Reply;
+    /// The provider's own error. One that begins an outage is kept, and cloned for the calls that follow.
     type Error: Clone;
 
     /// The endpoint that it goes to.
