@@ -1,11 +1,13 @@
 //! tagsweep's AWS provider: it lists, tags and deletes through the official SDK, and decides nothing.
+//!
+//! `session` opens an account, and `provider` answers the engine's requests for it. Each request goes to the
+//! `handler::Handler` of a kind, which is one file in its service's folder and one line in `kinds`. A handler makes
+//! its calls with `send!` and `pages!`, from `call`, and `fault` says what a failed one means.
 
 #[macro_use]
 mod call;
 
 mod autoscaling;
-mod batch;
-mod cache;
 mod cloudfront;
 mod ec2;
 mod efs;
@@ -13,16 +15,17 @@ mod elb;
 mod fault;
 mod handler;
 mod iam;
-mod index;
 mod kinds;
-mod look;
+mod listing;
 mod partition;
 mod permissions;
 mod provider;
+mod rate_limits;
 mod route53;
 mod s3;
 mod session;
-mod throttle;
+mod tag_cache;
+mod tag_index;
 
 pub use kinds::kinds;
 pub use permissions::policy;

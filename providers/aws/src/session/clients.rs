@@ -7,46 +7,50 @@ use aws_config::identity::IdentityCache;
 use aws_config::retry::RetryConfig;
 use aws_config::stalled_stream_protection::StalledStreamProtectionConfig;
 use aws_config::timeout::TimeoutConfig;
+use tagsweep_kit::retry::{EndpointHealth, MaxAttempts};
 
-use super::health::Health;
-use super::keys::Current;
+use super::credentials::CachedProvider;
 use super::whole_reply::WholeReply;
 use super::{Session, endpoints};
+use crate::fault::Fault;
 
-/// How often a call is tried when the server fails: about 20 s of back-off, or 1 s when impatient.
-const PATIENT: u32 = 10;
-const IMPATIENT: u32 = 6;
+/// About 20 s of back-off when the server fails.
+const USUAL_ATTEMPTS: MaxAttempts = MaxAttempts { when_throttled: 14, otherwise: 10 };
+/// About 1 s.
+const FEWER_ATTEMPTS: MaxAttempts = MaxAttempts { otherwise: 6, ..USUAL_ATTEMPTS };
 
-/// Where a client's calls go.
-pub struct Line {
+/// Where one service's calls go in one region, and whether it answers.
+pub struct ServiceEndpoint {
     pub service: Service,
     pub region: Arc<str>,
     /// The endpoint, in words for an error.
-    pub place: String,
-    pub health: Health,
+    pub description: String,
+    pub health: EndpointHealth<Fault>,
 }
 
-pub struct Api<C> {
-    pub client: C,
-    pub line: Line,
+/// The SDK's client for one service, with its endpoint.
+pub struct ServiceClient<C> {
+    pub sdk: C,
+    pub endpoint: ServiceEndpoint,
 }
 
-/// An account and a region: all that a kind needs to make a call.
+/// The clients of one account in one region: all that a kind needs to make a call. Its clones share them.
 #[derive(Clone)]
-pub struct Cx {
+pub struct RegionClient {
     pub session: Arc<Session>,
     pub region: Arc<str>,
-    pub patience: u32,
+    pub max_attempts: MaxAttempts,
     clients: Arc<Clients>,
 }
 
-impl Cx {
-    pub(super) fn new(session: Arc<Session>, region: Arc<str>, clients: Arc<Clients>) -> Cx {
-        Cx { session, region, patience: PATIENT, clients }
+impl RegionClient {
+    pub(super) fn new(session: Arc<Session>, region: Arc<str>, clients: Arc<Clients>) -> RegionClient {
+        RegionClient { session, region, max_attempts: USUAL_ATTEMPTS, clients }
     }
 
-    pub fn impatient(&self) -> Cx {
-        Cx { patience: IMPATIENT, ..self.clone() }
+    /// For calls whose failure should not hold up the rest for long.
+    pub fn with_fewer_attempts(&self) -> RegionClient {
+        RegionClient { max_attempts: FEWER_ATTEMPTS, ..self.clone() }
     }
 
     /// Whether calls go to the host name that the SDK makes up for a service's FIPS endpoint, which may not exist.
@@ -55,8 +59,11 @@ impl Cx {
     }
 }
 
+/// Declares the services. Each has a variant of `Service`, a method of `RegionClient`, its crate, the SDK's name for
+/// it, its prefix in IAM actions, and optionally a setting that a custom endpoint needs.
 macro_rules! services {
     ($($variant:ident $method:ident $sdk:ident $id:literal $prefix:literal $(|$builder:ident| $custom:expr)?;)*) => {
+        /// An AWS API that the provider calls.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Service {
             $($variant,)*
@@ -80,22 +87,23 @@ macro_rules! services {
             }
         }
 
+        /// The SDK's clients for one region.
         #[derive(Default)]
         pub struct Clients {
-            $($method: OnceLock<Api<$sdk::Client>>,)*
+            $($method: OnceLock<ServiceClient<$sdk::Client>>,)*
         }
 
-        impl Cx {
-            $(pub fn $method(&self) -> &Api<$sdk::Client> {
+        impl RegionClient {
+            $(pub fn $method(&self) -> &ServiceClient<$sdk::Client> {
                 self.clients.$method.get_or_init(|| {
                     let (session, service) = (&self.session, Service::$variant);
                     let url = session.endpoints.url(service, &self.region);
                     let region = endpoints::signing_region(url.as_deref()).unwrap_or_else(|| self.region.to_string());
                     // Retries, time limits and the caching of credentials are ours: see `call`.
-                    let mut builder = $sdk::config::Builder::from(&session.config)
+                    let mut builder = $sdk::config::Builder::from(&*session.config)
                         .region(Region::new(region))
                         .interceptor(WholeReply)
-                        .credentials_provider(Current(session.keys.clone()))
+                        .credentials_provider(CachedProvider(session.credentials.clone()))
                         .identity_cache(IdentityCache::no_cache())
                         .retry_config(RetryConfig::disabled())
                         .timeout_config(TimeoutConfig::disabled())
@@ -108,8 +116,8 @@ macro_rules! services {
                         builder = builder.endpoint_url(url).use_fips(false).use_dual_stack(false);
                         $(let $builder = builder; builder = $custom;)?
                     }
-                    let line = endpoints::line(service, &self.region, url);
-                    Api { client: $sdk::Client::from_conf(builder.build()), line }
+                    let endpoint = endpoints::service_endpoint(service, &self.region, url);
+                    ServiceClient { sdk: $sdk::Client::from_conf(builder.build()), endpoint }
                 })
             })*
         }

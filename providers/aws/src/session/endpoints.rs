@@ -5,15 +5,17 @@ use std::sync::Arc;
 use aws_config::SdkConfig;
 use aws_types::service_config::ServiceConfigKey;
 use tagsweep_api::{Access, Cause, Endpoint, Problem};
+use tagsweep_kit::retry::EndpointHealth;
 
-use super::health::Health;
-use super::{Line, Service};
+use super::redacted::Redacted;
+use super::{Service, ServiceEndpoint};
 
 /// The endpoints that the metadata file and the configuration name.
 pub struct Endpoints {
-    config: SdkConfig,
-    /// From `aws.serviceEndpoints`. They are the cluster's, so other regions do not use them.
-    given: Vec<Endpoint>,
+    config: Redacted<SdkConfig>,
+    /// From `aws.serviceEndpoints`. They are the cluster's, so other regions do not use them. A URL may hold a
+    /// password.
+    given: Redacted<Vec<Endpoint>>,
     home: String,
 }
 
@@ -28,8 +30,11 @@ fn names(service: Service) -> Vec<&'static str> {
 
 impl Endpoints {
     pub fn new(config: &SdkConfig, access: &Access) -> Endpoints {
-        let (given, home) = (access.endpoints.clone(), access.region.clone());
-        Endpoints { config: config.clone(), given, home }
+        Endpoints {
+            config: Redacted::new(config.clone()),
+            given: Redacted::new(access.endpoints.clone()),
+            home: access.region.clone(),
+        }
     }
 
     /// The metadata file's endpoint, else the one configured for the service, else the one for all services.
@@ -58,15 +63,16 @@ impl Endpoints {
     }
 }
 
-pub fn line(service: Service, region: &Arc<str>, url: Option<String>) -> Line {
-    let place = match url {
+/// `url` is the configured endpoint, or `None` for AWS's own.
+pub fn service_endpoint(service: Service, region: &Arc<str>, url: Option<String>) -> ServiceEndpoint {
+    let description = match url {
         // The origin leaves out any password.
         Some(url) => {
             url::Url::parse(&url).map_or("the configured endpoint".into(), |u| u.origin().ascii_serialization())
         }
         None => format!("{} in {region}", service.id()),
     };
-    Line { service, region: region.clone(), place, health: Health::default() }
+    ServiceEndpoint { service, region: region.clone(), description, health: EndpointHealth::default() }
 }
 
 /// The region that a named STS endpoint wants signatures for, which need not be the cluster's.

@@ -1,15 +1,16 @@
 //! Opens an account: configuration, credentials, and the proof that they work.
 
 mod clients;
+mod credentials;
 mod endpoints;
-mod health;
-mod keys;
 mod process;
 mod profiles;
+mod redacted;
 mod transport;
 mod whole_reply;
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use async_trait::async_trait;
@@ -19,25 +20,34 @@ use aws_config::{BehaviorVersion, Region, SdkConfig};
 use aws_credential_types::Credentials;
 use aws_credential_types::provider::SharedCredentialsProvider;
 use aws_smithy_async::rt::sleep::{SharedAsyncSleep, TokioSleep};
-use aws_smithy_runtime_api::client::http::{SharedHttpClient, SharedHttpConnector};
+use aws_smithy_runtime_api::client::http::SharedHttpClient;
+use secrecy::SecretString;
 use tagsweep_api::{Access, Cause, Cloud, Problem, Provider};
-use tokio::sync::{OnceCell, Semaphore};
+use tagsweep_kit::pacing::RateLimiter;
+use tagsweep_kit::retry::{ConnectionLimit, Retrier};
+use tokio::sync::OnceCell;
 
-pub use clients::{Cx, Line, Service};
+pub use clients::{RegionClient, Service, ServiceEndpoint};
 
-use crate::cache::TagCache;
 use crate::handler::text;
 use crate::partition::Partition;
 use crate::provider::Account;
-use crate::throttle::Throttle;
+use crate::rate_limits::BucketKey;
+use crate::tag_cache::TagCache;
 use clients::Clients;
+use credentials::CredentialCache;
 use endpoints::Endpoints;
-use health::Health;
-use keys::Keys;
 use profiles::Profiles;
+use redacted::Redacted;
 
-/// Calls in flight at once, which keeps the open sockets under the usual limit on files.
-const CONCURRENT_CALLS: usize = 64;
+/// The CA bundle that `AWS_CA_BUNDLE` or the profile's `ca_bundle` names. If the configuration cannot be read, only
+/// the variable counts.
+pub(crate) async fn ca_bundle(profile: Option<String>) -> Option<PathBuf> {
+    match Profiles::read(profile).await {
+        Ok(profiles) => profiles.ca_bundle(),
+        Err(_) => profiles::ca_bundle_from_environment(),
+    }
+}
 
 /// AWS, as reached with the user's configuration.
 pub struct Aws {
@@ -45,27 +55,29 @@ pub struct Aws {
     profiles: Option<Profiles>,
     region: Option<String>,
     http: SharedHttpClient,
-    /// What `http` is made of, unless that is a simulator's.
-    connector: Option<SharedHttpConnector>,
     /// Loaded at the first connection, because a profile's role cannot be assumed without a region.
-    base: OnceCell<(SdkConfig, Arc<Keys>)>,
-    slots: Arc<Semaphore>,
+    base: OnceCell<Base>,
+    connections: ConnectionLimit,
+}
+
+/// The configuration and the credentials that every account is reached from.
+struct Base {
+    config: Redacted<SdkConfig>,
+    credentials: Arc<CredentialCache>,
 }
 
 impl Aws {
     /// Reads the environment and the shared configuration. Makes no call.
     pub async fn from_environment(profile: Option<String>) -> Result<Aws, Problem> {
         let profiles = Profiles::read(profile).await?;
-        let connector = transport::connector(profiles.setting(&["AWS_CA_BUNDLE"], "ca_bundle").as_deref())?;
-        let (http, connector) = (transport::client(connector.clone()), Some(connector));
-        let region = profiles.setting(&["AWS_REGION", "AWS_DEFAULT_REGION"], "region");
+        let http = transport::client(profiles.ca_bundle().as_deref())?;
+        let region = profiles.region();
         Ok(Aws {
             profiles: Some(profiles),
             region,
             http,
-            connector,
             base: OnceCell::new(),
-            slots: Arc::new(Semaphore::new(CONCURRENT_CALLS)),
+            connections: ConnectionLimit::default(),
         })
     }
 
@@ -78,37 +90,31 @@ impl Aws {
             .endpoint_url(url)
             .build();
         let dummy = SharedCredentialsProvider::new(Credentials::new("test", "test", None, None, "simulated"));
-        let base = OnceCell::new_with(Some((config, Keys::from_chain(dummy, "the dummy key".into(), None))));
-        Aws {
-            profiles: None,
-            region: None,
-            http,
-            connector: None,
-            base,
-            slots: Arc::new(Semaphore::new(CONCURRENT_CALLS)),
-        }
+        let credentials = CredentialCache::from_chain(dummy, "the dummy key".into(), None);
+        let base = OnceCell::new_with(Some(Base { config: Redacted::new(config), credentials }));
+        Aws { profiles: None, region: None, http, base, connections: ConnectionLimit::default() }
     }
 
     /// Posts JSON through the same proxy and trust as the calls to AWS. The error never holds the URL.
     pub async fn post_json(&self, url: &str, body: String) -> Result<(), String> {
-        transport::post_json(self.connector.as_ref().ok_or("a simulated cloud has no network")?, url, body).await
+        let profiles = self.profiles.as_ref().ok_or("a simulated cloud has no network")?;
+        tagsweep_kit::http::post_json(&url.into(), body, profiles.ca_bundle().as_deref()).await
     }
 
     /// The same for a run whose configuration cannot be read. Of that, only `AWS_CA_BUNDLE` applies.
     pub async fn post_json_unconfigured(url: &str, body: String) -> Result<(), String> {
-        let trusting = transport::connector(profiles::variable("AWS_CA_BUNDLE").as_deref());
-        let connector = trusting.or_else(|_| transport::connector(None)).map_err(|problem| problem.message)?;
-        transport::post_json(&connector, url, body).await
+        tagsweep_kit::http::post_json(&url.into(), body, profiles::ca_bundle_from_environment().as_deref()).await
     }
 
     /// Loads the credentials, which may ask the person at the terminal. `connect` does so too, if need be.
     pub async fn sign_in(&self, access: &Access) -> Result<(), Problem> {
-        let (config, keys) = self.base(access).await;
+        let Base { config, credentials } = self.base(access).await;
         Endpoints::new(config, access).check()?;
-        keys.ensure().await.map_err(|fault| fault.problem())
+        credentials.ensure().await.map_err(|fault| fault.problem())
     }
 
-    async fn base(&self, access: &Access) -> &(SdkConfig, Arc<Keys>) {
+    /// Loads the configuration the first time that it is needed. Later calls get the same, whatever their region.
+    async fn base(&self, access: &Access) -> &Base {
         let load = async || {
             let profiles = self.profiles.as_ref().expect("a simulator's is loaded from the start");
             let mut config = self.configure(profiles, &access.region).await;
@@ -119,7 +125,8 @@ impl Aws {
             }
             let chain = process::provider(&profiles.chain(), &config).await.or_else(|| config.credentials_provider());
             let chain = chain.expect("the loader sets one unless told not to");
-            (config, Keys::from_chain(chain, profiles.describe(), profiles.mfa_advice()))
+            let credentials = CredentialCache::from_chain(chain, profiles.describe(), profiles.mfa_advice());
+            Base { config: Redacted::new(config), credentials }
         };
         self.base.get_or_init(load).await
     }
@@ -155,14 +162,18 @@ impl Cloud for Aws {
 
     async fn connect(&self, access: &Access) -> Result<Arc<dyn Provider>, Problem> {
         self.sign_in(access).await?;
-        let (config, keys) = self.base(access).await;
+        let Base { config, credentials } = self.base(access).await;
         let endpoints = Arc::new(Endpoints::new(config, access));
-        let session = |keys| Session::new(config.clone(), keys, endpoints.clone(), self.slots.clone(), access);
-        let assume = |from: &Arc<Session>, role: &str, id| session(Keys::from_role(from.cx(&from.home), role, id));
+        let session = |credentials| {
+            Session::new(config.clone(), credentials, endpoints.clone(), self.connections.clone(), access)
+        };
+        let assume = |from: &Arc<Session>, role: &str, id| {
+            session(CredentialCache::from_role(from.client(&from.home), role, id))
+        };
 
-        let mut main = session(keys.clone());
+        let mut main = session(credentials.clone());
         if let Some(role) = &access.role {
-            main = assume(&main, role, access.external_id.clone());
+            main = assume(&main, role, access.external_id.as_deref().map(SecretString::from));
         }
         main.identify().await?;
         let zone_session = access.zone_role.as_ref().map(|role| assume(&main, role, None));
@@ -175,30 +186,34 @@ impl Cloud for Aws {
 
 /// What all calls to one account share.
 pub struct Session {
-    config: SdkConfig,
+    config: Redacted<SdkConfig>,
     endpoints: Arc<Endpoints>,
     clients: Mutex<HashMap<Arc<str>, Arc<Clients>>>,
-    /// The account's id and the caller's ARN.
-    caller: OnceLock<(String, String)>,
-    random: Mutex<fastrand::Rng>,
+    /// Set by `identify`, before the engine sees the session.
+    caller: OnceLock<Caller>,
+    /// The region of the first call.
     pub home: Arc<str>,
     pub partition: &'static Partition,
-    pub keys: Arc<Keys>,
-    pub throttle: Throttle,
-    pub slots: Arc<Semaphore>,
-    /// Of all its endpoints together.
-    pub health: Health,
+    pub credentials: Arc<CredentialCache>,
+    pub rate_limiter: RateLimiter<BucketKey>,
+    pub retrier: Retrier,
     pub tags: TagCache,
-    pub scans: crate::iam::Scans,
+    pub bulk_reads: crate::iam::BulkReads,
     pub bucket_regions: crate::s3::bucket::Regions,
+}
+
+/// Whose credentials a session has, as STS tells.
+struct Caller {
+    account: String,
+    arn: String,
 }
 
 impl Session {
     fn new(
-        config: SdkConfig,
-        keys: Arc<Keys>,
+        config: Redacted<SdkConfig>,
+        credentials: Arc<CredentialCache>,
         endpoints: Arc<Endpoints>,
-        slots: Arc<Semaphore>,
+        connections: ConnectionLimit,
         access: &Access,
     ) -> Arc<Session> {
         Arc::new(Session {
@@ -206,55 +221,54 @@ impl Session {
             endpoints,
             clients: Mutex::default(),
             caller: OnceLock::new(),
-            random: Mutex::new(fastrand::Rng::new()),
             home: access.region.as_str().into(),
             partition: Partition::of(&access.region),
-            keys,
-            throttle: Throttle::new(access.rate_share),
-            slots,
-            health: Health::default(),
+            credentials,
+            rate_limiter: RateLimiter::new(access.rate_share),
+            retrier: Retrier::new(connections),
             tags: TagCache::default(),
-            scans: Default::default(),
+            bulk_reads: Default::default(),
             bucket_regions: Default::default(),
         })
     }
 
+    /// Proves that the credentials work, and learns whose they are.
     async fn identify(self: &Arc<Session>) -> Result<(), Problem> {
-        let cx = self.cx(&self.home);
-        let reply = send!(cx, sts.get_caller_identity()).map_err(|fault| fault.problem())?;
+        let client = self.client(&self.home);
+        let reply = send!(client, sts.get_caller_identity()).map_err(|fault| fault.problem())?;
         if reply.account().is_none_or(str::is_empty) {
-            return Err(Problem::new(Cause::Other, format!("{} did not answer as AWS does", cx.sts().line.place)));
+            return Err(Problem::new(
+                Cause::Other,
+                format!("{} did not answer as AWS does", client.sts().endpoint.description),
+            ));
         }
-        self.caller.get_or_init(|| (text(reply.account), text(reply.arn)));
+        self.caller.get_or_init(|| Caller { account: text(reply.account), arn: text(reply.arn) });
         Ok(())
     }
 
     pub fn account(&self) -> &str {
-        self.caller.get().map_or("", |(account, _)| account)
+        self.caller.get().map_or("", |caller| &caller.account)
     }
 
     pub fn caller_arn(&self) -> &str {
-        self.caller.get().map_or("", |(_, arn)| arn)
+        self.caller.get().map_or("", |caller| &caller.arn)
     }
 
-    pub fn jitter(&self) -> f64 {
-        self.random.lock().expect("no holder panics").f64()
-    }
-
-    pub fn cx(self: &Arc<Session>, region: &str) -> Cx {
+    /// The clients for a region, which all callers share.
+    pub fn client(self: &Arc<Session>, region: &str) -> RegionClient {
         let mut clients = self.clients.lock().expect("no holder panics");
         let (region, clients) = match clients.get_key_value(region) {
             Some((region, known)) => (region.clone(), known.clone()),
             None => (region.into(), clients.entry(region.into()).or_default().clone()),
         };
-        Cx::new(self.clone(), region, clients)
+        RegionClient::new(self.clone(), region, clients)
     }
 
-    pub fn iam_cx(self: &Arc<Session>) -> Cx {
-        self.cx(self.partition.iam_region)
+    pub fn iam_client(self: &Arc<Session>) -> RegionClient {
+        self.client(self.partition.iam_region)
     }
 
-    pub fn route53_cx(self: &Arc<Session>) -> Cx {
-        self.cx(self.partition.route53_region)
+    pub fn route53_client(self: &Arc<Session>) -> RegionClient {
+        self.client(self.partition.route53_region)
     }
 }

@@ -6,21 +6,31 @@ use aws_config::profile::{Profile, ProfileSet};
 use aws_runtime::env_config::file::{EnvConfigFileKind, EnvConfigFiles};
 use aws_types::os_shim_internal::{Env, Fs};
 use tagsweep_api::{Cause, Problem};
+use tagsweep_kit::http::causes;
+
+use super::redacted::Redacted;
 
 /// The user's profiles, and which of them applies.
 pub struct Profiles {
-    /// The files' contents, in the form that the SDK accepts.
+    /// The files' contents, in the form that the SDK accepts and does not print.
     pub files: EnvConfigFiles,
-    all: ProfileSet,
+    all: Redacted<ProfileSet>,
     /// From `--profile`, which wins over keys in the environment.
     is_asked_for: bool,
 }
 
-pub fn variable(name: &str) -> Option<String> {
+/// The CA bundle that the environment names, whatever the profile says.
+pub fn ca_bundle_from_environment() -> Option<PathBuf> {
+    variable("AWS_CA_BUNDLE").map(PathBuf::from)
+}
+
+/// An empty variable counts as unset.
+fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
 impl Profiles {
+    /// `asked_for` is the value of `--profile`. A profile other than `default` must exist.
     pub async fn read(asked_for: Option<String>) -> Result<Profiles, Problem> {
         let is_asked_for = asked_for.is_some();
         let name = asked_for.or_else(|| variable("AWS_PROFILE")).or_else(|| variable("AWS_DEFAULT_PROFILE"));
@@ -34,7 +44,7 @@ impl Profiles {
             .build();
         let loaded = aws_config::profile::load(&Fs::real(), &Env::real(), &files, Some(name.clone().into())).await;
         let all = loaded.map_err(|error| {
-            let why = crate::fault::causes(&error);
+            let why = causes(&error);
             Problem::new(Cause::Credentials, format!("the AWS config or credentials file cannot be read: {why}"))
                 .with_remedy("Fix that file, then run this command again.")
         })?;
@@ -42,7 +52,7 @@ impl Profiles {
             return Err(Problem::new(Cause::Credentials, format!("there is no AWS profile named {name}"))
                 .with_remedy("`aws configure list-profiles` shows those that exist."));
         }
-        Ok(Profiles { files, all, is_asked_for })
+        Ok(Profiles { files, all: Redacted::new(all), is_asked_for })
     }
 
     pub fn name(&self) -> &str {
@@ -53,9 +63,15 @@ impl Profiles {
         self.is_asked_for
     }
 
-    /// The first of these variables that is set, or else the profile's setting.
-    pub fn setting(&self, variables: &[&str], key: &str) -> Option<String> {
-        variables.iter().find_map(|name| variable(name)).or_else(|| self.all.get(key).map(str::to_owned))
+    /// The region that the environment names, or else the profile.
+    pub fn region(&self) -> Option<String> {
+        let from_environment = variable("AWS_REGION").or_else(|| variable("AWS_DEFAULT_REGION"));
+        from_environment.or_else(|| self.all.get("region").map(str::to_owned))
+    }
+
+    /// The CA bundle that the environment names, or else the profile.
+    pub fn ca_bundle(&self) -> Option<PathBuf> {
+        ca_bundle_from_environment().or_else(|| self.all.get("ca_bundle").map(PathBuf::from))
     }
 
     /// The profile, its `source_profile`, and so on. Empty when keys in the environment are used instead.

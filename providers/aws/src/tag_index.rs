@@ -1,0 +1,167 @@
+//! The tag index, which is the Resource Groups Tagging API. It gives only hints: it lists deleted resources for hours,
+//! and misses new ones.
+
+use std::collections::BTreeMap;
+
+use aws_sdk_resourcegroupstagging::types::{ResourceTagMapping, TagFilter};
+use tagsweep_api::{Gap, Listing, Problem};
+
+use crate::fault::Category;
+use crate::handler::prelude::*;
+use crate::handler::tag_map;
+use crate::session::Service;
+use crate::{kinds, s3};
+
+/// Types that go with their parent, and that the index goes on listing.
+const GOES_WITH_PARENT: [&str; 7] = [
+    "elasticloadbalancing:listener",
+    "elasticloadbalancing:listener-rule",
+    "ec2:security-group-rule",
+    "ec2:fleet",
+    "ec2:vpc-endpoint-connection",
+    "ec2:vpc-endpoint-service-permission",
+    "ec2:subnet-cidr-reservation",
+];
+
+/// Whatever carries a cluster's tag and is of no kind that we know.
+pub struct Other;
+
+static OTHER: ResourceType = ResourceType::rare(Kind::new("other", "Other", Class::Other).untaggable(), "");
+
+impl Handler for Other {
+    fn resource_type(&self) -> &'static ResourceType {
+        &OTHER
+    }
+}
+
+/// Whether a resource belongs to a region. The index of a partition's home region lists the global ones too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Location {
+    Regional,
+    Global,
+}
+
+/// The parts of an ARN that tell which listing should hold the resource.
+struct Arn<'a> {
+    /// `service:type`, as in `ResourceType::arn_type`.
+    arn_type: String,
+    location: Location,
+    name: &'a str,
+}
+
+fn parse(arn: &str) -> Option<Arn<'_>> {
+    let [_, _, service, region, _, resource] = arn.splitn(6, ':').collect::<Vec<_>>()[..] else { return None };
+    let (kind, name) = match resource.split_once(['/', ':']) {
+        Some(parts) => parts,
+        None if service == "s3" => ("bucket", resource),
+        None => ("", resource),
+    };
+    // A bucket is in a region though its ARN names none.
+    let location = if region.is_empty() && service != "s3" { Location::Global } else { Location::Regional };
+    Some(Arn { arn_type: format!("{service}:{kind}"), location, name })
+}
+
+/// The tagged resources of the region, or the global ones, by ARN.
+pub async fn hints(client: &RegionClient, search: &Search, location: Location) -> Result<BTreeMap<String, Tags>> {
+    if client.uses_fips_host(Service::Tagging) {
+        return Err(Fault::without_reply(
+            Category::NoRoute,
+            "tag:GetResources",
+            "it has no FIPS endpoint, so it was not asked",
+        ));
+    }
+    // Filters are ANDed, so each mark takes a query of its own.
+    let mut queries: Vec<_> = search.marks.iter().map(|mark| Some(vec![filter(mark)])).collect();
+    if queries.is_empty() {
+        queries.push(None);
+    }
+    let client = &client.with_fewer_attempts();
+    let hint = move |entry: ResourceTagMapping| {
+        let arn = entry.resource_arn?;
+        let tags = tag_map(entry.tags?.into_iter().map(|tag| (tag.key, tag.value)));
+        (search.wants(&tags) && parse(&arn)?.location == location).then_some((arn, tags))
+    };
+    let found = each(queries, |filters| async move {
+        pages!(
+            client,
+            tagging.get_resources().resources_per_page(100).set_tag_filters(filters.clone()),
+            set_pagination_token(pagination_token),
+            |page| page.resource_tag_mapping_list.into_iter().flatten().filter_map(hint).collect::<Vec<_>>()
+        )
+    });
+    Ok(found.await?.into_iter().flatten().collect())
+}
+
+fn filter((key, value): &(String, String)) -> TagFilter {
+    let filter = TagFilter::builder().key(key);
+    let filter = filter.values(value);
+    if value == "owned" { filter.values("shared").build() } else { filter.build() }
+}
+
+/// Adds what the index points to and the owning service could not confirm or deny.
+pub async fn add_unlisted(
+    client: &RegionClient,
+    search: &Search,
+    hints: BTreeMap<String, Tags>,
+    listing: &mut Listing,
+) {
+    let buckets = hints.keys().filter_map(|arn| parse(arn)).filter(|arn| arn.arn_type == s3::bucket::TYPE.arn_type);
+    s3::bucket::fall_back(client, search, buckets.map(|arn| arn.name.to_owned()).collect(), listing).await;
+
+    let mut unlisted = of_unlisted_kinds(&hints, &listing.gaps);
+    unlisted.extend(with_unreadable_tags(&hints, &listing.resources));
+    let is_replaced = |listed: &Resource| listed.tags.is_none() && unlisted.iter().any(|hint| hint.id == listed.id);
+    listing.resources.retain(|listed| !is_replaced(listed));
+    listing.resources.extend(unlisted);
+}
+
+/// The hints whose type we do not know, or could not list.
+fn of_unlisted_kinds(hints: &BTreeMap<String, Tags>, gaps: &[Gap]) -> Vec<Resource> {
+    let mut found = Vec::new();
+    for (id, tags) in hints {
+        let Some(arn) = parse(id).filter(|arn| !GOES_WITH_PARENT.contains(&arn.arn_type.as_str())) else { continue };
+        let all_types = kinds::handlers().map(|handler| handler.resource_type());
+        let mut matching = all_types.filter(|known| known.arn_type == arn.arn_type).peekable();
+        if matching.peek().is_none() {
+            found.push(other(id, tags, unsupported(&arn.arn_type)));
+        } else if let Some(gap) = matching.find_map(|known| known.gap_in(gaps)) {
+            found.push(other(id, tags, gap.problem.clone()));
+        }
+    }
+    found
+}
+
+/// The hints whose service listed them but would not show their tags. The service has the last word, so the index's
+/// tags are no licence to delete.
+fn with_unreadable_tags(hints: &BTreeMap<String, Tags>, listed: &[Resource]) -> Vec<Resource> {
+    let unreadable = listed.iter().filter(|resource| resource.tags.is_none());
+    let obstacles: BTreeMap<_, _> = unreadable.map(|resource| (&*resource.id, resource.obstacle.as_deref())).collect();
+    if obstacles.is_empty() {
+        return Vec::new();
+    }
+    let obstructed = |(arn, tags): (&String, &Tags)| {
+        // A resource's id is its ARN, or the name in it.
+        let obstacle = obstacles.get(arn.as_str()).or_else(|| obstacles.get(parse(arn)?.name));
+        obstacle.copied().flatten().map(|obstacle| other(arn, tags, obstacle.clone()))
+    };
+    hints.iter().filter_map(obstructed).collect()
+}
+
+/// Whether the index would have shown the tags of what could not be listed.
+pub fn covers(gap: &Gap) -> bool {
+    let mut resource_types = kinds::handlers().map(|handler| handler.resource_type());
+    gap.what == s3::bucket::UNINDEXED
+        || resource_types.any(|resource_type| resource_type.kind.name == gap.what && resource_type.indexed)
+}
+
+fn other(arn: &str, tags: &Tags, obstacle: Problem) -> Resource {
+    let resource = Resource::new(&OTHER.kind, arn).tagged(tags.clone()).named("").obstructed(obstacle);
+    let is_backup = parse(arn).is_some_and(|arn| arn.arn_type == "backup:recovery-point");
+    Resource { custodian: is_backup.then_some("AWS Backup"), ..resource }
+}
+
+fn unsupported(arn_type: &str) -> Problem {
+    Problem::new(Cause::Unsupported, format!("tagsweep cannot delete resources of the type {arn_type}")).with_remedy(
+        "Delete it with its own service, or remove its tag. If it is gone already, the tag index is some hours behind.",
+    )
+}
