@@ -12,6 +12,7 @@ mod keeping;
 mod killed;
 mod leftovers;
 mod makers;
+mod outputs;
 mod permissions;
 mod random;
 mod reap;

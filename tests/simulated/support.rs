@@ -10,7 +10,7 @@ use tagsweep::cli::{self, Cli, Surroundings};
 use tagsweep::terminal::Terminal;
 use tagsweep_aws::Aws;
 use tagsweep_mocks::accounts::{self, Account};
-use tagsweep_mocks::{Audit, CallFault, Cluster, ClusterSpec, Config, Faults, Sim};
+use tagsweep_mocks::{Audit, CallFault, Cluster, ClusterSpec, Config, Faults, Kind, Sim, World};
 use tempfile::NamedTempFile;
 use tokio_util::sync::CancellationToken;
 
@@ -84,6 +84,11 @@ pub async fn confirmed(sim: &Sim, line: &str, meanwhile: impl Fn() + Send + Sync
     run_on(sim, line, CancellationToken::new(), |terminal| terminal.answered_by(answer)).await
 }
 
+/// Runs a command at a terminal, with this answer to each question.
+pub async fn answered(sim: &Sim, line: &str, answer: &'static str) -> Output {
+    run_on(sim, line, CancellationToken::new(), |terminal| terminal.answered_by(move |_| answer.to_owned())).await
+}
+
 async fn run_on(sim: &Sim, line: &str, cancel: CancellationToken, adapt: impl FnOnce(Terminal) -> Terminal) -> Output {
     let (out, err) = (Buffer::default(), Buffer::default());
     let simulated = Some(Arc::new(Aws::simulated(sim.http_client(), "http://127.0.0.1:9")));
@@ -140,6 +145,16 @@ pub const REAP: &str = "reap --older-than 24h --account 123456789012 --yes";
 /// A small cluster that is due by `REAP`.
 pub fn old(id: &str) -> ClusterSpec {
     ClusterSpec { zones: 1, workers: 1, ..ClusterSpec::new(id).hours_old(48) }
+}
+
+/// Adds a resource with the cluster's tag and a `Name` tag, as old as the spec says.
+pub fn add_tagged(world: &mut World, spec: &ClusterSpec, kind: Kind, suffix: &str, uses: &[&str]) -> String {
+    let name = format!("{}-{suffix}", spec.infra_id);
+    let id = world.add(spec, kind, &name, uses);
+    world.set_tag(&id, &format!("kubernetes.io/cluster/{}", spec.infra_id), "owned");
+    world.set_tag(&id, "Name", &name);
+    spec.user_tags.iter().for_each(|(key, value)| world.set_tag(&id, key, value));
+    id
 }
 
 /// The clusters of a reap's JSON, by their infra IDs.
