@@ -19,4 +19,5 @@ mod reap;
 mod reap_doubt;
 mod reap_nights;
 mod reap_outputs;
+mod released_files;
 mod support;
