@@ -168,15 +168,15 @@ async fn destroy_bootstrap_takes_only_the_node_its_bucket_and_its_rule() {
         let line = format!("destroy bootstrap --dir {}", directory.path().display());
         let (output, audit) = audited(sim, &account.going(), run(sim, &line)).await;
         output.exits(0).says("Destroyed the bootstrap node of demo-test-569wj");
-        assert!(
-            audit.deleted.iter().all(|item| item.name.contains("bootstrap") || item.kind == Kind::Bucket),
-            "{:?}",
-            audit.deleted
-        );
-        for kind in [Kind::Instance, Kind::Bucket] {
-            assert_eq!(audit.deleted.iter().filter(|item| item.kind == kind).count(), 1);
+        let mut expected = vec!["demo-test-569wj-bootstrap", "openshift-bootstrap-data-demo-test-569wj"];
+        if terraform {
+            expected.extend(["demo-test-569wj-bootstrap-profile", "demo-test-569wj-bootstrap-role"]);
         }
-        assert!(terraform || calls_of(sim, "RevokeSecurityGroupIngress") == 1);
+        let mut deleted: Vec<_> = audit.deleted.iter().map(|item| &*item.name).collect();
+        deleted.sort();
+        expected.sort();
+        assert_eq!(deleted, expected);
+        assert_eq!(calls_of(sim, "RevokeSecurityGroupIngress"), 1);
         assert!(directory.path().join("metadata.json").exists());
         destroy_cleanly(&account, "").await;
     }

@@ -1,5 +1,6 @@
 //! A run that cannot finish ends soon, and says what is left, why, and what to do.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use tagsweep_mocks::{ClusterSpec, Config, Faults, Kind, Protection, accounts};
@@ -7,17 +8,67 @@ use tokio_util::sync::CancellationToken;
 
 use crate::support::*;
 
+/// The writes without which a day-two cluster goes all the same.
+const DISPENSABLE_WRITES: [&str; 4] =
+    ["ec2:CreateTags", "ec2:DeleteFlowLogs", "ec2:DeleteRoute", "s3:AbortMultipartUpload"];
+
+/// The reads whose denial the result need not name.
+const UNMENTIONED_READS: [&str; 5] = [
+    "cloudfront:ListDistributions",
+    "ec2:DescribeSnapshots",
+    "ec2:DescribeVpcEndpointConnections",
+    "elasticloadbalancing:DescribeLoadBalancerAttributes",
+    "route53:ListTagsForResources",
+];
+
+/// The exit code of a day-two cluster's destroy when this read is denied, and whether all of the cluster goes.
+fn ending_without(read: &str) -> (i32, bool) {
+    match read {
+        // No plan can be made without these.
+        "ec2:DescribeAddresses"
+        | "ec2:DescribeInstances"
+        | "ec2:DescribeInternetGateways"
+        | "ec2:DescribeNatGateways"
+        | "ec2:DescribeNetworkInterfaces"
+        | "ec2:DescribeRouteTables"
+        | "ec2:DescribeSecurityGroups"
+        | "ec2:DescribeSubnets"
+        | "ec2:DescribeVolumes"
+        | "ec2:DescribeVpcEndpoints"
+        | "ec2:DescribeVpcs"
+        | "elasticloadbalancing:DescribeLoadBalancers"
+        | "elasticloadbalancing:DescribeTargetGroups"
+        | "route53:ListHostedZones"
+        | "route53:ListResourceRecordSets" => (1, false),
+        // Another call stands in for these, or nothing of the cluster's depends on them.
+        "cloudfront:ListDistributions"
+        | "ec2:DescribeSnapshots"
+        | "ec2:DescribeVpnGateways"
+        | "elasticloadbalancing:DescribeLoadBalancerAttributes"
+        | "route53:ListTagsForResources"
+        | "s3:ListAllMyBuckets" => (0, true),
+        // A rare kind to which nothing points is a warning.
+        "autoscaling:DescribeAutoScalingGroups" => (0, false),
+        // All goes, but the run cannot tell that it has.
+        "ec2:DescribeFlowLogs" | "elasticfilesystem:DescribeAccessPoints" | "tag:GetResources" => (3, true),
+        _ => (3, false),
+    }
+}
+
 #[tokio::test(start_paused = true)]
 async fn any_one_denied_write_is_named_and_a_later_run_finishes() {
     let trial = accounts::day_two(Config::default());
     destroy_cleanly(&trial, "").await;
     let writes = trial.sim.calls().into_iter().filter(|call| call.write).flat_map(|call| call.permissions);
-    for denied in writes.collect::<std::collections::BTreeSet<_>>() {
+    for denied in writes.collect::<BTreeSet<_>>() {
         let account = accounts::day_two(Config::default());
         let name = denied.clone();
         account.sim.set_faults(Faults::default().denying(move |permission, _, _| permission == name));
         let (output, audit) = destroy_target(&account, "").await;
-        if output.code != 0 || !audit.is_clean() {
+        if DISPENSABLE_WRITES.contains(&&*denied) {
+            assert!(output.code == 0 && audit.is_clean(), "{denied}: {audit}\n{output}");
+        } else {
+            assert!(!audit.is_clean(), "{denied}: {output}");
             output.exits(3).says(&denied);
         }
         assert!(account.sim.elapsed() < Duration::from_secs(300), "{denied}: {output}");
@@ -30,15 +81,15 @@ async fn any_one_denied_write_is_named_and_a_later_run_finishes() {
 async fn any_one_denied_read_harms_nothing_and_is_never_taken_for_an_empty_list() {
     let trial = accounts::day_two(Config::default());
     destroy(&trial.sim, &trial.target().metadata(), "--dry-run").await.exits(0);
-    for denied in
-        trial.sim.calls().into_iter().flat_map(|call| call.permissions).collect::<std::collections::BTreeSet<_>>()
-    {
+    for denied in trial.sim.calls().into_iter().flat_map(|call| call.permissions).collect::<BTreeSet<_>>() {
         let account = accounts::day_two(Config::default());
         let name = denied.clone();
         account.sim.set_faults(Faults::default().denying(move |permission, _, _| permission == name));
         let (output, audit) = destroy_target(&account, "").await;
-        assert!(output.code != 1 || account.sim.stats().writes == 0, "{denied}: {output}");
-        if !audit.is_clean() && denied != "ec2:DescribeVpcEndpointConnections" {
+        let (code, is_clean) = ending_without(&denied);
+        let has_written = account.sim.stats().writes > 0;
+        assert_eq!((output.code, audit.is_clean(), has_written), (code, is_clean, code != 1), "{denied}: {output}");
+        if !UNMENTIONED_READS.contains(&&*denied) {
             output.says(&denied);
         }
         assert!(account.sim.elapsed() < Duration::from_secs(600), "{denied}: {output}");

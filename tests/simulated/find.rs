@@ -52,7 +52,7 @@ async fn list_tells_makers_and_states_from_any_trace() {
     ];
     assert_eq!(rows(&sim, "", &["infra_id", "region", "made_by", "state"]).await, expected);
     assert_eq!((calls_of(&sim, "ListRoles"), calls_of(&sim, "ListHostedZones")), (1, 1));
-    run(&sim, "list").await.says("failed install").says("10 clusters in account 123456789012");
+    run(&sim, "list").await.exits(0).says("failed install").says("10 clusters in account 123456789012");
     run(&sim, "recover k").await.exits(1).says("proves nothing");
 }
 

@@ -113,7 +113,10 @@ async fn a_keep_tag_spares_only_its_own_value() {
         world.set_tag(&volumes[0], "retain", "yes");
         world.set_tag(&volumes[1], "retain", "no");
     });
-    destroy(sim, &account.target().metadata(), "--keep-tag Retain --dry-run").await.says("Retain matches nothing");
+    destroy(sim, &account.target().metadata(), "--keep-tag Retain --dry-run")
+        .await
+        .exits(4)
+        .says("Retain matches nothing");
     destroy(sim, &account.target().metadata(), "--keep-tag retain=yes").await.exits(0);
     assert_eq!((sim.is_alive(&volumes[0]), sim.is_alive(&volumes[1])), (true, false));
 }

@@ -54,7 +54,7 @@ async fn the_full_policy_is_the_calls_that_are_made() {
             }
         });
         for consent in ["--dry-run", "--yes"] {
-            run(&account.sim, &format!("destroy --cluster demo-test {consent} {flags}")).await;
+            run(&account.sim, &format!("destroy --cluster demo-test {consent} {flags}")).await.exits(0);
         }
         seen.extend(used(&account.sim));
     }

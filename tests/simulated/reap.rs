@@ -147,7 +147,8 @@ async fn a_tenant_goes_before_its_host_and_a_kept_one_refuses_it() {
             cleanly(&sim, &[&host, &tenant, &bystander], run(&sim, REAP)).await;
         } else {
             let (output, audit) = audited(&sim, &[&bystander], run(&sim, REAP)).await;
-            assert!(output.exits(3).says("a-host-569wj: refused").code == 3 && audit.is_clean());
+            output.exits(3).says("a-host-569wj: refused");
+            assert!(audit.is_clean(), "{audit}");
         }
     }
 }
@@ -277,7 +278,8 @@ async fn an_account_that_cannot_be_reached_holds_up_no_other() {
     account.sim.set_faults(Faults::default().denying(|_, _, resource| resource.ends_with("210987654321:role/reaper")));
     let line = format!("reap --config {} --yes", config.path().display());
     let (output, audit) = audited(&account.sim, &[account.target()], run(&account.sim, &line)).await;
-    assert!(output.exits(3).says("account 210987654321").says("trust policy").code == 3 && audit.is_clean());
+    output.exits(3).says("account 210987654321").says("trust policy");
+    assert!(audit.is_clean(), "{audit}");
 }
 
 #[tokio::test(start_paused = true)]
