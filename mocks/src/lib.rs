@@ -1,32 +1,12 @@
-//! A simulated AWS that speaks the real wire protocols and can say what a run harmed or leaked.
+//! Simulated clouds that can say what a run harmed or leaked.
+//!
+//! [`common`] is what the simulators of all platforms share. [`aws`] is the simulated AWS, whose items are also
+//! exported here.
 
-pub mod accounts;
-mod audit;
-mod build;
-mod config;
-mod gate;
-mod kind;
-mod partition;
-mod services;
-mod sim;
-#[cfg(test)]
-mod tests;
-mod transport;
-mod wire;
-mod world;
+pub mod aws;
+pub mod common;
 
-pub use audit::{Audit, Item, Snapshot};
-pub use build::{Cluster, ClusterSpec, MadeBy, Network, Stage};
-pub use config::{Config, Latency, Limits, Rate, Waits};
-pub use gate::{Call, CallFault, Faults, Stats};
-pub use kind::Kind;
-pub use sim::Sim;
-pub use transport::Server;
-pub use wire::Service;
-pub use world::{Protection, Tags, World};
-
-/// The account that the access key `test` belongs to.
-pub const ACCOUNT: &str = "123456789012";
-
-/// The region that clusters are built in unless told otherwise.
-pub const REGION: &str = "us-east-1";
+pub use aws::{
+    ACCOUNT, Audit, Call, CallFault, Cluster, ClusterSpec, Config, Faults, Item, Kind, Latency, Limits, MadeBy,
+    Network, Protection, REGION, Rate, Server, Service, Sim, Snapshot, Stage, Stats, Tags, Waits, World, accounts,
+};

@@ -1,0 +1,152 @@
+//! What lives around clusters: things to share, others' workloads, lone resources and ccoctl's sets.
+
+use std::time::Duration;
+
+use super::{Cluster, ClusterSpec, Maker, Network};
+use crate::aws::world::Key;
+use crate::aws::{Kind, World};
+
+const LONG_AGO: Duration = Duration::from_secs(400 * 24 * 3600);
+
+impl World {
+    /// A two-zone network that is nobody's.
+    pub fn add_network(&mut self, account: &str, region: &str) -> Network {
+        self.maker(account, region, LONG_AGO).and(&[("team", "network")]).network("corporate", 2, false)
+    }
+
+    /// A zone that is nobody's. The region only tells the partition.
+    pub fn add_zone(&mut self, account: &str, region: &str, name: &str, private: bool) -> String {
+        let zone = self.maker(account, region, LONG_AGO).zone(name, private, name);
+        self[zone].id.clone()
+    }
+
+    /// A record that is nobody's, with one value for each line of `values`.
+    pub fn add_record(&mut self, zone: &str, name: &str, record_type: &str, values: &str) -> String {
+        let zone = self.key(zone);
+        let record = self.maker_beside(zone).plain_record(zone, name, record_type, values);
+        self[record].id.clone()
+    }
+
+    /// An alias record for a load balancer. It is nobody's until [`World::set_owner`] says otherwise.
+    pub fn add_alias(&mut self, zone: &str, name: &str, load_balancer: &str) -> String {
+        let (zone, balancer) = (self.key(zone), self.key(load_balancer));
+        let record = self.maker_beside(zone).alias(zone, name, "A", balancer, "");
+        self[record].id.clone()
+    }
+
+    /// An untagged resource that is nobody's, in the account and region of `at` and as old as it says.
+    ///
+    /// `uses` are the ids of what it lives in or holds: a subnet and groups for an instance, a VPC for a group, a role
+    /// for a profile. The name of a [`Kind::Other`] is its service and resource, as in `rds:db:orders`.
+    pub fn add(&mut self, at: &ClusterSpec, kind: Kind, name: &str, uses: &[&str]) -> String {
+        let links: Vec<Key> = uses.iter().map(|id| self.key(id)).collect();
+        let key = self.maker(&at.account, &at.region, at.age).any(kind, name, &links);
+        self[key].id.clone()
+    }
+
+    /// Like [`World::add`], but new, the cluster's, and tagged as such.
+    pub fn add_owned(&mut self, cluster: &Cluster, kind: Kind, name: &str, uses: &[&str]) -> String {
+        let links: Vec<Key> = uses.iter().map(|id| self.key(id)).collect();
+        let mut maker =
+            Maker { owner: Some(cluster.owner), ..self.maker(&cluster.account, &cluster.region, Duration::ZERO) };
+        let key = maker.and(&[(&cluster.tag_key(), "owned")]).any(kind, name, &links);
+        self[key].id.clone()
+    }
+
+    /// A cluster with nothing in it yet, to give lone resources to.
+    pub fn add_empty_cluster(&mut self, spec: &ClusterSpec) -> Cluster {
+        Cluster {
+            name: spec.name.clone(),
+            infra_id: spec.infra_id.clone(),
+            account: spec.account.clone(),
+            region: spec.region.clone(),
+            domain: spec.domain(),
+            owner: self.new_owner(),
+            terraform: spec.terraform,
+            ..Cluster::default()
+        }
+    }
+
+    /// Someone's instance in a subnet, with its own group and an Elastic IP.
+    pub fn add_bastion(&mut self, subnet: &str) -> String {
+        self.add_foreign_workload(subnet, "bastion", |maker, links| {
+            let instance = maker.instance("bastion", links);
+            maker.address("bastion", maker.primary_interface(instance));
+            instance
+        })
+    }
+
+    /// The interface of someone's database in a subnet.
+    pub fn add_database(&mut self, subnet: &str) -> String {
+        self.add_foreign_workload(subnet, "database", |maker, links| {
+            let interface = maker.untagged().interface(links, "interface", "RDSNetworkInterface");
+            maker.world[interface].set("requesterId", "amazon-rds").is.managed = true;
+            interface
+        })
+    }
+
+    /// Someone's file system with a mount target in a subnet. Gives the file system's id.
+    pub fn add_mount_target(&mut self, subnet: &str) -> String {
+        self.add_foreign_workload(subnet, "home", |maker, links| maker.file_system("home", &links[..1], &links[1..]))
+    }
+
+    fn add_foreign_workload(
+        &mut self,
+        subnet: &str,
+        name: &str,
+        make: impl FnOnce(&mut Maker, &[Key]) -> Key,
+    ) -> String {
+        let subnet = self.key(subnet);
+        let vpc = self.used(subnet, Kind::Vpc).next().expect("a workload needs a subnet that still has its VPC");
+        let mut maker = self.maker_beside(subnet);
+        let mut maker = maker.and(&[("team", "operations")]);
+        let group = maker.group(name, vpc);
+        let key = make(&mut maker, &[subnet, group]);
+        self[key].id.clone()
+    }
+
+    /// What `ccoctl aws create-all --name <spec.name>` makes. The handle stands for the set in an audit.
+    pub fn add_ccoctl(&mut self, spec: &ClusterSpec) -> Cluster {
+        let (name, mut set) = (&spec.name, self.add_empty_cluster(spec));
+        let mut maker = Maker { owner: Some(set.owner), ..self.maker(&spec.account, &spec.region, spec.age) };
+        let mut maker =
+            maker.and(&[(&format!("openshift.io/cloud-credential-operator/{name}"), "owned"), ("Name", name)]);
+        set.bucket = format!("{name}-oidc");
+        maker.bucket(&set.bucket, [".well-known/openid-configuration", "keys.json"].map(String::from));
+        maker.add(Kind::OidcProvider, &format!("{}.s3.{}.amazonaws.com", set.bucket, spec.region), &[]);
+        for secret in ["image-registry-installer-cloud-credentials", "ingress-operator-cloud-credentials"] {
+            maker.principal(Kind::Role, &format!("{:.64}", format!("{name}-openshift-{secret}")), &[]);
+        }
+        set
+    }
+
+    /// Someone's CloudFront distribution in front of a bucket of the commercial partition. Gives its ARN.
+    pub fn add_distribution(&mut self, bucket: &str) -> String {
+        let place = self.location(self.key(bucket));
+        let (account, origin) = (place.account.clone(), format!("{bucket}.s3.{}.amazonaws.com", place.region));
+        let mut maker = self.maker(&account, crate::aws::REGION, Duration::ZERO);
+        let name = format!("cloudfront:distribution/E{}", maker.hex(12).to_uppercase());
+        let key = maker.add_with(Kind::Other, &name, &[], &[("origin", &origin)]);
+        self[key].id.clone()
+    }
+}
+
+impl Maker<'_> {
+    /// One resource of any kind, with the parts that it cannot be without.
+    fn any(&mut self, kind: Kind, name: &str, links: &[Key]) -> Key {
+        match kind {
+            Kind::Instance => self.instance(name, links),
+            Kind::Interface => self.interface(links, "interface", name),
+            Kind::Vpc => self.vpc(name),
+            Kind::Subnet => self.subnet(name, &format!("{}a", self.region), links[0], links.get(1).copied()),
+            Kind::SecurityGroup => self.group(name, links[0]),
+            Kind::Rule => self.rule(links[0], "8443", links.get(1).copied(), name),
+            Kind::ClassicLoadBalancer => self.classic_balancer(links),
+            Kind::LoadBalancer => self.balancer(&format!("net/{name}"), "internal", links, &[]),
+            Kind::Endpoint => self.endpoint("Interface", name, links),
+            Kind::Address => self.add_with(kind, name, links, &[("publicIp", "203.0.113.9")]),
+            Kind::Zone => self.zone(name, true, name),
+            _ => self.add(kind, name, links),
+        }
+    }
+}
