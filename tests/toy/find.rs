@@ -1,0 +1,36 @@
+//! `list` and `recover` on the toy platform.
+
+use serde_json::json;
+
+use crate::build::Spec;
+use crate::properties::{cleanly, run_destroy, without_writes};
+use crate::support::{cloud_with, demo, run};
+
+#[tokio::test(start_paused = true)]
+async fn list_shows_each_cluster_of_a_project_with_its_maker_and_region() {
+    let (sim, _) = cloud_with(Spec { region: "south", maker: "openshift", ..demo() });
+    sim.with(|world| world.add_cluster(Spec { project: "staging", ..Spec::new("other-x2lrt") }));
+    for (flags, expected) in [
+        ("", json!([["demo-569wj", "openshift", ["south"]], ["my-demo-87ndj", "toyctl", ["north"]]])),
+        ("--account staging", json!([["other-x2lrt", "toyctl", ["north"]]])),
+    ] {
+        let listed = without_writes(&sim, run(&sim, &format!("list --output json {flags}"))).await.exits(0).json();
+        let clusters = listed["clusters"].as_array().unwrap().iter();
+        let rows: Vec<_> = clusters.map(|row| json!([row["infra_id"], row["made_by"], row["regions"]])).collect();
+        assert_eq!(json!(rows), expected);
+    }
+    let table = run(&sim, "list").await;
+    assert!(table.exits(0).out.contains("my-demo-87ndj"), "{table}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_recovered_file_has_the_toys_section_and_destroys_the_cluster() {
+    for asked in ["demo", "demo-569wj", "https://api.demo.example.com:6443"] {
+        let (sim, cluster) = cloud_with(Spec { region: "south", ..demo() });
+        let recovered = without_writes(&sim, run(&sim, &format!("recover {asked}"))).await;
+        let file = recovered.exits(0).json();
+        assert_eq!([&file["clusterName"], &file["infraID"]], ["demo", "demo-569wj"]);
+        assert_eq!(file["toy"], json!({"project": "sandbox", "region": "south"}));
+        cleanly(&sim, &[&cluster], run_destroy(&sim, &recovered.out, "")).await;
+    }
+}
