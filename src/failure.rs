@@ -3,12 +3,17 @@
 use serde::Serialize;
 use tagsweep_api::Problem;
 
+/// How a command ended. Its value is the process's exit code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
+    /// The cluster is gone, or there was nothing to do.
     Done = 0,
+    /// Something could not be listed or found, and nothing was deleted.
     CouldNotLook = 1,
     BadInput = 2,
+    /// Something is left, or may be.
     Incomplete = 3,
+    /// A guard or a person said no, and nothing was deleted.
     Refused = 4,
     Interrupted = 130,
 }
@@ -57,12 +62,9 @@ impl Failure {
 
     /// The whole error on one line.
     pub fn sentence(&self) -> String {
-        let details = self.details.iter().map(|detail| format!("; {detail}")).collect::<String>();
-        format!(
-            "{}{details}{}",
-            self.message,
-            self.remedy.as_ref().map_or(String::new(), |remedy| format!(". {remedy}"))
-        )
+        let details: String = self.details.iter().map(|detail| format!("; {detail}")).collect();
+        let remedy = self.remedy.as_ref().map(|remedy| format!(". {remedy}")).unwrap_or_default();
+        format!("{}{details}{remedy}", self.message)
     }
 }
 

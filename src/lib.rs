@@ -1,6 +1,13 @@
 //! Destroys a Kubernetes or OpenShift cluster's cloud resources by their tags.
 //!
-//! This library exists for the binary and its tests. The command line is the stable interface.
+//! Data flows one way, through stages that share only the plain data in `model`:
+//!
+//! ```text
+//! input -> identity -> discover -> ownership -> plan -> execute -> report
+//! ```
+//!
+//! `destroy` takes one cluster through them, past the `guards`. `inventory` and `reap` do so for whole accounts, and
+//! `cli` is on top. `docs/architecture.md` follows one resource all the way.
 
 pub mod cli;
 mod destroy;
@@ -8,14 +15,18 @@ mod discover;
 mod execute;
 mod failure;
 mod files;
+#[cfg(test)]
+mod fixtures;
 mod gaps;
 mod guards;
 mod identity;
 pub mod input;
 mod inventory;
+mod limits;
+mod model;
 mod ownership;
 mod plan;
-mod protection;
+mod platforms;
 mod reap;
 mod report;
 pub mod terminal;

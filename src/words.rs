@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+const VOWELS: [char; 5] = ['a', 'e', 'i', 'o', 'u'];
+
 /// Whether it is a control character, or one that hides or reorders text.
 pub fn is_unsafe_for_terminal(c: char) -> bool {
     let is_directional =
@@ -13,16 +15,38 @@ pub fn is_unsafe_for_terminal(c: char) -> bool {
 /// Spells out the characters that could act.
 pub fn printable(text: &str) -> String {
     let mut clean = String::with_capacity(text.len());
-    text.chars().for_each(|c| if is_unsafe_for_terminal(c) { clean.extend(c.escape_default()) } else { clean.push(c) });
+    for c in text.chars() {
+        if is_unsafe_for_terminal(c) {
+            clean.extend(c.escape_default());
+        } else {
+            clean.push(c);
+        }
+    }
     clean
 }
 
-pub fn count(n: usize, noun: &str) -> String {
-    match noun.strip_suffix("cy") {
-        _ if n == 1 => format!("1 {noun}"),
-        Some(stem) => format!("{n} {stem}cies"),
-        None => format!("{n} {noun}s"),
+pub fn plural(noun: &str) -> String {
+    match noun.strip_suffix('y') {
+        Some(stem) if !stem.ends_with(VOWELS) => format!("{stem}ies"),
+        _ if noun.ends_with(['s', 'x']) => format!("{noun}es"),
+        _ => format!("{noun}s"),
     }
+}
+
+/// A number with its noun: `1 volume`, `2 volumes`.
+pub fn count(n: usize, noun: &str) -> String {
+    if n == 1 { format!("1 {noun}") } else { format!("{n} {}", plural(noun)) }
+}
+
+/// A noun with its indefinite article.
+pub fn a(noun: &str) -> String {
+    format!("{} {noun}", if noun.starts_with(VOWELS) { "an" } else { "a" })
+}
+
+/// The same words as they begin a sentence.
+pub fn capitalised(words: &str) -> String {
+    let mut letters = words.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 /// A length of time in its two largest units.
@@ -58,6 +82,12 @@ mod tests {
     #[test]
     fn escapes_only_what_could_act() {
         assert_eq!(printable("é\u{1b}[2J\n\u{202e}<b>"), "é\\u{1b}[2J\\n\\u{202e}<b>");
+    }
+
+    #[test]
+    fn nouns_take_their_plurals() {
+        let counted = ["policy", "gateway", "address", "VPC"].map(|noun| count(2, noun));
+        assert_eq!(counted, ["2 policies", "2 gateways", "2 addresses", "2 VPCs"]);
     }
 
     #[test]

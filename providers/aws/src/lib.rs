@@ -3,12 +3,15 @@
 //! `session` opens an account, and `provider` answers the engine's requests for it. Each request goes to the
 //! `handler::Handler` of a kind, which is one file in its service's folder and one line in `kinds`. A handler makes
 //! its calls with `send!` and `pages!`, from `call`, and `fault` says what a failed one means.
+//!
+//! `conventions` is the pure half: how clusters tag and name things on AWS. `platform` hands both halves to the engine.
 
 #[macro_use]
 mod call;
 
 mod autoscaling;
 mod cloudfront;
+mod conventions;
 mod ec2;
 mod efs;
 mod elb;
@@ -19,6 +22,7 @@ mod kinds;
 mod listing;
 mod partition;
 mod permissions;
+mod platform;
 mod provider;
 mod rate_limits;
 mod route53;
@@ -29,4 +33,5 @@ mod tag_index;
 
 pub use kinds::kinds;
 pub use permissions::policy;
+pub use platform::AwsPlatform;
 pub use session::Aws;

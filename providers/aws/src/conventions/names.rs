@@ -26,7 +26,7 @@ impl NameConventions for AwsConventions {
 
     /// Older installers did not tag their instance profiles.
     fn proving_names(&self, infra_id: &str) -> Vec<ExactName> {
-        let kind = &crate::iam::profile::SPEC.kind;
+        let kind = &crate::iam::profile::TYPE.kind;
         ["bootstrap", "master", "worker"].map(|role| ExactName { kind, name: format!("{infra_id}-{role}-profile") }).into()
     }
 

@@ -160,6 +160,10 @@ impl Cloud for Aws {
         self.region.clone().unwrap_or_else(|| Partition::commercial().iam_region.to_owned())
     }
 
+    async fn load_credentials(&self, access: &Access) -> Result<(), Problem> {
+        self.sign_in(access).await
+    }
+
     async fn connect(&self, access: &Access) -> Result<Arc<dyn Provider>, Problem> {
         self.sign_in(access).await?;
         let Base { config, credentials } = self.base(access).await;

@@ -2,8 +2,10 @@
 
 use console::{Style, measure_text_width};
 
+use crate::failure::Failure;
 use crate::words::printable;
 
+/// How a piece of text is set off, where the terminal has colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tone {
     Plain,
@@ -14,10 +16,21 @@ pub enum Tone {
     Bad,
 }
 
+/// Lines of text, each made of pieces with a tone. They hold no control character.
 #[derive(Default)]
 pub struct Page(Vec<Vec<(Tone, String)>>);
 
 impl Page {
+    pub fn of_failure(failure: &Failure) -> Page {
+        let mut page = Page::default();
+        page.spans([(Tone::Bad, "error: "), (Tone::Plain, &failure.message)]);
+        for line in failure.details.iter().chain(&failure.remedy) {
+            page.line(Tone::Plain, format!("  {line}"));
+        }
+        page
+    }
+
+    /// Adds one line, made of these pieces.
     pub fn spans<S: AsRef<str>>(&mut self, spans: impl IntoIterator<Item = (Tone, S)>) -> &mut Page {
         self.0.push(spans.into_iter().map(|(tone, text)| (tone, printable(text.as_ref()))).collect());
         self
@@ -54,7 +67,9 @@ impl Page {
         if !warnings.is_empty() {
             self.gap();
         }
-        warnings.iter().for_each(|warning| _ = self.spans([(Tone::Warn, "warning: "), (Tone::Plain, warning)]));
+        for warning in warnings {
+            self.spans([(Tone::Warn, "warning: "), (Tone::Plain, warning)]);
+        }
         self
     }
 

@@ -1,0 +1,1 @@
+//! Small resources for unit tests.

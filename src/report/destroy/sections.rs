@@ -1,0 +1,102 @@
+//! The parts that a plan and a result have in common: lists of resources, and blockers.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::document::{BlockerGroup, Item, Report};
+use crate::model::{Action, ItemStatus};
+use crate::report::page::{Page, Tone};
+use crate::words::count;
+
+/// How many resources a short list names.
+const MOST_NAMED: usize = 4;
+
+/// How much of a list of resources is shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Length {
+    /// Enough to decide by, so that a plan fits a screen.
+    Short,
+    Full,
+}
+
+/// Resources of one kind. There is at least one.
+pub struct OfKind<'a>(pub Vec<&'a Item>);
+
+impl OfKind<'_> {
+    /// Such as `6 volumes`.
+    pub fn counted(&self) -> String {
+        count(self.0.len(), &self.0[0].kind_title)
+    }
+}
+
+/// The most numerous kind comes first.
+pub fn by_kind<'a>(items: impl IntoIterator<Item = &'a Item>) -> Vec<OfKind<'a>> {
+    let mut kinds: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for item in items {
+        kinds.entry(item.kind).or_default().push(item);
+    }
+    let mut kinds: Vec<_> = kinds.into_values().map(OfKind).collect();
+    kinds.sort_by_key(|kind| Reverse(kind.0.len()));
+    kinds
+}
+
+/// A line for each resource, with a note after it. A long list that is to be short ends with a count of the rest.
+pub fn list(page: &mut Page, indent: &str, items: &[&Item], length: Length, note: impl Fn(&Item) -> &str) {
+    // To count a single one would take as many lines as to name it.
+    let is_cut = length == Length::Short && items.len() > MOST_NAMED + 1;
+    let (named, rest) = items.split_at(if is_cut { MOST_NAMED } else { items.len() });
+    for item in named {
+        let note = if note(item).is_empty() { String::new() } else { format!("  {}", note(item)) };
+        page.spans([(Tone::Plain, format!("{indent}{} {}", item.kind_title, item.label)), (Tone::Faint, note)]);
+    }
+    if !rest.is_empty() {
+        let kinds: Vec<_> = by_kind(rest.iter().copied()).iter().map(OfKind::counted).collect();
+        page.line(Tone::Plain, format!("{indent}and {} more: {}", rest.len(), kinds.join(", ")));
+    }
+}
+
+/// A list under a title, with each resource's reason. Nothing, if there are none.
+pub fn titled<'a>(page: &mut Page, title: &str, items: impl Iterator<Item = &'a Item>, length: Length) {
+    let items: Vec<_> = items.collect();
+    if !items.is_empty() {
+        page.gap().line(Tone::Strong, title);
+        list(page, "  ", &items, length, |item| &item.reason);
+    }
+}
+
+/// Each root cause, with what stays because of it and what to do.
+pub fn blockers(page: &mut Page, report: &Report, length: Length) {
+    for BlockerGroup { blockers, held } in report.blocker_groups() {
+        let first = blockers[0];
+        let heading = if first.is_in_the_way {
+            "in the way: "
+        } else if report.dry_run {
+            "cannot be deleted: "
+        } else {
+            "not deleted: "
+        };
+        page.gap();
+        for subject in blockers.iter().filter_map(|blocker| blocker.subject.as_deref()) {
+            page.spans([(Tone::Bad, heading), (Tone::Plain, subject)]);
+        }
+        match first.subject {
+            Some(_) => page.line(Tone::Plain, format!("  {}", first.message)),
+            None => page.spans([(Tone::Bad, "error: "), (Tone::Plain, &first.message)]),
+        };
+        if !held.is_empty() {
+            page.line(Tone::Plain, if first.subject.is_some() { "  Kept because of it:" } else { "  Left:" });
+            list(page, "    ", &held, length, state_of_held);
+        }
+        page.line(Tone::Strong, format!("  {}", first.remedy));
+    }
+}
+
+fn state_of_held(item: &Item) -> &str {
+    match (item.action, item.status) {
+        (Action::Untag, _) => "still marked as shared with the cluster",
+        (Action::Wait, _) => "not part of the cluster, and already being deleted",
+        _ if item.emptied.is_some() => "has lost objects",
+        (_, ItemStatus::Going) => "being deleted",
+        _ => "",
+    }
+}

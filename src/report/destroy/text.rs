@@ -1,0 +1,22 @@
+//! A destroy's plan or result, for people.
+
+use super::document::Report;
+use super::plan;
+use super::sections::{self, Length};
+use crate::model::{Action, ItemStatus};
+use crate::report::page::{Page, Tone};
+
+/// `plan_length` is for a plan. A result always names all that is left.
+pub fn page(report: &Report, plan_length: Length) -> Page {
+    let mut page = Page::default();
+    if report.dry_run {
+        plan::write(&mut page, report, plan_length);
+    } else {
+        sections::titled(&mut page, "Kept:", report.with(Action::Keep, ItemStatus::Kept), Length::Full);
+        sections::blockers(&mut page, report, Length::Full);
+    }
+    page.warnings(&report.warnings);
+    let tone = if report.blockers.is_empty() { Tone::Good } else { Tone::Bad };
+    page.gap().line(tone, report.summary());
+    page
+}

@@ -1,0 +1,42 @@
+//! Why a resource is deleted or kept.
+
+use tagsweep_api::conventions::{Nouns, OwnTag};
+
+use super::{Words, tags};
+use crate::model::Reason;
+use crate::words::a;
+
+impl Words {
+    pub fn reason(&self, reason: &Reason) -> String {
+        let Nouns { tag, tagged, container, record_target, .. } = self.nouns;
+        match reason {
+            Reason::Tagged(map) => format!("{tagged} {}", tags(map)),
+            Reason::ZoneMadeForCluster => format!("it has no {tag}, but the call that created it named the cluster"),
+            Reason::ExactName => format!("it has the cluster's name and no {tag}, and is tied to nothing else"),
+            Reason::PartOf(whole) => format!("part of {}", self.resource(whole)),
+            Reason::RefersTo(other) if other.name.is_empty() => format!("it refers to {}", other.id),
+            Reason::RefersTo(other) => format!("it refers to {}", other.name),
+            Reason::GoesWith(holder) => format!("goes with {}", self.resource(holder)),
+            Reason::HolderDeleted => "what it belonged to has been deleted".into(),
+            Reason::InContainer(around) => format!("un{tagged} network resource in {}", self.resource(around)),
+            Reason::BootstrapAccess => "it admits SSH to the bootstrap node".into(),
+            Reason::PointsAt(target) => format!("it points at {}", self.resource(target)),
+            Reason::TargetWasTheClusters => format!("it points at {} of the cluster's that is gone", a(record_target)),
+            Reason::SameAsPrivateRecord => {
+                "its target is gone, and the cluster's private zone has a record with the same name and target".into()
+            }
+            Reason::SharedTag(shared) => format!("{tagged} {shared}"),
+            Reason::BuiltIntoForeign => format!("it is built into {} that is not the cluster's", a(container)),
+            Reason::TagMustStay(shared) => {
+                format!("{}; the {tag} stays, since nothing else shows that it is not the cluster's", self.reason(shared))
+            }
+            Reason::UnownedMachine(found) => format!("{tagged} {found}, so not owned by the cluster"),
+            Reason::KeepTag => format!("{tagged} {}", self.own_key(OwnTag::Keep)),
+            Reason::Backup(tool) => format!("{tool} made it, and copied its {tag}s from the source"),
+            Reason::KeptKind(kind) => format!("--keep {kind}"),
+            Reason::KeptByTag(pattern) => format!("--keep-tag {pattern}"),
+            Reason::PartOfKept(whole) => format!("part of {}, which is kept", self.resource(whole)),
+            Reason::Leaving => "it is already being deleted".into(),
+        }
+    }
+}
