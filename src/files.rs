@@ -69,16 +69,24 @@ pub fn check_output<'a>(path: &Path, others: impl IntoIterator<Item = &'a Path>)
 
 /// Fails before a long run, and not after it, if its report could not be saved.
 pub fn check_writable(path: &Path) -> Result {
-    match () {
-        () if path.is_dir() => Err(unwritable(path, &io::ErrorKind::IsADirectory.into())),
-        () if is_stream(path) => Ok(()),
-        () => beside(&path.canonicalize().unwrap_or_else(|_| path.to_owned()))
-            .map(drop)
-            .map_err(|error| unwritable(path, &error)),
+    if path.is_dir() {
+        return Err(unwritable(path, &io::ErrorKind::IsADirectory.into()));
     }
+    if !is_stream(path) {
+        let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        beside(&real).map_err(|error| unwritable(path, &error))?;
+    }
+    Ok(())
 }
 
-pub fn write(path: &Path, text: &str, replace: bool) -> Result {
+/// What to do about a file that is there already.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Existing {
+    Replace,
+    Refuse,
+}
+
+pub fn write(path: &Path, text: &str, existing: Existing) -> Result {
     let attempt = || {
         if is_stream(path) {
             let stream = standard_stream(path).map_or_else(|| OpenOptions::new().append(true).open(path), Ok);
@@ -88,7 +96,11 @@ pub fn write(path: &Path, text: &str, replace: bool) -> Result {
         let mut file = beside(&path)?;
         file.write_all(text.as_bytes())?;
         file.as_file().sync_all()?;
-        if replace { file.persist(path) } else { file.persist_noclobber(path) }.map(drop).map_err(|failed| failed.error)
+        let persisted = match existing {
+            Existing::Replace => file.persist(path),
+            Existing::Refuse => file.persist_noclobber(path),
+        };
+        persisted.map(drop).map_err(|failed| failed.error)
     };
     attempt().map_err(|error| unwritable(path, &error))
 }

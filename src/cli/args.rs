@@ -1,14 +1,14 @@
-//! The command line as it is typed.
+//! The command line as it is typed, with its help. Values whose form depends on the platform are checked by `values`.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use secrecy::SecretString;
 
-use super::hive::HiveArgs;
-use crate::identity::TagPattern;
-use crate::identity::maker::Maker;
-use crate::input::{self, config};
+use super::values::{Shard, Suggested, domain, duration, key, pattern, rate_share, shard, tag, timeout};
+use crate::model::TagPattern;
+use crate::platforms::{HIVE_COMMAND, HIVE_REGION, POLICY_COMMAND};
 use crate::terminal::Level;
 
 /// Destroys a Kubernetes or OpenShift cluster's AWS resources by their tags, and nothing else
@@ -25,7 +25,7 @@ Examples:
   tagsweep reap --older-than 24h
 
 Exit codes:
-  0 done, or nothing found   1 could not look   2 bad input   3 incomplete   4 refused   130 interrupted"
+  0 done, or nothing found   1 could not list   2 bad input   3 incomplete   4 refused   130 interrupted"
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -34,6 +34,7 @@ pub struct Cli {
     pub(super) common: Common,
 }
 
+// The flags that every command has. (Clap would show a doc comment on any of these types as help.)
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Common options")]
 pub struct Common {
@@ -65,6 +66,7 @@ pub struct Common {
     pub dir: Option<PathBuf>,
 }
 
+// The form of a result on standard output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Format {
     Text,
@@ -85,15 +87,15 @@ Examples:
   tagsweep destroy cluster --dir my-install --log-level debug")]
     Destroy(Box<DestroyArgs>),
     /// As `hiveutil aws-tag-deprovision`: delete a cluster by its tags, and never ask
-    #[command(after_help = "\
+    #[command(name = HIVE_COMMAND, after_help = "\
 Examples:
   tagsweep aws-tag-deprovision kubernetes.io/cluster/demo-test-569wj=owned --region us-east-1 --loglevel debug")]
-    AwsTagDeprovision(HiveArgs),
+    Hive(HiveArgs),
     /// Show every cluster that has a trace in the account
     #[command(after_help = "Examples:\n  tagsweep list\n  tagsweep list --region us-east-1 --output json")]
     List {
-        /// Look only here; may be repeated [default: every enabled region]
-        #[arg(long, value_delimiter = ',', value_parser = region)]
+        /// Search only this region; may be repeated [default: every enabled region]
+        #[arg(long, value_delimiter = ',')]
         region: Vec<String>,
     },
     /// Rebuild a lost metadata.json from tags
@@ -111,7 +113,8 @@ Examples:
   tagsweep reap --config reap.yaml --plan plan.json --yes --junit junit.xml")]
     Reap(Box<ReapArgs>),
     /// Print the IAM policy that tagsweep needs
-    IamPolicy {
+    #[command(name = POLICY_COMMAND)]
+    Policy {
         /// Only what list, recover, a dry run and a reaper's report need
         #[arg(long)]
         read_only: bool,
@@ -122,17 +125,19 @@ Examples:
     Man { directory: PathBuf },
 }
 
-// Not global: of a global flag given both before and after a subcommand, clap would drop one.
+// The flags that keep resources. They are not global: of a global flag given both before and after a subcommand,
+// clap would drop one.
 #[derive(Debug, Default, Args)]
 pub struct Keeping {
     /// Keep this kind, such as volume, snapshot or bucket; may be repeated
-    #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = kind)]
-    pub keep: Vec<&'static str>,
+    #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = Suggested::kinds(), hide_possible_values = true)]
+    pub keep: Vec<String>,
     /// Keep what has this tag; may be repeated
     #[arg(long, value_name = "KEY[=VALUE]", value_parser = tag)]
     pub keep_tag: Vec<TagPattern>,
 }
 
+// The subcommands by which `destroy` stands in for the installer's.
 #[derive(Debug, Subcommand)]
 pub enum InstallerCommand {
     /// As `openshift-install destroy cluster`: never asks, and clears the install directory afterwards
@@ -149,32 +154,35 @@ pub struct DestroyArgs {
     #[arg(long, value_name = "FILE", group = "choice")]
     pub metadata: Option<PathBuf>,
     /// Find the cluster by its name, infra ID or domain
-    #[arg(long, value_name = "NAME", group = "choice", value_parser = name)]
+    #[arg(long, value_name = "NAME", group = "choice", value_parser = key)]
     pub cluster: Option<String>,
     /// Delete what has any of these tags; needs --region
     #[arg(long, value_name = "KEY=VALUE", num_args = 1.., group = "choice", requires = "region")]
     pub tag: Vec<String>,
-    /// The region, for --tag; where to look, for --cluster
-    #[arg(long, value_parser = region)]
+    /// The region, for --tag; where to search, for --cluster
+    #[arg(long)]
     pub region: Option<String>,
     /// The cluster's domain, in place of the file's or of what tagsweep works out
-    #[arg(long, global = true, value_name = "DOMAIN", value_parser = |text: &str| said(input::domain(text)))]
+    #[arg(long, global = true, value_name = "DOMAIN", value_parser = domain)]
     pub cluster_domain: Option<String>,
     /// The role to assume for a private zone in another account
-    #[arg(long, global = true, value_name = "ARN", value_parser = |text: &str| said(input::role(text)))]
+    #[arg(long, global = true, value_name = "ARN")]
     pub hosted_zone_role: Option<String>,
     /// Show the plan and change nothing
     #[arg(long, global = true)]
     pub dry_run: bool,
+    /// List every resource in the plan, as is done anyway when the output is not a terminal
+    #[arg(long, global = true)]
+    pub all: bool,
     /// Do not ask
     #[arg(long, short, global = true)]
     pub yes: bool,
     /// Refuse unless the credentials are for this account
-    #[arg(long, global = true, value_name = "ID", value_parser = account)]
+    #[arg(long, global = true, value_name = "ID")]
     pub account: Option<String>,
     #[command(flatten)]
     pub keeping: Keeping,
-    /// Lift termination, stop, deletion and deregistration protection
+    /// Turn off termination, stop, deletion and deregistration protection
     #[arg(long, global = true)]
     pub disable_protection: bool,
     /// Go on although ROSA, OSD or EKS manages the cluster
@@ -185,13 +193,36 @@ pub struct DestroyArgs {
     pub report: Option<PathBuf>,
 }
 
+// Hive passes every flag, and an empty value for what it does not know.
+#[derive(Debug, Args)]
+pub struct HiveArgs {
+    /// Delete what has any of these tags
+    #[arg(value_name = "KEY=VALUE", required = true)]
+    pub tags: Vec<String>,
+    /// The cluster's region
+    #[arg(long, default_value = HIVE_REGION)]
+    pub region: String,
+    /// The cluster's domain, or its base domain; may be empty
+    #[arg(long, value_name = "DOMAIN", default_value = "", hide_default_value = true)]
+    pub cluster_domain: String,
+    /// The role to assume for a private zone in another account; may be empty
+    #[arg(long, value_name = "ARN", default_value = "", hide_default_value = true)]
+    pub hosted_zone_role: String,
+    /// Ignored: Hive only watches this directory, to restart when its credentials change
+    #[arg(long, value_name = "DIR")]
+    creds_dir: Option<String>,
+    /// Show the plan and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
 #[derive(Debug, Args)]
 pub struct RecoverArgs {
     /// An infra ID, a cluster's name, its domain or API URL, or a prefix
-    #[arg(value_parser = name)]
+    #[arg(value_parser = key)]
     pub name: String,
-    /// Look only here; may be repeated [default: every enabled region]
-    #[arg(long, value_delimiter = ',', value_parser = region)]
+    /// Search only this region; may be repeated [default: every enabled region]
+    #[arg(long, value_delimiter = ',')]
     pub region: Vec<String>,
     /// Write the file here, and not to standard output
     #[arg(long, value_name = "FILE")]
@@ -210,7 +241,7 @@ pub struct ReapArgs {
     #[arg(long, value_name = "DURATION", value_parser = duration)]
     pub grace: Option<Duration>,
     /// Read this tag as an expiry date, beside expirationDate; may be repeated
-    #[arg(long, value_name = "KEY", value_parser = |text: &str| said(config::key(text)))]
+    #[arg(long, value_name = "KEY", value_parser = key)]
     pub expiry_tag: Vec<String>,
     /// Keep a cluster that has this tag on any of its resources; may be repeated
     #[arg(long, value_name = "KEY[=VALUE]", value_parser = tag)]
@@ -222,27 +253,27 @@ pub struct ReapArgs {
     #[arg(long, value_name = "PATTERN", value_delimiter = ',', value_parser = pattern)]
     pub name: Vec<String>,
     /// Also reap this maker's clusters. Only hypershift, kops, cluster-api and unknown add any
-    #[arg(long, value_enum, value_name = "MAKER", value_delimiter = ',', ignore_case = true)]
-    pub made_by: Vec<Maker>,
+    #[arg(long, value_name = "MAKER", value_delimiter = ',', value_parser = Suggested::makers())]
+    pub made_by: Vec<String>,
     /// Remove the shared tags of clusters that no longer exist
     #[arg(long)]
     pub stale_tags: bool,
     /// Reap although this is denied or unreachable, and may hide a keep tag: a rare kind, a region, tag-index or
     /// regions (the list of them); may be repeated
-    #[arg(long, value_name = "WHAT", value_delimiter = ',', value_parser = |text: &str| said(config::gap(text)))]
+    #[arg(long, value_name = "WHAT", value_delimiter = ',')]
     pub accept_gap: Vec<String>,
-    /// Look only here; may be repeated [default: every enabled region]
-    #[arg(long, value_delimiter = ',', value_parser = region)]
+    /// Search only this region; may be repeated [default: every enabled region]
+    #[arg(long, value_delimiter = ',')]
     pub region: Vec<String>,
     /// The account to reap; with --config, only this one of its accounts
-    #[arg(long, value_name = "ID", value_parser = account)]
+    #[arg(long, value_name = "ID")]
     pub account: Option<String>,
     /// A YAML file of accounts and rules; flags win over it, except that what keeps a cluster adds up
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
     /// Take only the I-th of N shares of the accounts, counting from 0
     #[arg(long, value_name = "I/N", value_parser = shard, requires = "config")]
-    pub shard: Option<(usize, usize)>,
+    pub shard: Option<Shard>,
     /// Destroy what is due
     #[arg(long, short)]
     pub yes: bool,
@@ -253,7 +284,7 @@ pub struct ReapArgs {
     #[arg(long, value_name = "FILE")]
     pub plan: Option<PathBuf>,
     /// The fraction of AWS's rate limits to use [default: 0.5]
-    #[arg(long, value_name = "FRACTION", value_parser = |text: &str| said(input::rate_share(text)))]
+    #[arg(long, value_name = "FRACTION", value_parser = rate_share)]
     pub rate_share: Option<f64>,
     /// Save the report as JSON, for --plan
     #[arg(long, value_name = "FILE")]
@@ -269,58 +300,5 @@ pub struct ReapArgs {
     pub report: Option<PathBuf>,
     /// Post a summary to this Slack-compatible URL; TAGSWEEP_WEBHOOK keeps it off the command line
     #[arg(long, value_name = "URL")]
-    pub webhook: Option<String>,
-}
-
-/// The readers' errors are predicates, to follow the name of a field.
-fn said<T>(result: Result<T, String>) -> Result<T, String> {
-    result.map_err(|why| format!("it {why}"))
-}
-
-pub fn region(text: &str) -> Result<String, String> {
-    said(input::region(text))
-}
-
-fn account(text: &str) -> Result<String, String> {
-    said(input::account(text))
-}
-
-fn duration(text: &str) -> Result<Duration, String> {
-    said(input::time::duration(text))
-}
-
-fn timeout(text: &str) -> Result<Duration, String> {
-    duration(text).and_then(|limit| {
-        if limit.is_zero() { Err("there is always a deadline, so it cannot be zero".into()) } else { Ok(limit) }
-    })
-}
-
-fn tag(text: &str) -> Result<TagPattern, String> {
-    said(config::tag(text))
-}
-
-fn pattern(text: &str) -> Result<String, String> {
-    said(config::pattern(text))
-}
-
-fn name(text: &str) -> Result<String, String> {
-    said(config::key(text))
-}
-
-fn kind(text: &str) -> Result<&'static str, String> {
-    let names: Vec<_> = tagsweep_aws::kinds().into_iter().map(|kind| kind.name).collect();
-    let text = text.trim().to_lowercase();
-    let found = names.iter().find(|name| text == **name || text == crate::words::count(2, name)[2..]);
-    found.copied().ok_or_else(|| match crate::words::near(&text, names.iter().copied()).first() {
-        Some(close) => format!("there is no such kind; did you mean {close}?"),
-        None => format!("the kinds are {}", names.join(", ")),
-    })
-}
-
-fn shard(text: &str) -> Result<(usize, usize), String> {
-    let numbers =
-        text.split_once('/').and_then(|(index, count)| index.trim().parse().ok().zip(count.trim().parse().ok()));
-    numbers
-        .filter(|(index, count)| index < count)
-        .ok_or_else(|| "expected I/N with I from 0 to N-1, such as 0/3".into())
+    pub webhook: Option<SecretString>,
 }

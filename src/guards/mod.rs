@@ -8,7 +8,7 @@ mod misnamed;
 mod other_clusters;
 mod region;
 
-pub use account::check_account;
+pub use account::connect;
 pub use keep_tags::{Attendance, check_keep_tags};
 pub use machines::check_machines_are_owned;
 pub use managed::check_unmanaged;

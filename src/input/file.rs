@@ -3,8 +3,6 @@
 use std::io::Read;
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
-
 use crate::failure::{Failure, Result};
 
 pub const MEBIBYTE: u64 = 1 << 20;
@@ -32,21 +30,17 @@ pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Takes UTF-8 and UTF-16, with or without a byte-order mark, and else Windows' Latin code page.
+/// Reads UTF-8, or what a byte-order mark says. A byte that cannot be read becomes U+FFFD, which does no harm in a
+/// comment, and which each reader refuses in a value.
 pub fn decode(bytes: &[u8]) -> std::result::Result<String, String> {
-    let (encoding, skip) = match (Encoding::for_bom(bytes), bytes) {
-        (Some(marked), _) => marked,
-        (None, [1..=255, 0, ..]) => (UTF_16LE, 0),
-        (None, [0, 1..=255, ..]) => (UTF_16BE, 0),
-        _ if std::str::from_utf8(bytes).is_ok() => (encoding_rs::UTF_8, 0),
-        _ => (WINDOWS_1252, 0),
-    };
-    let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes[skip..]);
-    // DOS ended a file with Ctrl-Z.
-    let text = text.as_deref().map(|text| text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}'));
-    match text.filter(|text| !text.contains('\0')) {
-        Some(text) if text.trim().is_empty() => Err("is empty".into()),
-        Some(text) => Ok(text.replace("\r\n", "\n").replace('\r', "\n")),
-        None => Err("is not a text file in UTF-8 or UTF-16".into()),
+    let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
+    // Joining files leaves a second mark, and DOS ended a file with Ctrl-Z.
+    let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
+    if text.contains('\0') {
+        return Err("it is not a text file in UTF-8, or in UTF-16 with a byte-order mark; save it as UTF-8".into());
     }
+    if text.trim().is_empty() {
+        return Err("it is empty".into());
+    }
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }

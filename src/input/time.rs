@@ -22,9 +22,5 @@ pub fn duration(text: &str) -> Result<Duration, String> {
 
 /// A time with its offset, or a bare date, which means the end of that day in UTC.
 pub fn moment(text: &str) -> Option<Timestamp> {
-    let text = text.trim();
-    if text.len() == 10 && text.matches('-').count() == 2 {
-        return format!("{text}T23:59:59Z").parse().ok();
-    }
-    text.parse().ok()
+    tagsweep_api::text::moment(text)
 }

@@ -3,6 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle};
 use serde_saphyr::{Error, MergeKeyPolicy, Options};
+use tagsweep_api::text::{NOT_UTF_8, is_garbled};
 
 use crate::words::near;
 
@@ -91,6 +92,7 @@ fn explain(text: &str, error: &Error) -> String {
         () if indent.contains('\t') => "; YAML must be indented with spaces, not tabs".into(),
         () if line.starts_with("```") => "; remove the Markdown code fence".into(),
         () if line.contains('\u{a0}') => "; the line has a non-breaking space; type it anew".into(),
+        () if is_garbled(line) && !words.contains(NOT_UTF_8) => format!("; the line {NOT_UTF_8}"),
         () if words.contains("unknown field") => {
             match quoted.next().and_then(|word| near(word, quoted).first().copied()) {
                 Some(known) => format!("; did you mean `{known}`?"),

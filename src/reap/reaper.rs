@@ -13,7 +13,7 @@ use super::sweep;
 use super::turn::Options;
 use crate::discover::{Lister, Sharing};
 use crate::failure::Exit;
-use crate::guards::check_account;
+use crate::guards;
 use crate::inventory::Inventory;
 use crate::model::{Abort, TagPattern, marks};
 
@@ -46,11 +46,7 @@ impl Reaper<'_> {
     }
 
     async fn assess<'a>(&self, assignment: &'a Assignment) -> Result<AssessedAccount<'a>, Abort> {
-        let provider = match &assignment.account {
-            Some(account) => self.cloud.connect_to(account, &assignment.access).await?,
-            None => self.cloud.connect(&assignment.access).await?,
-        };
-        check_account(provider.account(), assignment.account.as_deref())?;
+        let provider = guards::connect(self.cloud, &assignment.access, assignment.account.as_deref()).await?;
         let lister = Lister::new(provider, self.conventions, marks::any_cluster(self.conventions), Sharing::ManyClusters);
         let inventory = Inventory::take(lister, &assignment.regions, self.options.limits.deadline).await?;
         // A keep tag may be on any resource, so without these no cluster can be assessed.

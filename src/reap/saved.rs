@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use tagsweep_api::conventions::Maker;
+use tagsweep_api::text::{NOT_UTF_8, is_garbled};
 use tagsweep_api::{Conventions, Id};
 
 use super::assessment::Verdict;
@@ -20,7 +21,6 @@ const MOST_VALUES: usize = 3_000_000;
 
 /// The one field that every later version has too.
 #[derive(Deserialize)]
-#[serde(expecting = "an object, in braces")]
 struct Versioned {
     version: Option<u64>,
 }
@@ -73,10 +73,13 @@ impl SavedPlan {
             return Err(format!("it has more than the limit of {MOST_VALUES} values"));
         }
         let text = file::decode(bytes)?;
+        if !text.trim_start().starts_with('{') {
+            return Err("it is not a JSON object, in braces".into());
+        }
         let shortened = |error: serde_json::Error| format!("{:.300}", error.to_string());
         match serde_json::from_str::<Versioned>(&text).map_err(shortened)?.version {
             Some(version) if version == u64::from(JSON_VERSION) => {
-                serde_json::from_str::<SavedPlan>(&text).map_err(shortened)?.with_implied_rules().checked()
+                serde_json::from_str::<SavedPlan>(&text).map_err(shortened)?.with_implied_rules().checked(&text)
             }
             Some(version) => Err(format!("it has version {version}, and this tagsweep reads {JSON_VERSION}")),
             None => Err("it has no version".to_owned()),
@@ -95,8 +98,14 @@ impl SavedPlan {
         self
     }
 
-    /// A plan that is made from one without rules would have none either, and so on for every later night.
-    fn checked(self) -> std::result::Result<SavedPlan, String> {
+    fn checked(self, text: &str) -> std::result::Result<SavedPlan, String> {
+        let entries = self.accounts.iter().flat_map(|account| &account.clusters);
+        let mut ids = entries.flat_map(|entry| entry.data.iter().flatten().map(|id| &**id).chain([&*entry.infra_id]));
+        if let Some(garbled) = ids.find(|id| is_garbled(id)) {
+            let line = text.lines().position(|line| line.contains(garbled)).unwrap_or_default() + 1;
+            return Err(format!("\"{garbled:.80}\", at line {line}, {NOT_UTF_8}"));
+        }
+        // A plan that is made from one without rules would have none either, and so on for every later night.
         if self.error.is_some() && self.accounts.is_empty() {
             return Err("the reap that wrote it could not start, so it holds no rules".into());
         }

@@ -9,32 +9,46 @@ use tagsweep_api::Resource;
 use tokio::task::JoinHandle;
 
 use super::{Level, Terminal};
-use crate::execute::{Observer, Stage};
-use crate::words::count;
+use crate::model::{Event, Observer, Stage};
+use crate::report::Words;
+use crate::words::{count, printable};
 
 const REDRAW: Duration = Duration::from_millis(120);
 /// A CI log that is silent for long looks hung.
 const HEARTBEAT: Duration = Duration::from_secs(20);
 
+/// How much a run covers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scale {
+    OneCluster,
+    /// There are too many resources for a line each.
+    Accounts,
+}
+
+/// How far one service's resources have come.
 #[derive(Default)]
 struct Tally {
     total: u64,
     gone: u64,
     staying: u64,
-    going: BTreeMap<&'static str, usize>,
+    /// By the title of their kind.
+    going: BTreeMap<String, u64>,
     bar: Option<ProgressBar>,
 }
 
 impl Tally {
     fn waiting_for(&self) -> Vec<String> {
-        self.going.iter().filter(|(_, n)| **n > 0).map(|(kind, n)| count(*n, kind)).collect()
+        self.going.iter().filter(|(_, n)| **n > 0).map(|(kind, n)| count(*n as usize, kind)).collect()
     }
 }
 
+/// By service.
 type Tallies = Mutex<BTreeMap<&'static str, Tally>>;
 
+/// The display of one run. It is taken off the screen when it is dropped.
 pub struct Progress {
     terminal: Terminal,
+    words: Words,
     tallies: Arc<Tallies>,
     /// The level of the line about each resource.
     detail: Level,
@@ -43,12 +57,11 @@ pub struct Progress {
 }
 
 impl Progress {
-    /// `many` says that there are too many resources for a line each.
-    pub fn start(terminal: &Terminal, headline: &str, many: bool) -> Progress {
+    pub fn start(terminal: &Terminal, words: Words, headline: &str, scale: Scale) -> Progress {
         let spinner = terminal.bars.as_ref().map(|bars| {
             let spinner =
                 bars.add(ProgressBar::new_spinner().with_style(style("{spinner:.cyan} {elapsed:>3} {wide_msg}")));
-            spinner.with_message(crate::words::printable(headline))
+            spinner.with_message(printable(headline))
         });
         match spinner {
             Some(_) => terminal.record(Level::Info, headline),
@@ -56,8 +69,8 @@ impl Progress {
         }
         let tallies = Arc::<Tallies>::default();
         let ticker = tokio::spawn(tick(terminal.clone(), tallies.clone(), spinner.clone()));
-        let detail = if many || spinner.is_some() { Level::Debug } else { Level::Info };
-        Progress { terminal: terminal.clone(), tallies, detail, spinner, ticker }
+        let detail = if scale == Scale::Accounts || spinner.is_some() { Level::Debug } else { Level::Info };
+        Progress { terminal: terminal.clone(), words, tallies, detail, spinner, ticker }
     }
 }
 
@@ -107,21 +120,22 @@ impl Observer for Progress {
         tally.total = shift(tally.total, |stage| stage != Stage::Unknown);
         tally.gone = shift(tally.gone, |stage| stage == Stage::Gone);
         tally.staying = shift(tally.staying, |stage| stage == Stage::Stays);
-        let going = tally.going.entry(resource.kind.name).or_default();
-        *going = shift(*going as u64, |stage| stage == Stage::Going) as usize;
+        let going = tally.going.entry(self.words.kind(resource.kind.name)).or_default();
+        *going = shift(*going, |stage| stage == Stage::Going);
         match to {
-            Stage::Going => self.terminal.log(Level::Debug, &format!("deleting {resource}")),
-            Stage::Gone => self.terminal.log(self.detail, &format!("deleted {resource}")),
+            Stage::Going => self.terminal.log(Level::Debug, &format!("deleting {}", self.words.resource(resource))),
+            Stage::Gone => self.terminal.log(self.detail, &format!("deleted {}", self.words.resource(resource))),
             _ => {}
         }
     }
 
-    fn note(&self, message: &str) {
-        self.terminal.log(Level::Warn, message);
-    }
-
-    fn milestone(&self, message: &str) {
-        self.terminal.log(Level::Info, message);
+    fn event(&self, event: Event<'_>) {
+        let level = match event {
+            Event::WillRetry(..) => Level::Debug,
+            Event::GaveUp(..) => Level::Warn,
+            Event::ClusterBegun(_) | Event::ClusterEnded(..) => Level::Info,
+        };
+        self.terminal.log(level, &self.words.event(event));
     }
 }
 

@@ -1,0 +1,108 @@
+//! Merges the reaper's flags with its config and a saved plan, into what is to be done in each account.
+
+use std::collections::BTreeSet;
+
+use tagsweep_api::{Access, Cloud, Conventions};
+
+use super::args::ReapArgs;
+use super::context::access_for;
+use super::values::{self, Shard};
+use crate::failure::{Failure, Result};
+use crate::input::config::{self, AccountEntry, Check, Checked, Config, RulesEntry};
+use crate::reap::{Assignment, Rules, SavedPlan};
+
+/// The reaper runs beside the account's other users, and leaves them half of its rate limits.
+const RATE_SHARE: f64 = 0.5;
+
+/// The values of the reaper's flags that have passed the platform's checks.
+pub struct Flags {
+    account: Option<String>,
+    regions: Vec<String>,
+    accepted_gaps: Vec<String>,
+    rules: RulesEntry,
+}
+
+impl Flags {
+    pub fn check(conventions: &dyn Conventions, args: &ReapArgs) -> Result<Flags> {
+        let makers = values::all_checked("--made-by", &args.made_by, |text| config::maker_on(conventions, text))?;
+        let rules = RulesEntry {
+            older_than: args.older_than.map(Checked),
+            grace: args.grace.map(Checked),
+            expiry_tags: as_checked(&args.expiry_tag),
+            keep_tags: as_checked(&args.keep_tag),
+            keep_names: as_checked(&args.keep_name),
+            names: Some(as_checked(&args.name)).filter(|names| !names.is_empty()),
+            made_by: Some(as_checked(&makers)).filter(|makers| !makers.is_empty()),
+            stale_tags: args.stale_tags.then_some(Checked(true)),
+        };
+        Ok(Flags {
+            account: values::account(conventions, args.account.as_deref())?,
+            regions: values::regions(conventions, &args.region)?,
+            accepted_gaps: values::all_checked("--accept-gap", &args.accept_gap, |text| config::gap_on(conventions, text))?,
+            rules,
+        })
+    }
+}
+
+fn as_checked<C: Check>(values: &[C::Value]) -> Vec<Checked<C>> {
+    values.iter().cloned().map(Checked).collect()
+}
+
+/// Everything that the user has said. The flags win over the config, and that over the saved plan.
+pub struct Sources<'a> {
+    pub conventions: &'static dyn Conventions,
+    pub args: &'a ReapArgs,
+    pub flags: &'a Flags,
+    pub config: &'a Config,
+    pub plan: Option<&'a SavedPlan>,
+}
+
+impl Sources<'_> {
+    pub fn assignments(&self, cloud: &dyn Cloud) -> Result<Vec<Assignment>> {
+        let (noun, named) = (self.conventions.nouns().account, self.flags.account.as_ref());
+        let mut entries: Vec<_> = self.config.accounts().iter().map(Some).collect();
+        entries.sort_by_key(|entry| entry.map(|entry| &entry.id.0));
+        if entries.is_empty() {
+            if self.args.yes && named.is_none() {
+                return Err(Failure::refused(format!("with --yes, the {noun} must be named"))
+                    .remedy("Pass --account ID, or list it in the config."));
+            }
+            // The credentials' own account, which has no entry.
+            entries.push(None);
+        }
+        let is_named = |entry: &Option<&AccountEntry>| entry.zip(named).is_none_or(|(entry, id)| entry.id.0 == *id);
+        if !entries.iter().any(is_named) {
+            return Err(Failure::refused(format!("the config does not list the {noun} that --account names"))
+                .remedy("Add it there, or correct the flag."));
+        }
+        let Shard { index, count } = self.args.shard.unwrap_or(Shard { index: 0, count: 1 });
+        let share = entries.into_iter().skip(index).step_by(count);
+        Ok(share.filter(is_named).map(|entry| self.assignment(cloud, entry)).collect())
+    }
+
+    fn assignment(&self, cloud: &dyn Cloud, entry: Option<&AccountEntry>) -> Assignment {
+        let Sources { conventions, args, flags, config, plan } = *self;
+        let account = entry.map(|entry| entry.id.0.clone()).or(flags.account.clone());
+        let configured_regions = entry.and_then(|entry| entry.regions.as_ref()).or(config.regions.as_ref());
+        let regions = match configured_regions {
+            _ if !flags.regions.is_empty() => flags.regions.clone(),
+            Some(regions) => config::values(regions),
+            None => plan.map_or(Vec::new(), |plan| plan.regions(account.as_deref())),
+        };
+        let access = Access {
+            role: entry.and_then(|entry| Some(entry.role.as_ref()?.0.clone())),
+            external_id: entry.and_then(|entry| entry.external_id.clone()),
+            rate_share: args.rate_share.or(config.rate_share.as_ref().map(|share| share.0)).unwrap_or(RATE_SHARE),
+            ..access_for(cloud, &regions)
+        };
+
+        let saved_rules = plan.and_then(|plan| plan.rules(account.as_deref()));
+        let layers = [saved_rules, Some(&config.rules), entry.map(|entry| &entry.rules), Some(&flags.rules)];
+        let rules = Rules::from_layers(conventions, layers.into_iter().flatten());
+
+        let mut gaps = BTreeSet::from_iter(config::values(&config.accept_gaps));
+        gaps.extend(flags.accepted_gaps.iter().cloned());
+        gaps.extend(plan.iter().flat_map(|plan| plan.accepted_gaps(account.as_deref())).cloned());
+        Assignment { account, access, regions, rules, accepted_gaps: gaps.into_iter().collect() }
+    }
+}
