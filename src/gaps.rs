@@ -91,7 +91,8 @@ pub fn warnings<'a>(failures: impl Iterator<Item = &'a FailedListing>) -> Vec<Wa
     for failure in failures {
         by_kind.entry((&failure.zone, failure.gap.what)).or_default().push(failure.clone());
     }
-    let is_denied_kind = |failure: &FailedListing| failure.is_denied() && !failure.is_tag_index() && failure.zone.is_none();
+    let is_denied_kind =
+        |failure: &FailedListing| failure.is_denied() && !failure.is_tag_index() && failure.zone.is_none();
     let (denied, others): (Vec<_>, Vec<_>) = by_kind.into_values().partition(|same| same.iter().all(is_denied_kind));
 
     let mut warnings: Vec<_> = others.into_iter().map(Warning::NotListed).collect();

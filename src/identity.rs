@@ -50,7 +50,9 @@ fn check_tag(conventions: &dyn Conventions, key: &str, value: &str) -> Result<()
         return refuse("with a space at one end");
     }
     match conventions.cluster_of_key(key) {
-        Some(_) if value.eq_ignore_ascii_case(SHARED) => refuse("which marks what the cluster borrows, not what it owns"),
+        Some(_) if value.eq_ignore_ascii_case(SHARED) => {
+            refuse("which marks what the cluster borrows, not what it owns")
+        }
         Some(_) if value != OWNED => refuse("but a cluster's key must have the value \"owned\""),
         _ => Ok(()),
     }

@@ -38,7 +38,9 @@ impl Flags {
         Ok(Flags {
             account: values::account(conventions, args.account.as_deref())?,
             regions: values::regions(conventions, &args.region)?,
-            accepted_gaps: values::all_checked("--accept-gap", &args.accept_gap, |text| config::gap_on(conventions, text))?,
+            accepted_gaps: values::all_checked("--accept-gap", &args.accept_gap, |text| {
+                config::gap_on(conventions, text)
+            })?,
             rules,
         })
     }

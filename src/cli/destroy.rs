@@ -7,8 +7,8 @@ use tagsweep_api::{Access, Id};
 
 use super::args::{DestroyArgs, Format, InstallerCommand};
 use super::context::Context;
-use super::target::{self, Flags, directory};
 use super::install_dir;
+use super::target::{self, Flags, directory};
 use crate::destroy::{Checked, Destroyer, GlobalListing, Managed};
 use crate::discover::{Lister, Protections, Sharing};
 use crate::failure::{Exit, Failure, Result};
@@ -133,8 +133,12 @@ impl<'a> Job<'a> {
             context.terminal.log(Level::Info, &line);
         }
         let provider = context.in_time(guards::connect(&*cloud, &access, flags.account.as_deref())).await?;
-        let lister =
-            Lister::new(context.worded(provider)?, context.conventions(), target.identity.search(), Sharing::OneCluster);
+        let lister = Lister::new(
+            context.worded(provider)?,
+            context.conventions(),
+            target.identity.search(),
+            Sharing::OneCluster,
+        );
         Ok(Job { context, args, lister, target, access, attendance })
     }
 

@@ -100,7 +100,8 @@ async fn reap(context: &Context<'_>, args: &ReapArgs, flags: &Flags) -> Result<R
         None => None,
     };
     let cloud = context.open_cloud(None).await?;
-    let assignments = Sources { conventions, args, flags, config: &config, plan: plan.as_ref() }.assignments(&*cloud)?;
+    let assignments =
+        Sources { conventions, args, flags, config: &config, plan: plan.as_ref() }.assignments(&*cloud)?;
     if let Some(first) = assignments.first() {
         // A failure is met again, and reported, for each account.
         let _ = context.load_credentials(&*cloud, &first.access).await;

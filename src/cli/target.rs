@@ -87,7 +87,12 @@ fn path_of_file(context: &Context<'_>, args: &DestroyArgs) -> Result<Option<Path
 }
 
 /// The cluster as a file or tags state it, or `None` when it has to be found by name.
-pub fn stated(context: &Context<'_>, args: &DestroyArgs, flags: &Flags, file: Option<Metadata>) -> Result<Option<Metadata>> {
+pub fn stated(
+    context: &Context<'_>,
+    args: &DestroyArgs,
+    flags: &Flags,
+    file: Option<Metadata>,
+) -> Result<Option<Metadata>> {
     match (file, &flags.region) {
         (Some(file), Some(region)) if *region != file.access.region => {
             Err(Failure::bad_input(format!("--region is {region}, but the file says {}", file.access.region)))

@@ -50,7 +50,12 @@ impl Suggested {
 impl TypedValueParser for Suggested {
     type Value = String;
 
-    fn parse_ref(&self, command: &clap::Command, arg: Option<&clap::Arg>, value: &OsStr) -> Result<String, clap::Error> {
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        arg: Option<&clap::Arg>,
+        value: &OsStr,
+    ) -> Result<String, clap::Error> {
         StringValueParser::new().parse_ref(command, arg, value)
     }
 
@@ -64,7 +69,11 @@ pub fn checked<T>(flag: &str, text: &str, check: impl Fn(&str) -> Result<T, Stri
     said(check(text)).map_err(|why| Failure::bad_input(format!("invalid value '{text}' for '{flag}': {why}")))
 }
 
-pub fn all_checked<T>(flag: &str, texts: &[String], check: impl Fn(&str) -> Result<T, String>) -> failure::Result<Vec<T>> {
+pub fn all_checked<T>(
+    flag: &str,
+    texts: &[String],
+    check: impl Fn(&str) -> Result<T, String>,
+) -> failure::Result<Vec<T>> {
     texts.iter().map(|text| checked(flag, text, &check)).collect()
 }
 

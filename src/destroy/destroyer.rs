@@ -15,8 +15,8 @@ use crate::execute::{self, ClusterState, Ending, Status, Workers};
 use crate::gaps::{self, Severity};
 use crate::limits::Limits;
 use crate::model::{
-    Abort, Consent, DestroyResult, Extent, FailedListing, Listings, Liveness, Mode, Observer, Phase, Protection, Target,
-    Tick, Warning,
+    Abort, Consent, DestroyResult, Extent, FailedListing, Listings, Liveness, Mode, Observer, Phase, Protection,
+    Target, Tick, Warning,
 };
 use crate::{guards, ownership};
 
@@ -59,9 +59,11 @@ impl Checked {
     /// What a yes to this plan covers.
     pub fn consent(&self) -> Consent {
         let ClusterState { table, listings, ownership, .. } = &self.state;
-        let deletes = table.entries().iter().filter(|entry| entry.phase == Phase::Remove && entry.status == Status::Waiting);
+        let deletes =
+            table.entries().iter().filter(|entry| entry.phase == Phase::Remove && entry.status == Status::Waiting);
         let data = deletes.map(|entry| &entry.resource).filter(|resource| resource.class == Class::Data);
-        let existing = listings.resources().filter(|resource| resource.kind.separable || ownership.is_foreign(&resource.id));
+        let existing =
+            listings.resources().filter(|resource| resource.kind.separable || ownership.is_foreign(&resource.id));
         Consent {
             planned: data.map(|resource| resource.id.clone()).collect(),
             existing: existing.map(|resource| resource.id.clone()).collect(),
@@ -146,11 +148,13 @@ impl Destroyer<'_> {
         }
         self.check_listings(&checked.state)?;
         guards::check_machines_are_owned(&checked.state.listings, target)?;
-        let found = guards::check_region(self.lister, &checked.state.listings, target, &checked.state.ownership).await?;
+        let found =
+            guards::check_region(self.lister, &checked.state.listings, target, &checked.state.ownership).await?;
         checked.state.facts.namesake = found.namesake;
         checked.warnings.extend(found.warnings);
 
-        if !is_global_essential && (global_listing == GlobalListing::Await || self.needs_global_listing(&checked.state)) {
+        if !is_global_essential && (global_listing == GlobalListing::Await || self.needs_global_listing(&checked.state))
+        {
             self.add_global_listing(&mut checked).await;
         }
         // With nothing else to do, a failed global listing can still be told as "nothing was deleted".
@@ -164,7 +168,11 @@ impl Destroyer<'_> {
         self.check_other_clusters(&mut checked).await?;
 
         checked.replan();
-        checked.warnings.extend(ownership::record_look_alikes(&checked.state.listings, target, &checked.state.ownership));
+        checked.warnings.extend(ownership::record_look_alikes(
+            &checked.state.listings,
+            target,
+            &checked.state.ownership,
+        ));
         Ok(checked)
     }
 
@@ -173,7 +181,8 @@ impl Destroyer<'_> {
         let domains = target.domain.as_slice();
         let dns = (target.extent != Extent::Bootstrap).then_some(Scope::Zones);
         let scopes = target.regions.iter().cloned().map(Scope::Region).chain(dns);
-        let list = |scope| list_for_cluster(self.lister, scope, since, &target.identity, domains, UnknownDomain::Search);
+        let list =
+            |scope| list_for_cluster(self.lister, scope, since, &target.identity, domains, UnknownDomain::Search);
         let mut listings: Listings = join_all(scopes.map(list)).await.into_iter().collect();
         listings.remove(target.conventions(), &self.presumed_gone);
         listings

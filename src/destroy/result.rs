@@ -116,7 +116,8 @@ fn mark_lost_contents(table: &StepTable, items: &mut [Item]) -> Vec<Warning> {
 }
 
 fn kept_item(decision: &Decision) -> Option<Item> {
-    let is_kept = decision.verdict == Verdict::Spared || (decision.verdict == Verdict::Shared && decision.untag.is_empty());
+    let is_kept =
+        decision.verdict == Verdict::Spared || (decision.verdict == Verdict::Shared && decision.untag.is_empty());
     is_kept.then(|| Item {
         resource: decision.resource.clone(),
         verdict: decision.verdict,
@@ -200,7 +201,8 @@ impl<'a> Items<'a> {
 
     fn status_of(&self, entry: &Entry) -> Option<ItemStatus> {
         // Such as a firewall rule: one that stays is no resource in its own right.
-        let is_written_in_another = entry.resource.linked(Relation::Inside).next().is_some() && !entry.resource.kind.taggable;
+        let is_written_in_another =
+            entry.resource.linked(Relation::Inside).next().is_some() && !entry.resource.kind.taggable;
         match entry.status {
             Status::Unplanned => None,
             Status::Blocked(_) if is_written_in_another => None,

@@ -44,7 +44,8 @@ impl OpenWork {
         let counts = [
             (status.is_open() && step.gate != Gate::End).then_some(in_scope),
             (status.is_open() && step.is_termination()).then_some(&mut self.open_terminations),
-            (!status.has_reached(Until::Answered) && step.is_termination()).then_some(&mut self.unanswered_terminations),
+            (!status.has_reached(Until::Answered) && step.is_termination())
+                .then_some(&mut self.unanswered_terminations),
         ];
         counts.into_iter().flatten()
     }

@@ -391,7 +391,8 @@ impl Run<'_> {
 impl Run<'_> {
     fn listed(&mut self, listing: ScopeListing) {
         let now = self.workers.tick();
-        let is_fatal = |failure: &&FailedListing| failure.gap.essential && failure.problem().cause == Cause::Credentials;
+        let is_fatal =
+            |failure: &&FailedListing| failure.gap.essential && failure.problem().cause == Cause::Credentials;
         if let Some(failure) = listing.failures().find(is_fatal) {
             self.stop.get_or_insert(Stop::Fatal(failure.problem().clone().into()));
         }

@@ -204,7 +204,10 @@ impl StepTable {
             let entry = &self.entries[self.entry_of[step]];
             // What stays for another reason was not in the agreed plan for that reason.
             if entry.status == Status::Waiting {
-                self.block(Blockage { blocker: Blocker::on(&entry.resource, BlockerCause::NotInPlan), steps: vec![step] });
+                self.block(Blockage {
+                    blocker: Blocker::on(&entry.resource, BlockerCause::NotInPlan),
+                    steps: vec![step],
+                });
             }
         }
     }

@@ -22,7 +22,9 @@ pub fn is_needed(entry: &Entry) -> bool {
 /// Those of a kind's queue that need a check, and can share one call with `first`.
 pub fn together_with(first: EntryId, queue: impl Iterator<Item = EntryId>, table: &StepTable) -> Vec<EntryId> {
     let can_join = |entry: &EntryId| {
-        table.can_start(*entry) && is_needed(&table[*entry]) && table[*entry].resource.region == table[first].resource.region
+        table.can_start(*entry)
+            && is_needed(&table[*entry])
+            && table[*entry].resource.region == table[first].resource.region
     };
     let mut entries: Vec<_> = queue.filter(can_join).take(MOST_TOGETHER).collect();
     entries.sort();

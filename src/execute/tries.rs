@@ -26,9 +26,15 @@ pub enum Next {
     /// Go on polling it.
     KeepPolling,
     /// Try it again after the pause for this round, counting from 1.
-    Retry { failure: StepFailure, round: u32 },
+    Retry {
+        failure: StepFailure,
+        round: u32,
+    },
     /// The same, and list its scope again meanwhile to see what uses it.
-    RelistAndRetry { failure: StepFailure, round: u32 },
+    RelistAndRetry {
+        failure: StepFailure,
+        round: u32,
+    },
     GiveUp(StepFailure),
     /// No further call can succeed.
     StopRun(StepFailure),
@@ -123,7 +129,11 @@ impl Tries {
 
     pub fn after_passing_failure(&mut self, failure: StepFailure) -> Next {
         self.failures += 1;
-        if self.failures < MOST_ATTEMPTS { Next::Retry { failure, round: self.failures } } else { Next::GiveUp(failure) }
+        if self.failures < MOST_ATTEMPTS {
+            Next::Retry { failure, round: self.failures }
+        } else {
+            Next::GiveUp(failure)
+        }
     }
 
     /// A listing that began after the step was done shows that it is not.

@@ -38,7 +38,8 @@ pub struct Workers {
 impl Workers {
     /// Begins to list the global scope, which may take long enough for deletes to start meanwhile.
     pub fn listing_global_scope(lister: Arc<Lister>, target: Arc<Target>, since: Tick) -> Workers {
-        let mut workers = Workers { lister: lister.clone(), target, jobs: JoinSet::new(), asked_about: BTreeSet::new() };
+        let mut workers =
+            Workers { lister: lister.clone(), target, jobs: JoinSet::new(), asked_about: BTreeSet::new() };
         workers.jobs.spawn(async move { Reply::Listed(lister.list(Scope::Identity, since).await) });
         workers
     }
@@ -93,7 +94,9 @@ impl Workers {
     pub(super) fn list(&mut self, Request { scope, since }: Request, domains: Vec<String>) {
         let (lister, target) = (self.lister.clone(), self.target.clone());
         self.jobs.spawn(async move {
-            Reply::Listed(list_for_cluster(&lister, scope, since, &target.identity, &domains, UnknownDomain::Skip).await)
+            Reply::Listed(
+                list_for_cluster(&lister, scope, since, &target.identity, &domains, UnknownDomain::Skip).await,
+            )
         });
     }
 
@@ -118,7 +121,9 @@ impl Workers {
                 let (key, value) = (conventions.own_key(OwnTag::Keep), conventions.write_time(Timestamp::now()));
                 vec![Operation::Tag { key, value }]
             }
-            Phase::Untag => step.untag.iter().cloned().map(|Tag { key, value }| Operation::Untag { key, value }).collect(),
+            Phase::Untag => {
+                step.untag.iter().cloned().map(|Tag { key, value }| Operation::Untag { key, value }).collect()
+            }
         }
     }
 }

@@ -16,7 +16,8 @@ pub fn check_keep_tags(target: &Target, ownership: &Ownership, attendance: Atten
     let built_in = TagPattern::built_in(conventions);
     let mut warnings = Vec::new();
     for tag in target.keep_tags.iter().chain([&built_in]) {
-        let is_kept_by_it = |decision: &Decision| decision.verdict == Verdict::Spared && tag.matches(&decision.resource);
+        let is_kept_by_it =
+            |decision: &Decision| decision.verdict == Verdict::Spared && tag.matches(&decision.resource);
         let keeps_something = ownership.decisions.values().any(is_kept_by_it);
         match ownership.to_delete().find_map(|resource| tag.near_miss_on(conventions, resource)) {
             Some(near_miss) if keeps_something || attendance == Attendance::Attended => {

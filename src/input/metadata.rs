@@ -42,7 +42,8 @@ impl Metadata {
             }
             failure.remedy("If the file is lost, use `tagsweep destroy --cluster NAME` or `tagsweep recover NAME`.")
         })?;
-        Metadata::parse_for(platforms, &bytes).map_err(|why| Failure::bad_input(format!("{}: {why}", file::name(&path))))
+        Metadata::parse_for(platforms, &bytes)
+            .map_err(|why| Failure::bad_input(format!("{}: {why}", file::name(&path))))
     }
 
     fn parse_for(platforms: &[&'static dyn Conventions], bytes: &[u8]) -> Result<Metadata, String> {
@@ -65,7 +66,8 @@ impl Metadata {
         let identity = identity::from_tags(conventions, stated.identifier, infra_id.as_deref())
             .map_err(|why| format!("{}.identifier {why}", conventions.name()))?;
         let regions = vec![stated.access.region.as_str().into()];
-        let target = Target { name: root.text("clusterName")?, domain: stated.domain, ..Target::new(identity, regions) };
+        let target =
+            Target { name: root.text("clusterName")?, domain: stated.domain, ..Target::new(identity, regions) };
         Ok(Metadata { target, access: stated.access, section: Some(section) })
     }
 }

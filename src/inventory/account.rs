@@ -10,7 +10,9 @@ use tokio::time::Instant;
 use super::clusters::{find_all, home_among, set_domain};
 use super::regions::{self, RegionListings};
 use crate::discover::{Lister, UnknownDomain, list_for_cluster};
-use crate::model::{Abort, Cluster, ClusterIndex, FailedListing, IdVec, Listings, Region, RunFacts, ScopeListing, Tick, Warning};
+use crate::model::{
+    Abort, Cluster, ClusterIndex, FailedListing, IdVec, Listings, Region, RunFacts, ScopeListing, Tick, Warning,
+};
 use crate::{gaps, ownership};
 
 /// An account's clusters, and how much of the account could be read. At least one region could.
@@ -35,7 +37,8 @@ impl Inventory {
         let global = lister.list_all([Scope::Zones, Scope::Identity], Tick::START);
         let (regional, global) = join(regions::list(&lister, given, deadline), global).await;
         let RegionListings { listings, others_unknown } = regional?;
-        let mut inventory = Inventory::of_listings(lister, listings.into_iter().chain(global).collect(), others_unknown)?;
+        let mut inventory =
+            Inventory::of_listings(lister, listings.into_iter().chain(global).collect(), others_unknown)?;
 
         let is_anything_unread = !inventory.unread.is_empty();
         let needs_records = |cluster: &&mut Cluster| {
@@ -44,7 +47,8 @@ impl Inventory {
             !cluster.own.is_empty() && (name_may_be_cut || may_live_unseen)
         };
         let Inventory { lister, listings, clusters, .. } = &mut inventory;
-        join_all(clusters.iter_mut().filter(needs_records).map(|cluster| read_records(cluster, lister, listings))).await;
+        join_all(clusters.iter_mut().filter(needs_records).map(|cluster| read_records(cluster, lister, listings)))
+            .await;
         Ok(inventory)
     }
 
@@ -56,7 +60,8 @@ impl Inventory {
     ) -> Result<Inventory, Abort> {
         let failures = all.iter().filter_map(ScopeListing::essential_failure).cloned();
         let unread: Vec<_> = others_unknown.into_iter().chain(failures).collect();
-        let (checks, full): (Vec<_>, Vec<_>) = all.into_iter().partition(|listing| matches!(listing.scope, Scope::Presence(_)));
+        let (checks, full): (Vec<_>, Vec<_>) =
+            all.into_iter().partition(|listing| matches!(listing.scope, Scope::Presence(_)));
         let (elsewhere, listings) = (Listings::from_iter(checks), Listings::from_iter(full));
 
         let read = listings.scopes().filter(|listing| listing.was_read());
@@ -71,12 +76,23 @@ impl Inventory {
         }
 
         // With some regions left out, the global resources of the clusters there are not remnants.
-        let lives_elsewhere = |cluster: &Cluster| cluster.regions.is_empty() && home_among(cluster, &elsewhere).is_some();
+        let lives_elsewhere =
+            |cluster: &Cluster| cluster.regions.is_empty() && home_among(cluster, &elsewhere).is_some();
         let (mut outside, clusters): (Vec<_>, Vec<_>) =
             find_all(lister.conventions, &listings).into_iter().partition(lives_elsewhere);
         let known: BTreeSet<_> = outside.iter().map(|cluster| cluster.id.clone()).collect();
-        outside.extend(find_all(lister.conventions, &elsewhere).into_iter().filter(|cluster| !known.contains(&cluster.id)));
-        Ok(Inventory { lister, listings, regions, elsewhere, unread, clusters: clusters.into_iter().collect(), outside })
+        outside.extend(
+            find_all(lister.conventions, &elsewhere).into_iter().filter(|cluster| !known.contains(&cluster.id)),
+        );
+        Ok(Inventory {
+            lister,
+            listings,
+            regions,
+            elsewhere,
+            unread,
+            clusters: clusters.into_iter().collect(),
+            outside,
+        })
     }
 
     pub fn account(&self) -> &str {
@@ -118,7 +134,8 @@ impl Inventory {
 /// Adds what only DNS records tell: the domain of a cluster with no zone of its own, and where its API is.
 pub async fn read_records(cluster: &mut Cluster, lister: &Lister, listings: &Listings) {
     let mut listings = listings.clone();
-    listings.set(list_for_cluster(lister, Scope::Zones, Tick::START, &cluster.identity, &[], UnknownDomain::Search).await);
+    listings
+        .set(list_for_cluster(lister, Scope::Zones, Tick::START, &cluster.identity, &[], UnknownDomain::Search).await);
     let ownership = ownership::decide(&listings, &cluster.target(), &RunFacts::default());
     cluster.api_regions = ownership.api_regions(cluster.conventions());
     if cluster.domain.is_none() && ownership.domains.len() == 1 {

@@ -49,12 +49,14 @@ pub fn home_among(cluster: &Cluster, presence_checks: &Listings) -> Option<Regio
 
 pub fn set_domain(cluster: &mut Cluster, domain: Option<String>, listings: &Listings) {
     let needs_base = infra_id::may_be_cut(&cluster.id);
-    cluster.base_domain = domain.as_ref().filter(|_| needs_base).and_then(|domain| nearest_public_zone(domain, listings));
+    cluster.base_domain =
+        domain.as_ref().filter(|_| needs_base).and_then(|domain| nearest_public_zone(domain, listings));
     cluster.domain = domain;
 }
 
 fn nearest_public_zone(domain: &str, listings: &Listings) -> Option<String> {
-    let public = listings.in_scope(&Scope::Zones).filter(|zone| matches!(zone.detail, Detail::Zone { private: false, .. }));
+    let public =
+        listings.in_scope(&Scope::Zones).filter(|zone| matches!(zone.detail, Detail::Zone { private: false, .. }));
     let above = public.map(|zone| &zone.name).filter(|name| *name != domain && is_under(domain, name));
     above.max_by_key(|name| name.len()).cloned()
 }
@@ -62,7 +64,8 @@ fn nearest_public_zone(domain: &str, listings: &Listings) -> Option<String> {
 /// The clusters whose existence this resource's tags show.
 fn clusters_named_by<'a>(conventions: &'a dyn Conventions, resource: &'a Resource) -> Vec<&'a str> {
     // A machine shows that its cluster runs, whatever the key's value is.
-    let counts = |claim: &Claim<'_>| claim.stake != Stake::Mentions || (resource.class == Class::Machine && !claim.in_value);
+    let counts =
+        |claim: &Claim<'_>| claim.stake != Stake::Mentions || (resource.class == Class::Machine && !claim.in_value);
     let claims: Vec<_> = marks::claims(conventions, resource).filter(counts).collect();
     // Beside an owner's key, a name in a tag's value is only another name for that owner.
     let has_owners_key = claims.iter().any(|claim| !claim.in_value && claim.stake == Stake::Owns);
@@ -171,7 +174,8 @@ fn regions_of<'a>(identity: &Identity, resources: impl Iterator<Item = &'a Arc<R
 
 /// The name of its own zone. Of several, one that begins with the cluster's name is preferred.
 fn domain_of(conventions: &dyn Conventions, id: &str, own: &[Arc<Resource>]) -> Option<String> {
-    let zones = own.iter().filter(|zone| matches!(zone.detail, Detail::Zone { .. }) && !conventions.is_internal_zone(zone));
+    let zones =
+        own.iter().filter(|zone| matches!(zone.detail, Detail::Zone { .. }) && !conventions.is_internal_zone(zone));
     zones.min_by_key(|zone| infra_id::name_in_domain(id, &zone.name).is_none()).map(|zone| zone.name.clone())
 }
 
@@ -180,10 +184,12 @@ fn domain_of(conventions: &dyn Conventions, id: &str, own: &[Arc<Resource>]) -> 
 fn latest_reaping(conventions: &dyn Conventions, own: &[Arc<Resource>]) -> Option<Reaping> {
     let key = conventions.own_key(OwnTag::Reaping);
     let originals = || own.iter().filter(|resource| resource.custodian.is_none());
-    let records = originals().filter_map(|resource| conventions.read_reaping(resource.tag(&key)?, conventions.makers()));
+    let records =
+        originals().filter_map(|resource| conventions.read_reaping(resource.tag(&key)?, conventions.makers()));
     let latest = records.max_by_key(|record| record.at)?;
     let dead_by = latest.at.checked_add(LONGEST_DYING).ok()?;
-    let is_a_successors =
-        |resource: &Resource| resource.class != Class::Data && resource.created.is_some_and(|created| created > dead_by);
+    let is_a_successors = |resource: &Resource| {
+        resource.class != Class::Data && resource.created.is_some_and(|created| created > dead_by)
+    };
     (!originals().any(|resource| is_a_successors(resource))).then_some(latest)
 }

@@ -22,35 +22,72 @@ pub enum Abort {
     /// The account could not be reached.
     Cloud(Problem),
     /// No plan can be made without this listing.
-    NotListed { account: String, failure: Box<FailedListing> },
+    NotListed {
+        account: String,
+        failure: Box<FailedListing>,
+    },
     /// The account's regions could not be listed, and none was named.
     RegionsUnknown(Problem),
     /// Every region failed, this one among them.
     NoRegionRead(Box<FailedListing>),
     /// A global scope failed, and the reaper cannot decide about any cluster without it.
     GlobalUnread(Box<FailedListing>),
-    ProtectionUnread { resource: Id, problem: Problem },
+    ProtectionUnread {
+        resource: Id,
+        problem: Problem,
+    },
 
     // The cluster is not there.
-    RegionNotEnabled { account: String, region: String },
+    RegionNotEnabled {
+        account: String,
+        region: String,
+    },
     NoSuchCluster(Box<NoSuchCluster>),
     /// What was given as an infra ID is the name of these clusters.
-    NameGivenAsId { given: InfraId, clusters: Vec<InfraId> },
+    NameGivenAsId {
+        given: InfraId,
+        clusters: Vec<InfraId>,
+    },
 
     // A guard refuses.
-    WrongAccount { found: String, named: String },
-    Managed { cluster: Box<Identity>, manager: Maker, evidence: Arc<Resource> },
-    UnownedMachines { cluster: Box<Identity>, machines: Vec<UnownedMachine> },
+    WrongAccount {
+        found: String,
+        named: String,
+    },
+    Managed {
+        cluster: Box<Identity>,
+        manager: Maker,
+        evidence: Arc<Resource>,
+    },
+    UnownedMachines {
+        cluster: Box<Identity>,
+        machines: Vec<UnownedMachine>,
+    },
     /// It has nothing in the regions that were searched, and runs in another.
-    LivesElsewhere { cluster: Box<Identity>, region: Region, searched: Vec<Region> },
+    LivesElsewhere {
+        cluster: Box<Identity>,
+        region: Region,
+        searched: Vec<Region>,
+    },
     /// It may run in a region that could not be read or, with `None`, in one that could not even be named.
-    MayLiveElsewhere { cluster: Box<Identity>, region: Option<Region>, doubt: RegionDoubt },
-    UsedByOther { cluster: Box<Identity>, other: InfraId, conflicts: Vec<Conflict> },
+    MayLiveElsewhere {
+        cluster: Box<Identity>,
+        region: Option<Region>,
+        doubt: RegionDoubt,
+    },
+    UsedByOther {
+        cluster: Box<Identity>,
+        other: InfraId,
+        conflicts: Vec<Conflict>,
+    },
     /// A destroy's keep tag matches nothing, and something to be deleted nearly has it.
     MisspeltKeepTag(Box<NearMiss>),
     /// A keep tag of the reaper's is on no cluster, and one that is due nearly has it.
     MisspeltKeepRule(Box<NearMiss>),
-    TooManyDue { due: usize, limit: usize },
+    TooManyDue {
+        due: usize,
+        limit: usize,
+    },
     /// Part of the cluster would stay, and the reaper takes a cluster whole or not at all.
     NotWhole,
 

@@ -21,7 +21,11 @@ pub struct Blocker {
 #[derive(Clone, Debug)]
 pub enum BlockerCause {
     /// It stays, and is tied to something that was to be deleted.
-    Uses { relation: Relation, used: Arc<Resource>, standing: Standing },
+    Uses {
+        relation: Relation,
+        used: Arc<Resource>,
+        standing: Standing,
+    },
     /// It is a machine that is kept for this reason, and needs what every machine needs.
     KeptMachine(Reason),
     /// It is named as one of the cluster's nodes and runs among them, but has no cluster's tag.
@@ -33,7 +37,10 @@ pub enum BlockerCause {
     /// It is data that turned up after the plan was agreed to.
     NotInPlan,
     /// A living cluster has tagged it too, with this key.
-    TaggedByOther { cluster: InfraId, key: String },
+    TaggedByOther {
+        cluster: InfraId,
+        key: String,
+    },
     /// It is global, and a cluster of the same name lives in this region.
     Namesake(Region),
     /// It could not be read or deleted.
@@ -73,7 +80,9 @@ pub enum Remedy<'a> {
     TerminateOrTag,
     DeleteRecordOrUntagZone,
     AgreeToNewPlan,
-    DestroyOtherOrUntag { key: &'a str },
+    DestroyOtherOrUntag {
+        key: &'a str,
+    },
     DestroyNamesake,
     StopOutsideManager,
     FixWhatKeepsMachines,

@@ -34,8 +34,9 @@ impl Condition {
         let members: Vec<_> = members.collect();
         let machines: Vec<_> =
             members.iter().filter(|member| member.class == Class::Machine && member.state != State::Going).collect();
-        let is_bootstrap_node =
-            |machine: &Resource| identity.infra_id().is_some_and(|id| identity.conventions.is_bootstrap_node(id, machine));
+        let is_bootstrap_node = |machine: &Resource| {
+            identity.infra_id().is_some_and(|id| identity.conventions.is_bootstrap_node(id, machine))
+        };
         if members.is_empty() {
             Condition::StaleTags
         } else if machines.is_empty() {

@@ -42,9 +42,9 @@ impl Cluster {
     /// From its oldest machine or else, since a network may have no date, from its oldest gateway or load balancer.
     pub fn birth(&self) -> Option<Birth> {
         let class = if self.machines().next().is_some() { Class::Machine } else { Class::Plumbing };
-        let listed = self
-            .date_sources(|resource| resource.class == class)
-            .filter_map(|resource| Some(Birth { at: resource.created?, source: BirthSource::Oldest(resource.kind.name) }));
+        let listed = self.date_sources(|resource| resource.class == class).filter_map(|resource| {
+            Some(Birth { at: resource.created?, source: BirthSource::Oldest(resource.kind.name) })
+        });
         let recorded = self.reaping.as_ref().and_then(|reaping| reaping.created);
         let recorded = recorded.map(|at| Birth { at, source: BirthSource::Reaping });
         listed.chain(recorded).min_by_key(|birth| birth.at.as_second())

@@ -23,7 +23,11 @@ pub struct Identity {
 
 impl Identity {
     /// The identity of maps that `crate::identity` has checked. One mark of a cluster implies its others.
-    pub fn of_maps(conventions: &'static dyn Conventions, mut maps: Vec<TagMap>, infra_id: Option<InfraId>) -> Identity {
+    pub fn of_maps(
+        conventions: &'static dyn Conventions,
+        mut maps: Vec<TagMap>,
+        infra_id: Option<InfraId>,
+    ) -> Identity {
         assert!(!maps.is_empty() && !maps.iter().any(TagMap::is_empty), "an identity must have a tag to match");
         let is_a_lone_mark = |map: &TagMap| {
             map.len() == 1 && map.iter().all(|(key, value)| conventions.cluster_of_key(key).is_some() && value == OWNED)

@@ -28,13 +28,19 @@ pub enum Warning {
     /// Whether the cluster lives in these regions.
     RegionsUnchecked(Vec<Region>),
     /// The protection of this many resources.
-    ProtectionUnread { count: usize, first: Problem },
+    ProtectionUnread {
+        count: usize,
+        first: Problem,
+    },
 
     // What stays.
     /// Resources that may have come from the cluster, but are not provably its own.
     LookAlikes(LookAlike, Vec<Arc<Resource>>),
     /// A `ccoctl` set whose name is like the cluster's.
-    RelatedSet { name: String, region: Option<Region> },
+    RelatedSet {
+        name: String,
+        region: Option<Region>,
+    },
     /// A resource that is kept, for a result that does not list resources.
     Kept(Arc<Resource>, Reason),
     /// Nothing of the cluster was found, but these have a similar ID.

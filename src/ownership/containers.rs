@@ -38,5 +38,6 @@ fn shows_other_use(decider: &Decider<'_>, member: &Resource) -> bool {
 /// Whether no tag names a cluster, but for one whose value is this cluster's ID.
 fn is_unclaimed(decider: &Decider<'_>, member: &Resource) -> bool {
     let identity = &decider.target.identity;
-    marks::claims(identity.conventions, member).all(|claim| claim.in_value && Some(claim.cluster) == identity.infra_id())
+    marks::claims(identity.conventions, member)
+        .all(|claim| claim.in_value && Some(claim.cluster) == identity.infra_id())
 }

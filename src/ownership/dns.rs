@@ -107,7 +107,8 @@ fn add_proved_records<'a>(
             continue;
         }
         let namesakes = private_records.get(&(record.name(), record.record_type)).map_or(&[][..], Vec::as_slice);
-        let targets: Option<Vec<_>> = record.targets.iter().map(|host| prove(decider, record, host, namesakes)).collect();
+        let targets: Option<Vec<_>> =
+            record.targets.iter().map(|host| prove(decider, record, host, namesakes)).collect();
         let Some(targets) = targets.filter(|targets| !targets.is_empty()) else { continue };
         decider.add_with_parts(record.resource, Verdict::Part, targets[0].reason.clone());
         decider.found.proofs.extend(targets.into_iter().flat_map(|target| target.proofs));
@@ -161,7 +162,8 @@ fn keep_domain_provable(decider: &mut Decider<'_>, proved: &[&Record<'_>], own_z
 /// by its target.
 fn is_unproved(decider: &Decider<'_>, record: &Record<'_>) -> bool {
     let (target, domains) = (decider.target, &decider.found.domains);
-    let is_its_domain = |under: &str| domains.contains(under) || (domains.is_empty() && domain::has_its_name(target, under));
+    let is_its_domain =
+        |under: &str| domains.contains(under) || (domains.is_empty() && domain::has_its_name(target, under));
     target.conventions().domain_of_entry_point(record.name()).is_some_and(is_its_domain)
         && ENTRY_POINT_TYPES.contains(&record.record_type)
         && target.identity.shares(record.zone)

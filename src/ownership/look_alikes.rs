@@ -107,8 +107,10 @@ fn distinct<'a>(records: impl IntoIterator<Item = &'a Arc<Resource>>) -> Vec<&'a
 /// Whether a tag has the cluster's key with some other value, or its ID as the value. Only a random ID is unmistakable.
 fn mentions(target: &Target, id: &str, resource: &Resource) -> bool {
     let conventions = target.conventions();
-    let has_id_as_value = || resource.tag_pairs().any(|(key, value)| value == id && Some(key) != conventions.name_key());
-    marks::claims(conventions, resource).any(|claim| claim.cluster == id) || (has_id_as_value() && infra_id::is_unique(id))
+    let has_id_as_value =
+        || resource.tag_pairs().any(|(key, value)| value == id && Some(key) != conventions.name_key());
+    marks::claims(conventions, resource).any(|claim| claim.cluster == id)
+        || (has_id_as_value() && infra_id::is_unique(id))
 }
 
 fn related_sets(listings: &Listings, target: &Target, id: &str) -> Vec<Warning> {

@@ -70,7 +70,8 @@ impl Survivors {
 /// Adds whatever stays, and would block this resource's delete or be harmed by it.
 fn add_users(draft: &Draft<'_>, resource: &Arc<Resource>, survivors: &mut Survivors) {
     let (listings, ownership) = (draft.listings, draft.ownership);
-    let users = listings.referrers(&resource.id).filter(|(relation, user)| depends_on(draft, user, *relation, resource));
+    let users =
+        listings.referrers(&resource.id).filter(|(relation, user)| depends_on(draft, user, *relation, resource));
     // A group takes its members along.
     let members = listings.linked(resource, Controls).map(|member| (GoesWith, member));
     for (relation, user) in users.chain(members) {

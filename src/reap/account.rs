@@ -23,7 +23,8 @@ pub struct AssessedAccount<'a> {
 
 impl<'a> AssessedAccount<'a> {
     pub fn new(assignment: &'a Assignment, inventory: Inventory, plan: Option<&SavedPlan>) -> AssessedAccount<'a> {
-        let mut account = AssessedAccount { assignment, inventory, assessments: IdVec::default(), not_in_plan: BTreeSet::new() };
+        let mut account =
+            AssessedAccount { assignment, inventory, assessments: IdVec::default(), not_in_plan: BTreeSet::new() };
         let Inventory { listings, clusters, outside, .. } = &account.inventory;
         account.assessments = account.with_basis(listings, |basis| assess::all(basis, clusters, outside));
         for (index, cluster) in clusters.with_ids() {

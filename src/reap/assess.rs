@@ -84,7 +84,8 @@ fn unowned_machine(cluster: &Cluster) -> Option<UnownedMachine> {
 }
 
 fn not_selected(cluster: &Cluster, rules: &Rules) -> Option<Ground> {
-    let is_selected_maker = [Maker::OPENSHIFT, Maker::CCOCTL].contains(&cluster.maker) || rules.made_by.contains(&cluster.maker);
+    let is_selected_maker =
+        [Maker::OPENSHIFT, Maker::CCOCTL].contains(&cluster.maker) || rules.made_by.contains(&cluster.maker);
     if cluster.is_set() && !rules.selects(cluster) {
         Some(Ground::SetNotSelected)
     } else if !rules.names.is_empty() && !rules.selects(cluster) {

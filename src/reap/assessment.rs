@@ -66,7 +66,10 @@ pub enum Ground {
     // It is kept whatever its age.
     /// Only a container's name points to it.
     WeakLead,
-    KeepTag { resource: Arc<Resource>, tag: TagPattern },
+    KeepTag {
+        resource: Arc<Resource>,
+        tag: TagPattern,
+    },
     /// Its name matches this `--keep-name` pattern.
     KeepName(String),
     Managed(Maker),
@@ -88,9 +91,21 @@ pub enum Ground {
 
     // Its dates.
     /// An expiry date that is to come. `is_the_clusters` is false if it is only on some data.
-    Expires { at: Timestamp, is_the_clusters: bool, grace: Duration },
-    Expired { ago: Duration, is_the_clusters: bool, grace: Duration },
-    Age { age: Duration, source: BirthSource, limit: Duration },
+    Expires {
+        at: Timestamp,
+        is_the_clusters: bool,
+        grace: Duration,
+    },
+    Expired {
+        ago: Duration,
+        is_the_clusters: bool,
+        grace: Duration,
+    },
+    Age {
+        age: Duration,
+        source: BirthSource,
+        limit: Duration,
+    },
     /// It has no expiry date, and the rules have no limit on age.
     NoLimit,
     Undated,

@@ -60,8 +60,9 @@ fn tags_unread(basis: Basis<'_>, cluster: &Cluster) -> Option<Doubt> {
 }
 
 fn nearly_kept(basis: Basis<'_>, cluster: &Cluster) -> Option<Doubt> {
-    let near_miss = basis.rules.keep_tags.iter().find_map(|tag| {
-        cluster.own.iter().find_map(|resource| tag.near_miss_on(cluster.conventions(), resource))
-    })?;
+    let near_miss =
+        basis.rules.keep_tags.iter().find_map(|tag| {
+            cluster.own.iter().find_map(|resource| tag.near_miss_on(cluster.conventions(), resource))
+        })?;
     Some(Doubt::NearlyKept(Box::new(near_miss)))
 }

@@ -47,7 +47,8 @@ impl Reaper<'_> {
 
     async fn assess<'a>(&self, assignment: &'a Assignment) -> Result<AssessedAccount<'a>, Abort> {
         let provider = guards::connect(self.cloud, &assignment.access, assignment.account.as_deref()).await?;
-        let lister = Lister::new(provider, self.conventions, marks::any_cluster(self.conventions), Sharing::ManyClusters);
+        let lister =
+            Lister::new(provider, self.conventions, marks::any_cluster(self.conventions), Sharing::ManyClusters);
         let inventory = Inventory::take(lister, &assignment.regions, self.options.limits.deadline).await?;
         // A keep tag may be on any resource, so without these no cluster can be assessed.
         if let Some(failure) = inventory.unread.iter().find(|failure| failure.is_global()) {

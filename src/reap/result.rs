@@ -90,7 +90,11 @@ impl AccountResult {
             let assessment = account.assessments[index].clone();
             ClusterResult {
                 cluster: cluster.clone(),
-                data: if assessment.verdict == Verdict::Due { data_of(cluster, &inventory.listings) } else { Vec::new() },
+                data: if assessment.verdict == Verdict::Due {
+                    data_of(cluster, &inventory.listings)
+                } else {
+                    Vec::new()
+                },
                 assessment,
                 was_reassessed: false,
                 is_not_in_plan: account.not_in_plan.contains(&index),

@@ -99,9 +99,7 @@ impl SavedPlan {
     }
 
     fn checked(self, text: &str) -> std::result::Result<SavedPlan, String> {
-        let entries = self.accounts.iter().flat_map(|account| &account.clusters);
-        let mut ids = entries.flat_map(|entry| entry.data.iter().flatten().map(|id| &**id).chain([&*entry.infra_id]));
-        if let Some(garbled) = ids.find(|id| is_garbled(id)) {
+        if let Some(garbled) = self.ids().find(|id| is_garbled(id)) {
             let line = text.lines().position(|line| line.contains(garbled)).unwrap_or_default() + 1;
             return Err(format!("\"{garbled:.80}\", at line {line}, {NOT_UTF_8}"));
         }
@@ -110,6 +108,12 @@ impl SavedPlan {
             return Err("the reap that wrote it could not start, so it holds no rules".into());
         }
         Ok(self)
+    }
+
+    /// Those of its clusters, and of their data.
+    fn ids(&self) -> impl Iterator<Item = &str> {
+        let entries = self.accounts.iter().flat_map(|account| &account.clusters);
+        entries.flat_map(|entry| entry.data.iter().flatten().map(|id| &**id).chain([&*entry.infra_id]))
     }
 
     /// With no account named, the plan's only one.

@@ -44,7 +44,8 @@ pub async fn reaping_begins(provider: &dyn Provider, cluster: &Cluster, rules: &
         let is_used = cluster.machines().any(|machine| machine.linked(Relation::Uses).any(|id| *id == resource.id));
         resource.class == Class::Plumbing && !resource.kind.lingers && is_used
     };
-    let goes_last = |resource: &&Arc<Resource>| if has_container { is_container(resource) } else { outlasts_machines(resource) };
+    let goes_last =
+        |resource: &&Arc<Resource>| if has_container { is_container(resource) } else { outlasts_machines(resource) };
     // A failure changes nothing: this only helps a later run, and `reaping_ended` tries again.
     write(provider, cluster.own.iter().filter(goes_last).take(MOST_TAGGED), reaping_tag(cluster, rules)).await;
 }

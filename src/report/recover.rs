@@ -52,7 +52,10 @@ fn source_of(source: FieldSource, cluster: &Cluster, words: &Words) -> String {
             [] => "not recovered: only global resources are left, so the configured region stands in".into(),
             [_] => "where its resources are".into(),
             [_, others @ ..] => {
-                format!("where its machines are; `destroy --cluster` also reaches what it has in {}", some_of(others, 5))
+                format!(
+                    "where its machines are; `destroy --cluster` also reaches what it has in {}",
+                    some_of(others, 5)
+                )
             }
         },
         FieldSource::Identifier => format!("the {}s that the installer derives from the infra ID", words.nouns.tag),

@@ -213,7 +213,8 @@ impl Terminal {
         if let Some(answers) = &self.answers {
             return Some(answers(question));
         }
-        let input: Box<dyn Read + Send> = if self.is_input_a_terminal { Box::new(std::io::stdin()) } else { Box::new(tty()?) };
+        let input: Box<dyn Read + Send> =
+            if self.is_input_a_terminal { Box::new(std::io::stdin()) } else { Box::new(tty()?) };
         let read = tokio::task::spawn_blocking(|| BufReader::new(input).lines().next()?.ok());
         read.await.ok().flatten().map(|answer| answer.trim().to_owned())
     }

@@ -85,7 +85,8 @@ mod tests {
 
     #[test]
     fn a_chosen_name_resembles_a_cluster_only_at_a_dash() {
-        for (chosen, is_alike) in [("demo", true), ("demo-test", true), ("demo-test-oidc", true), ("demo-tests", false)] {
+        for (chosen, is_alike) in [("demo", true), ("demo-test", true), ("demo-test-oidc", true), ("demo-tests", false)]
+        {
             assert_eq!(resembles("demo-test-569wj", None, chosen), is_alike, "{chosen}");
         }
     }

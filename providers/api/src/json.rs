@@ -54,7 +54,11 @@ impl Object {
     }
 
     /// A string field that must pass a check. The error quotes the value, so this is not for a secret.
-    pub fn checked(&self, name: &str, check: impl Fn(&str) -> Result<String, String>) -> Result<Option<String>, String> {
+    pub fn checked(
+        &self,
+        name: &str,
+        check: impl Fn(&str) -> Result<String, String>,
+    ) -> Result<Option<String>, String> {
         let Some(text) = self.text(name)? else { return Ok(None) };
         check(&text).map(Some).map_err(|why| format!("{}, \"{text:.80}\", {why}", self.path_of(name)))
     }

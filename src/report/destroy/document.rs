@@ -122,7 +122,8 @@ impl Report {
             extent: target.extent,
             overview: result.overview,
         };
-        let endpoint = |given: &tagsweep_api::Endpoint| Endpoint { name: given.service.clone(), url: given.url.clone() };
+        let endpoint =
+            |given: &tagsweep_api::Endpoint| Endpoint { name: given.service.clone(), url: given.url.clone() };
         Report {
             version: JSON_VERSION,
             outcome: result.outcome,

@@ -43,5 +43,8 @@ fn cells(cluster: &ClusterReport) -> (Tone, [String; 5]) {
         _ => Tone::Good,
     };
     let row = &cluster.row;
-    (tone, [row.infra_id.to_string(), row.place(), row.state_title().into(), cluster.standing(), cluster.reason.clone()])
+    (
+        tone,
+        [row.infra_id.to_string(), row.place(), row.state_title().into(), cluster.standing(), cluster.reason.clone()],
+    )
 }

@@ -58,7 +58,9 @@ impl Words {
             Abort::Managed { cluster, manager, evidence } => {
                 error(format!("{} is managed by {}", self.cluster(cluster), manager.title()))
                     .because([format!("{} has that service's {tag}s", self.resource(evidence))])
-                    .remedy("Delete it through that service. To delete what the service has left, pass --allow-managed.")
+                    .remedy(
+                        "Delete it through that service. To delete what the service has left, pass --allow-managed.",
+                    )
             }
             Abort::UnownedMachines { cluster, machines } => {
                 let (cluster, noun) = (self.cluster(cluster), plural(self.nouns.machine));
@@ -71,7 +73,8 @@ impl Words {
             }
             Abort::MayLiveElsewhere { cluster, region, doubt } => {
                 let (cluster, region) = (self.cluster(cluster), region.as_deref().unwrap_or("another region"));
-                let failure = error(format!("{cluster} may live in {region}, which could not be read; nothing was deleted"));
+                let failure =
+                    error(format!("{cluster} may live in {region}, which could not be read; nothing was deleted"));
                 self.with_doubt(region, doubt, failure)
             }
             Abort::UsedByOther { cluster, other, conflicts } => {
@@ -111,7 +114,8 @@ impl Words {
 
     fn with_leads(&self, missing: &NoSuchCluster, failure: Failure) -> Failure {
         let Nouns { container, tag, .. } = self.nouns;
-        let weak_lead = |id| format!("{} is named after {id}, but has no cluster's {tag}, so it proves nothing", a(container));
+        let weak_lead =
+            |id| format!("{} is named after {id}, but has no cluster's {tag}, so it proves nothing", a(container));
         let remedy = match &missing.similar[..] {
             [] => "`tagsweep list` shows the clusters of every region.".into(),
             similar => format!("Did you mean {}?", some_of(similar, MOST_NAMED)),

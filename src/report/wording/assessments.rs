@@ -32,7 +32,9 @@ impl Words {
         let Nouns { account, tag, machine, container, .. } = self.nouns;
         match ground {
             Ground::WeakLead => format!("only {}'s name points to it, which proves nothing", a(container)),
-            Ground::KeepTag { resource, tag: pattern } => format!("{} has the {tag} {pattern}", self.resource(resource)),
+            Ground::KeepTag { resource, tag: pattern } => {
+                format!("{} has the {tag} {pattern}", self.resource(resource))
+            }
             Ground::KeepName(pattern) => format!("its name matches {pattern}"),
             Ground::Managed(manager) => format!("{} manages it", manager.title()),
             Ground::UnownedMachine(unowned) => format!(
@@ -47,7 +49,10 @@ impl Words {
             Ground::OnlyBackups => "only backups, or volumes restored from them, are left".into(),
             Ground::MakerNotSelected(maker) => format!("its maker is {}, which --made-by does not name", maker.title()),
             Ground::MayLiveInOtherAccount => {
-                format!("it only shares {}, a zone or an identity here, and may live in another {account}", a(container))
+                format!(
+                    "it only shares {}, a zone or an identity here, and may live in another {account}",
+                    a(container)
+                )
             }
             Ground::StaleTags => format!("only its shared {tag}s are left"),
             Ground::StaleTagsNotSelected => format!("only its shared {tag}s are left; --stale-tags removes them"),
@@ -57,7 +62,9 @@ impl Words {
             Ground::Expired { ago, is_the_clusters, grace } => {
                 format!("{} expired {} ago{}", whose_date(*is_the_clusters), span(*ago), with_grace(*grace))
             }
-            Ground::Age { age, source, limit } => format!("{}, and the limit is {}", self.age(*age, *source), span(*limit)),
+            Ground::Age { age, source, limit } => {
+                format!("{}, and the limit is {}", self.age(*age, *source), span(*limit))
+            }
             Ground::NoLimit => format!("it has no expiry {tag}, and there is no --older-than"),
             Ground::Undated => format!("nothing tells its age, so it counts from {}", self.own_key(OwnTag::FirstSeen)),
             Ground::NotADate(found) => format!("its {tag} {found} cannot be read as a date"),
@@ -68,7 +75,9 @@ impl Words {
         let age = span(age);
         match source {
             BirthSource::Oldest(kind) => format!("its oldest {} is {age} old", self.kind(kind)),
-            BirthSource::Reaping => format!("it is {age} old, by the {} {}", self.nouns.tag, self.own_key(OwnTag::Reaping)),
+            BirthSource::Reaping => {
+                format!("it is {age} old, by the {} {}", self.nouns.tag, self.own_key(OwnTag::Reaping))
+            }
             BirthSource::FirstSeen => format!("it was first seen {age} ago"),
         }
     }
@@ -85,7 +94,9 @@ impl Words {
                 format!("it has resources in {}, which could not be read: {}", self.scope(failure), failure.problem())
             }
             Doubt::RecordsPointToUnread(failure) | Doubt::RecordsPointToAcceptedGap(failure) => may_live_in(failure),
-            Doubt::MayLiveInUnread(failure) => with_offer(may_live_in(failure), failure, self.scope_name(&failure.scope)),
+            Doubt::MayLiveInUnread(failure) => {
+                with_offer(may_live_in(failure), failure, self.scope_name(&failure.scope))
+            }
             Doubt::KindNotListed(failure) => {
                 let what = self.listed(std::slice::from_ref(failure));
                 with_offer(format!("could not list {what}, which may hide a keep {tag}"), failure, failure.name())

@@ -19,7 +19,9 @@ impl Words {
                 format!("it is kept ({}), and needs the cluster's storage and shared {tag}s", self.reason(reason))
             }
             BlockerCause::UntaggedNode => {
-                format!("it is named as one of the cluster's nodes and runs in its subnets, but does not have its {tag}")
+                format!(
+                    "it is named as one of the cluster's nodes and runs in its subnets, but does not have its {tag}"
+                )
             }
             BlockerCause::Protected(protection) => format!("it has {protection}"),
             BlockerCause::UnprovedRecord => "it has the cluster's name and is in a zone that the cluster shares, but \
@@ -114,7 +116,9 @@ impl Words {
                 Command::Destroy => "If it is to go too, run this command again.".into(),
                 Command::Reap => "If it is to go too, save a new plan and carry that out.".into(),
             },
-            Remedy::DestroyOtherOrUntag { key } => format!("Destroy that cluster, or remove the {tag} {key}, {RUN_AGAIN}"),
+            Remedy::DestroyOtherOrUntag { key } => {
+                format!("Destroy that cluster, or remove the {tag} {key}, {RUN_AGAIN}")
+            }
             Remedy::DestroyNamesake => {
                 "It goes when that cluster is destroyed. If it is this one's, delete it yourself.".into()
             }

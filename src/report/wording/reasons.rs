@@ -28,7 +28,10 @@ impl Words {
             Reason::SharedTag(shared) => format!("{tagged} {shared}"),
             Reason::BuiltIntoForeign => format!("it is built into {} that is not the cluster's", a(container)),
             Reason::TagMustStay(shared) => {
-                format!("{}; the {tag} stays, since nothing else shows that it is not the cluster's", self.reason(shared))
+                format!(
+                    "{}; the {tag} stays, since nothing else shows that it is not the cluster's",
+                    self.reason(shared)
+                )
             }
             Reason::UnownedMachine(found) => format!("{tagged} {found}, so not owned by the cluster"),
             Reason::KeepTag => format!("{tagged} {}", self.own_key(OwnTag::Keep)),

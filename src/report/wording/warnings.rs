@@ -105,7 +105,10 @@ impl Words {
                 format!("{records} left under the cluster's domain, with no proof that the target is the cluster's")
             }
             LookAlike::RecordPointsAtCluster => {
-                format!("{records} left outside the cluster's domain, pointing at its {}", plural(self.nouns.record_target))
+                format!(
+                    "{records} left outside the cluster's domain, pointing at its {}",
+                    plural(self.nouns.record_target)
+                )
             }
             LookAlike::RecordWithClusterName => {
                 format!("{records} left with the cluster's name, and no proof that the target is the cluster's")

@@ -61,7 +61,8 @@ mod tests {
         ] {
             assert_eq!(Reaping::parse(value, MAKERS).unwrap().to_string(), value);
         }
-        for value in ["true", "at=soon made-by=openshift", "at=2026-08-21T14:05:00Z", "at=2026-08-21T14:05Z made-by=x"] {
+        for value in ["true", "at=soon made-by=openshift", "at=2026-08-21T14:05:00Z", "at=2026-08-21T14:05Z made-by=x"]
+        {
             assert_eq!(Reaping::parse(value, MAKERS), None, "{value}");
         }
     }

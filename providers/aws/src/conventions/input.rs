@@ -36,7 +36,9 @@ impl InputConventions for AwsConventions {
     fn check_role(&self, text: &str) -> Result<String, String> {
         let arn = text.trim();
         match arn.splitn(6, ':').collect::<Vec<_>>()[..] {
-            ["arn", _, "iam", "", account, name] if self.check_account(account).is_ok() && name.starts_with("role/") => {
+            ["arn", _, "iam", "", account, name]
+                if self.check_account(account).is_ok() && name.starts_with("role/") =>
+            {
                 Ok(arn.to_owned())
             }
             _ => Err("is not a role's ARN, such as arn:aws:iam::123456789012:role/NAME".into()),

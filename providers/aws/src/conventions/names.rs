@@ -27,7 +27,9 @@ impl NameConventions for AwsConventions {
     /// Older installers did not tag their instance profiles.
     fn proving_names(&self, infra_id: &str) -> Vec<ExactName> {
         let kind = &crate::iam::profile::TYPE.kind;
-        ["bootstrap", "master", "worker"].map(|role| ExactName { kind, name: format!("{infra_id}-{role}-profile") }).into()
+        ["bootstrap", "master", "worker"]
+            .map(|role| ExactName { kind, name: format!("{infra_id}-{role}-profile") })
+            .into()
     }
 
     fn is_named_like(&self, infra_id: &str, resource: &Resource) -> bool {

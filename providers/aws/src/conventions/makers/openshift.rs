@@ -32,8 +32,8 @@ pub(super) fn has_control_plane(evidence: &Evidence<'_>) -> bool {
 /// these too, so they tell nothing while machines run.
 pub(super) fn left_remains(evidence: &Evidence<'_>) -> bool {
     let id = evidence.infra_id;
-    let has_remains = cluster_api::made_a_network(evidence)
-        || evidence.originals.iter().any(|resource| serves_workers(id, resource));
+    let has_remains =
+        cluster_api::made_a_network(evidence) || evidence.originals.iter().any(|resource| serves_workers(id, resource));
     infra_id::is_unique(id) && !evidence.has_machines && has_remains
 }
 
@@ -47,7 +47,8 @@ fn serves_control_plane(id: &str, resource: &Resource) -> bool {
 }
 
 fn serves_workers(id: &str, resource: &Resource) -> bool {
-    let is_known = |operator: &str| operator.starts_with("openshift-") || operator.starts_with("aws-ebs-csi-driver-operator");
+    let is_known =
+        |operator: &str| operator.starts_with("openshift-") || operator.starts_with("aws-ebs-csi-driver-operator");
     (resource.class == Class::Identity && operator_of(id, resource).is_some_and(is_known))
         || has_name(id, &resource.name, &["worker-role", "worker-profile"])
         || after_id(id, &resource.name).is_some_and(|ending| ending.starts_with("image-registry"))
