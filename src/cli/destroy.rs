@@ -91,9 +91,9 @@ fn attendance(context: &Context<'_>, args: &DestroyArgs, file: Option<&Metadata>
     } else if args.yes || args.dry_run || file.is_some_and(|file| file.target.identity.names_a_cluster()) {
         Ok(Attendance::Unattended)
     } else {
-        Err(Failure::refused("no terminal to confirm on; pass --yes")
-            .because(["without it, only a metadata.json that names one cluster is consent enough"])
-            .remedy("To see the plan first, pass --dry-run."))
+        Err(Failure::refused("no terminal to confirm on; pass --yes").remedy(
+            "Only a metadata.json that names one cluster is consent without it. To see the plan first, pass --dry-run.",
+        ))
     }
 }
 

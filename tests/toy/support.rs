@@ -80,14 +80,8 @@ async fn run_at(sim: &Sim, line: &str, adapt: impl FnOnce(Terminal) -> Terminal)
     let code = cli::run_on(arguments, &surroundings, &platforms).await as i32;
 
     let output = Output { code, out: out.text(), err: err.text() };
-    if std::env::var_os("SHOW").is_some() {
-        println!("$ {line}\n{}{}exit {code}", output.err, output.out);
-    } //DEBUG
     let lines_with_aws_words: Vec<_> = output.out.lines().chain(output.err.lines()).filter(has_an_aws_word).collect();
-    if std::env::var_os("SHOW").is_none() {
-        //DEBUG
-        assert!(lines_with_aws_words.is_empty(), "{line} speaks of AWS: {lines_with_aws_words:#?}");
-    } //DEBUG
+    assert!(lines_with_aws_words.is_empty(), "{line} speaks of AWS: {lines_with_aws_words:#?}");
     output
 }
 

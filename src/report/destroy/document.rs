@@ -84,6 +84,9 @@ pub struct Item {
     /// Its reason is the cluster's tag, which goes without saying.
     #[serde(skip)]
     pub has_plain_reason: bool,
+    /// It is a disk that the cloud deletes together with its machine.
+    #[serde(skip)]
+    pub goes_with_machine: bool,
 }
 
 /// One root cause of something staying.
@@ -238,6 +241,7 @@ impl Item {
             service: resource.kind.service,
             label: resource.label(),
             has_plain_reason: matches!(item.reason, Reason::Tagged(_)),
+            goes_with_machine: item.action == Action::Follow && resource.kind.separable,
         }
     }
 

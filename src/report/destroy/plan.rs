@@ -66,7 +66,7 @@ fn age(created: Timestamp) -> String {
 /// Disks that go with their machines are only counted, so that the data which people made stands out.
 fn data_lost(page: &mut Page, report: &Report, length: Length) {
     let data = report.deletions(ItemStatus::Planned).filter(|item| item.data);
-    let (followers, separate): (Vec<_>, Vec<_>) = data.partition(|item| item.action == Action::Follow);
+    let (followers, separate): (Vec<_>, Vec<_>) = data.partition(|item| item.goes_with_machine);
     if followers.is_empty() && separate.is_empty() {
         page.gap().line(Tone::Strong, "No data will be lost.");
         return;
@@ -76,7 +76,7 @@ fn data_lost(page: &mut Page, report: &Report, length: Length) {
         sections::list(page, "  ", &kind.0, length, |_| "");
     }
     for kind in by_kind(followers) {
-        page.line(Tone::Plain, format!("  {} of the cluster's {}", kind.counted(), plural(report.words.nouns.machine)));
+        page.line(Tone::Plain, format!("  {} attached to its {}", kind.counted(), plural(report.words.nouns.machine)));
     }
 }
 
@@ -119,7 +119,10 @@ fn what_goes(page: &mut Page, report: &Report, length: Length) {
 /// The counts of as many kinds as fit in so many columns.
 fn kinds_within(columns: usize, kinds: &[OfKind<'_>]) -> String {
     let counts: Vec<_> = kinds.iter().map(OfKind::counted).collect();
-    let first = |shown: usize| counts[..shown].join(", ") + if shown < counts.len() { " and others" } else { "" };
+    let first = |shown: usize| {
+        let others = if shown < counts.len() { " and others" } else { "" };
+        format!("({}{others})", counts[..shown].join(", "))
+    };
     (1..=counts.len()).rev().map(first).find(|line| line.len() <= columns).unwrap_or_default()
 }
 

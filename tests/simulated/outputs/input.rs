@@ -26,8 +26,8 @@ async fn pin_files(name: &str, command: &str, contents: &[&str]) {
     pin(name, &text);
 }
 
-#[test]
-fn arguments_that_cannot_be_parsed() {
+#[tokio::test(start_paused = true)]
+async fn arguments_that_are_wrong_in_themselves() {
     let mut text = String::new();
     for line in [
         "destory",
@@ -51,8 +51,12 @@ fn arguments_that_cannot_be_parsed() {
         "reap --rate-share 2",
         "reap --config a --shard 3/3",
     ] {
-        let error = Cli::try_parse_from(["tagsweep"].into_iter().chain(line.split(' '))).unwrap_err();
-        text += &format!("=== {line}\n{}\n", transcript(error.exit_code(), "", &error.to_string()));
+        // A value whose form depends on the platform gets past clap.
+        let said = match Cli::try_parse_from(["tagsweep"].into_iter().chain(line.split(' '))) {
+            Err(error) => transcript(error.exit_code(), "", &error.to_string()),
+            Ok(_) => rejection(line).await,
+        };
+        text += &format!("=== {line}\n{said}\n");
     }
     pin("input_arguments", &text);
 }

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::support::Output;
 
-/// A date that tests write for "never". All others are counted from the present.
+/// A date that tests write for "never". Dates in other years are counted from the present.
 pub const FAR_FUTURE: &str = "2999-01-01T00:00:00Z";
 
 /// Patterns for what differs between runs, and what stands in their place.
@@ -63,7 +63,7 @@ fn without_wall_clock(key: &str, value: &Value) -> Value {
         }
         Value::Array(elements) => elements.iter().map(|element| without_wall_clock(key, element)).collect(),
         Value::Number(age) if key == "age_seconds" => format!("[{}h]", hours(age.as_u64().unwrap() as f64)).into(),
-        Value::String(text) if text != FAR_FUTURE => match text.parse::<Timestamp>() {
+        Value::String(text) if !text.starts_with(&FAR_FUTURE[..5]) => match text.parse::<Timestamp>() {
             Ok(date) => format!("[now{:+}h]", hours(date.duration_since(Timestamp::now()).as_secs_f64())).into(),
             Err(_) => value.clone(),
         },
