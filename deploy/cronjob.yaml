@@ -1,5 +1,5 @@
 # The nightly reaper, for Kubernetes 1.29 or OpenShift 4.16 and later. See docs/deploy.md.
-# The image and the account ids are placeholders, and the CronJob starts suspended.
+# The image and the account IDs are placeholders, and the CronJob starts suspended.
 apiVersion: v1
 kind: ServiceAccount
 metadata:
@@ -54,7 +54,7 @@ spec:
       # Keep both equal to the N of --shard below. With a larger N, some accounts are never reaped.
       completions: 2
       parallelism: 2
-      # A failed shard is not retried before the next run, and the others carry on.
+      # A failed shard is not retried before the next run, and the other shards continue.
       backoffLimitPerIndex: 0
       # A shard that was evicted or preempted starts again.
       podFailurePolicy:
@@ -63,7 +63,7 @@ spec:
             onPodConditions:
               - type: DisruptionTarget
                 status: "True"
-      # Well past --timeout. It ends a Job whose pods never start, which would block every later run.
+      # Much longer than --timeout. It ends a Job whose pods never start, which would block every later run.
       activeDeadlineSeconds: 10800
       template:
         metadata:
