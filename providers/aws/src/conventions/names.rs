@@ -26,8 +26,10 @@ impl NameConventions for AwsConventions {
 
     /// Older installers did not tag their instance profiles.
     fn proving_names(&self, infra_id: &str) -> Vec<ExactName> {
-        let kind = &crate::iam::profile::SPEC.kind;
-        ["bootstrap", "master", "worker"].map(|role| ExactName { kind, name: format!("{infra_id}-{role}-profile") }).into()
+        let kind = &crate::iam::profile::TYPE.kind;
+        ["bootstrap", "master", "worker"]
+            .map(|role| ExactName { kind, name: format!("{infra_id}-{role}-profile") })
+            .into()
     }
 
     fn is_named_like(&self, infra_id: &str, resource: &Resource) -> bool {
