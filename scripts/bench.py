@@ -86,7 +86,7 @@ def measure(case: Case, program: Path, simulator: Path) -> tuple[str, bool]:
     with tempfile.TemporaryDirectory() as folder:
         accounts = "".join(f"  - {{id: '{id_}', role: 'arn:aws:iam::{id_}:role/reaper'}}\n" for id_ in FLEET)
         Path(folder, "reap.yaml").write_text(f"version: 1\nrules: {{older-than: 24h}}\naccounts:\n{accounts}")
-        serve = [str(simulator), *case.account.split(), "--idempotent-nat-delete"]
+        serve = [str(simulator), *case.account.split()]
         with subprocess.Popen(serve, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
             assert server.stdout
             try:

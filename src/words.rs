@@ -86,8 +86,8 @@ mod tests {
 
     #[test]
     fn nouns_take_their_plurals() {
-        let counted = ["policy", "gateway", "address", "VPC"].map(|noun| count(2, noun));
-        assert_eq!(counted, ["2 policies", "2 gateways", "2 addresses", "2 VPCs"]);
+        let counted = ["policy", "gateway", "address", "disk"].map(|noun| count(2, noun));
+        assert_eq!(counted, ["2 policies", "2 gateways", "2 addresses", "2 disks"]);
     }
 
     #[test]

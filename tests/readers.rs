@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
+use clap::Parser;
 use proptest::prelude::*;
 use proptest::test_runner::{Config as Cases, RngSeed};
+use tagsweep::cli::Cli;
 use tagsweep::input::config::Config;
 use tagsweep::input::metadata::Metadata;
 use tagsweep::input::time::{duration, moment};
@@ -18,7 +20,7 @@ const CONFIG: &str = include_str!("../deploy/reap.yaml");
 fn as_people_save_it(text: &str) -> Vec<Vec<u8>> {
     let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
     let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<_>>();
-    let wide = [utf16(&windows, u16::to_le_bytes), utf16(&windows, u16::to_be_bytes), utf16(text, u16::to_le_bytes)];
+    let wide = [utf16(&windows, u16::to_le_bytes), utf16(&windows, u16::to_be_bytes)];
     [windows, text.replace('\n', "\r"), format!("\n{text}\n\n")]
         .map(String::into_bytes)
         .into_iter()
@@ -39,6 +41,44 @@ fn ordinary_files_read_as_clean_ones() {
     }
     let config = |bytes: &[u8]| format!("{:?}", Config::parse(bytes).unwrap());
     as_people_save_it(CONFIG).iter().for_each(|bytes| assert_eq!(config(bytes), config(CONFIG.as_bytes())));
+}
+
+/// As Windows' Latin code page stores it.
+fn in_a_code_page(text: &str) -> Vec<u8> {
+    text.chars().map(|letter| u8::try_from(letter).unwrap()).collect()
+}
+
+#[test]
+fn odd_bytes_do_no_harm_in_a_comment_or_an_ignored_field() {
+    let config = Config::parse(&in_a_code_page(&format!("# Zo\u{eb}'s nightly run\n{CONFIG}"))).unwrap();
+    assert_eq!(format!("{config:?}"), format!("{:?}", Config::parse(CONFIG.as_bytes()).unwrap()));
+    let with_note = METADATA.replace("\"aws\"", "\"note\": \"caf\u{e9}\", \"aws\"");
+    let metadata = Metadata::parse(&in_a_code_page(&with_note)).unwrap();
+    assert_eq!(format!("{metadata:?}"), format!("{:?}", Metadata::parse(METADATA.as_bytes()).unwrap()));
+}
+
+#[test]
+fn a_value_that_could_only_be_guessed_is_refused_with_its_line() {
+    for (third_line, what) in [
+        ("rules: {keep-tags: [owner=Zo\u{eb}]}", "\"owner=Zo\u{fffd}\""),
+        ("accounts: [{id: '123456789012', external-id: s\u{e9}same}]", "the value"),
+    ] {
+        let error = Config::parse(&in_a_code_page(&format!("version: 1\n\n{third_line}\n"))).unwrap_err();
+        assert_eq!(error, format!("{what}, at line 3, has a character that is not UTF-8; save the file as UTF-8"));
+    }
+    let error = Metadata::parse(&in_a_code_page(&METADATA.replace("6f84551a", "\u{e9}"))).unwrap_err();
+    assert!(error.starts_with("entry 2 of aws.identifier, at line 4, has a character that is not UTF-8"), "{error}");
+
+    let without_a_mark: Vec<_> = CONFIG.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert!(Config::parse(&without_a_mark).unwrap_err().contains("UTF-16 with a byte-order mark"));
+}
+
+#[test]
+fn no_secret_of_a_config_or_a_command_line_can_be_printed() {
+    let config = Config::parse(b"{version: 1, accounts: [{id: '123456789012', external-id: hunter2}]}").unwrap();
+    let arguments = Cli::parse_from(["tagsweep", "reap", "--webhook", "https://example.com/hunter2"]);
+    assert_eq!(config.accounts()[0].external_id.as_deref(), Some("hunter2"));
+    assert!(!format!("{config:?} {arguments:?}").contains("hunter2"));
 }
 
 #[test]

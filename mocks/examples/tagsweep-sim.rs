@@ -27,7 +27,7 @@ struct Arguments {
     /// Where to write metadata.json
     #[arg(long, default_value = ".")]
     dir: PathBuf,
-    /// Lets a deleted NAT gateway be deleted again, which openshift-install relies on
+    /// Lets a deleted NAT gateway be deleted again, where the default answer is NatGatewayNotFound
     #[arg(long)]
     idempotent_nat_delete: bool,
 }

@@ -92,7 +92,10 @@ Examples:
   tagsweep aws-tag-deprovision kubernetes.io/cluster/demo-test-569wj=owned --region us-east-1 --loglevel debug")]
     Hive(HiveArgs),
     /// Show every cluster that has a trace in the account
-    #[command(after_help = "Examples:\n  tagsweep list\n  tagsweep list --region us-east-1 --output json")]
+    #[command(after_help = "\
+Examples:
+  tagsweep list
+  tagsweep list --region us-east-1 --output json")]
     List {
         /// Search only this region; may be repeated [default: every enabled region]
         #[arg(long, value_delimiter = ',')]

@@ -34,7 +34,7 @@ pub fn of(account: &str, mode: Mode, ending: Ending, mut warnings: Vec<Warning>,
     };
 
     let mut items = Items::new(&state.table, &blockers, why_unfinished, began, mode).all();
-    items.extend(state.ownership.decisions.values().filter_map(kept_item));
+    items.extend(kept_items(&state));
     warnings.extend(mark_lost_contents(&state.table, &mut items));
     items.sort_by(|a, b| sort_key(a).cmp(&sort_key(b)));
 
@@ -113,6 +113,19 @@ fn mark_lost_contents(table: &StepTable, items: &mut [Item]) -> Vec<Warning> {
         warnings.push(Warning::ContentsLost(entry.resource.clone(), emptied));
     }
     warnings
+}
+
+/// What this run has given the keep tag is still kept because of the flag, whatever a later listing shows.
+fn kept_items(state: &ClusterState) -> Vec<Item> {
+    let tagged = state.table.entries().iter().filter(|entry| entry.phase == Phase::TagKeep);
+    let first_reasons: HashMap<_, _> = tagged.map(|entry| (&entry.resource.id, &entry.reason)).collect();
+    let mut items: Vec<_> = state.ownership.decisions.values().filter_map(kept_item).collect();
+    for item in &mut items {
+        if let Some(&reason) = first_reasons.get(&item.resource.id) {
+            item.reason = reason.clone();
+        }
+    }
+    items
 }
 
 fn kept_item(decision: &Decision) -> Option<Item> {

@@ -18,10 +18,12 @@ fn diagnose(text: &str, error: &serde_json::Error) -> String {
     }
     let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
     let at = line.floor_char_boundary(error.column().saturating_sub(1));
+    let line_start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+    let text_before = &text[..line_start + at];
     let own_words = error.to_string();
     let own_words = own_words.split(" at line ").next().unwrap_or_default();
     let cause = match line[at..].chars().next() {
-        _ if own_words == "trailing comma" => "a trailing comma, which JSON does not allow",
+        Some(']' | '}') if text_before.trim_end().ends_with(',') => "a trailing comma, which JSON does not allow",
         _ if error.is_eof() => "the file ends too soon: a closing quote, bracket or brace is missing",
         Some('“' | '”' | '„' | '‘' | '’') => "a curly quote; JSON needs straight double quotes",
         Some('\'') => "a single quote; JSON needs double quotes",

@@ -82,6 +82,9 @@ fn explain(text: &str, error: &Error) -> String {
     let line = text.lines().nth((line_number as usize).saturating_sub(1)).unwrap_or_default();
     let indent = &line[..line.len() - line.trim_start().len()];
     let mut quoted = words.split('`').skip(1).step_by(2);
+    if let Some(value) = words.strip_suffix(NOT_UTF_8) {
+        return format!("{}, at line {line_number}, {NOT_UTF_8}", value.trim_end());
+    }
     let hint = match () {
         () if words.contains("budget breached") || words.contains("limit exceeded") => {
             return format!(
@@ -92,7 +95,7 @@ fn explain(text: &str, error: &Error) -> String {
         () if indent.contains('\t') => "; YAML must be indented with spaces, not tabs".into(),
         () if line.starts_with("```") => "; remove the Markdown code fence".into(),
         () if line.contains('\u{a0}') => "; the line has a non-breaking space; type it anew".into(),
-        () if is_garbled(line) && !words.contains(NOT_UTF_8) => format!("; the line {NOT_UTF_8}"),
+        () if is_garbled(line) => format!("; the line {NOT_UTF_8}"),
         () if words.contains("unknown field") => {
             match quoted.next().and_then(|word| near(word, quoted).first().copied()) {
                 Some(known) => format!("; did you mean `{known}`?"),

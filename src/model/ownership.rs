@@ -52,7 +52,7 @@ pub struct Decision {
 impl Decision {
     /// Whether to write the keep tag on it. Only a flag keeps it, and the reaper will not be given that flag.
     pub fn needs_keep_tag(&self) -> bool {
-        matches!(self.reason, Reason::KeptKind(_) | Reason::KeptByTag(_)) && self.resource.kind.taggable
+        self.reason.is_a_flag() && self.resource.kind.taggable
     }
 }
 

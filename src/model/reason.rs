@@ -59,3 +59,10 @@ pub enum Reason {
     /// It is not the cluster's, but is being deleted already, and is waited for.
     Leaving,
 }
+
+impl Reason {
+    /// Whether only a flag of this run's keeps the resource.
+    pub fn is_a_flag(&self) -> bool {
+        matches!(self, Reason::KeptKind(_) | Reason::KeptByTag(_))
+    }
+}

@@ -99,7 +99,8 @@ impl Row {
 pub fn one_line(cluster: &Cluster) -> String {
     let row = Row::of(cluster, Timestamp::now());
     let age = if row.created.is_some() { format!("{} old", row.age()) } else { "age unknown".into() };
-    format!("{} ({}, {}, {age}, {})", row.infra_id, row.place(), row.state_title(), count(row.machines, "machine"))
+    let machines = count(row.machines, cluster.conventions().nouns().machine);
+    format!("{} ({}, {}, {age}, {machines})", row.infra_id, row.place(), row.state_title())
 }
 
 /// An account's clusters, as JSON gives them.

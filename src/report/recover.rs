@@ -32,7 +32,7 @@ pub fn page(cluster: &Cluster, account: &str, warnings: &[Warning]) -> Page {
 fn source_of_name(cluster: &Cluster, words: &Words) -> String {
     match (cluster.exact_name(), stem(&cluster.id)) {
         (_, None) => format!("the cluster's {}", words.nouns.tag),
-        (Some(_), _) => "the leading labels of the domain".into(),
+        (Some(_), _) => "the first part of its domain".into(),
         (None, _) if may_be_cut(&cluster.id) => "the infra ID, which may have cut it short".into(),
         (None, _) => "the infra ID, in which a dash may stand for a dot".into(),
     }

@@ -112,7 +112,7 @@ async fn could_not_look_is_not_found_nothing() {
 async fn a_rare_kinds_failed_listing_is_a_warning_until_a_tag_points_to_it() {
     let account = default_account();
     deny(&account.sim, &["ec2:DescribeKeyPairs"]);
-    destroy_cleanly(&account, "").await.says("warning: could not list the kind key-pair");
+    destroy_cleanly(&account, "").await.says("warning: could not list key pairs");
     let pair = account.sim.with(|world| world.add_owned(account.target(), Kind::KeyPair, "key", &[]));
     destroy_target(&account, "").await.0.exits(3).says(&pair);
 }
@@ -151,7 +151,7 @@ async fn an_unseen_holder_ends_the_run_soon_with_awss_own_words() {
         .sim
         .with(|world| world.add(&ClusterSpec::default(), Kind::VpnGateway, "office", &[&account.target().network.vpc]));
     deny(&account.sim, &["ec2:DescribeVpnGateways"]);
-    destroy_target(&account, "").await.0.exits(3).says("DependencyViolation").says("vpn-gateway");
+    destroy_target(&account, "").await.0.exits(3).says("DependencyViolation").says("VPN gateways");
     assert!(account.sim.elapsed() < Duration::from_secs(180));
 }
 

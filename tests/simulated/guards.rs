@@ -46,7 +46,7 @@ async fn a_zone_that_a_cluster_in_another_region_shares_refuses() {
         world.add_owned(&far, Kind::Vpc, "far-p9q2w-vpc", &[]);
         world.share(&account.target().private_zone, &far);
     });
-    refused(&account, &account.target().metadata(), "").await.says("far-p9q2w shares zone");
+    refused(&account, &account.target().metadata(), "").await.says("far-p9q2w shares hosted zone");
 }
 
 #[tokio::test(start_paused = true)]

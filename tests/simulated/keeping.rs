@@ -7,27 +7,27 @@ use tagsweep_mocks::{CallFault, ClusterSpec, Config, Kind, MadeBy, Protection, S
 use crate::support::*;
 
 #[tokio::test(start_paused = true)]
-async fn a_stranger_keeps_its_lifeline_and_is_named() {
+async fn a_foreign_workload_keeps_what_it_needs_and_is_named() {
     type Add = fn(&mut World, &str) -> String;
-    let strangers: [(Add, &str); 3] = [
+    let workloads: [(Add, &str); 3] = [
         (World::add_bastion, "Terminate or move it"),
         (World::add_database, "RDSNetworkInterface"),
         (World::add_mount_target, "EFS"),
     ];
-    for (add, words) in strangers {
+    for (add, words) in workloads {
         let account = accounts::day_two(Config::default());
-        let stranger = account.sim.with(|world| add(world, &account.target().network.private_subnets[0]));
+        let workload = account.sim.with(|world| add(world, &account.target().network.private_subnets[0]));
         let (output, audit) = destroy_target(&account, "").await;
-        output.exits(3).says(&stranger).says(words).says(&account.target().network.vpc);
+        output.exits(3).says(&workload).says(words).says(&account.target().network.vpc);
         // What serves the network as a whole stays with it.
         let network_wide = [Kind::FlowLog, Kind::CarrierGateway, Kind::Endpoint];
         assert!(audit.leaked.iter().all(|item| network_wide.contains(&item.kind)), "{audit}");
-        assert!(account.sim.elapsed() < Duration::from_secs(200), "it must not wait for the stranger");
+        assert!(account.sim.elapsed() < Duration::from_secs(200), "it must not wait for it");
     }
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_stranger_that_arrives_during_the_run_is_found_by_the_refusal() {
+async fn a_foreign_workload_that_arrives_during_the_run_is_found_by_the_refusal() {
     let account = default_account();
     let subnet = account.target().network.public_subnets[0].clone();
     account.sim.with(|world| world.after(Duration::from_secs(20), move |world| drop(world.add_database(&subnet))));
@@ -35,7 +35,7 @@ async fn a_stranger_that_arrives_during_the_run_is_found_by_the_refusal() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn what_a_stranger_borrows_stays() {
+async fn what_a_foreign_workload_borrows_stays() {
     let account = accounts::shared_vpc(Config::default());
     let cluster = account.target();
     let borrowed = account.sim.with(|world| {
@@ -81,12 +81,13 @@ async fn other_protections_are_respected_until_the_flag() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn kept_data_survives_its_instance_and_is_stamped_against_the_reaper() {
+async fn kept_data_survives_its_instance_and_is_tagged_against_the_reaper() {
     let account = account_with(ClusterSpec::default().hours_old(100));
     let (sim, cluster) = (&account.sim, account.target());
     let mut kept = sim.with(|world| world.owned(cluster, Kind::Volume));
     kept.push(cluster.bucket.clone());
-    destroy(sim, &cluster.metadata(), "--keep volumes,bucket").await.exits(0).says("8 volumes");
+    let output = destroy(sim, &cluster.metadata(), "--keep volumes,bucket").await;
+    assert_eq!(output.exits(0).out.matches("--keep volume").count(), 8, "{output}");
     assert!(kept.iter().all(|id| sim.is_alive(id) && sim.with(|world| world.tags(id)).contains_key("tagsweep/keep")));
     assert!(!sim.is_alive(&cluster.network.vpc) && calls_of(sim, "DeleteObjects") == 0);
 
@@ -134,14 +135,14 @@ async fn a_kept_instance_keeps_its_disk_and_its_network() {
 
 #[tokio::test(start_paused = true)]
 async fn an_untagged_profile_goes_only_if_nothing_else_is_in_it_or_on_it() {
-    for with_stranger in [false, true] {
+    for with_foreign_role in [false, true] {
         let account = accounts::shared_vpc(Config::default());
         let (cluster, at) = (account.target(), ClusterSpec::default());
         account.sim.with(|world| {
             let role = world.add(&at, Kind::Role, "somebodys", &[]);
-            let roles: &[&str] = if with_stranger { &[] } else { &[&role] };
+            let roles: &[&str] = if with_foreign_role { &[] } else { &[&role] };
             let profile = world.add(&at, Kind::InstanceProfile, "demo-test-569wj-bootstrap-profile", roles);
-            if with_stranger {
+            if with_foreign_role {
                 let bastion = world.add_bastion(&cluster.network.public_subnets[0]);
                 world.attach(&bastion, &profile);
             }
@@ -197,7 +198,7 @@ async fn a_dry_run_shows_protection_and_a_real_destroy_does_not_ask() {
     let account = default_account();
     let (sim, cluster) = (&account.sim, account.target());
     sim.with(|world| world.protect(&cluster.masters[0], Protection::Stop));
-    destroy_target(&account, "--dry-run").await.0.exits(0).says("would stay: instance").says("stop protection");
+    destroy_target(&account, "--dry-run").await.0.exits(0).says("cannot be deleted: instance").says("stop protection");
     let reads = calls_of(sim, "DescribeInstanceAttribute");
     destroy_target(&account, "").await.0.exits(3);
     assert_eq!(calls_of(sim, "DescribeInstanceAttribute"), reads);

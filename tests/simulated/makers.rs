@@ -54,7 +54,7 @@ async fn a_cluster_that_does_not_own_its_machines_runs_and_is_not_ours_to_stop()
         assert_eq!(row["expires"], "2020-01-01T23:59:59Z");
         assert_eq!((&row["state"], &row["machines"]), (&"running".into(), &machines.into()));
         let reap = format!("{REAP} --made-by unknown --stale-tags");
-        without_writes(&sim, run(&sim, &reap)).await.exits(0).says("machines that it does not own");
+        without_writes(&sim, run(&sim, &reap)).await.exits(0).says("instances that it does not own");
         sim.with(|world| world.set_tag(machine, "tagsweep/keep", "true"));
         without_writes(&sim, run(&sim, &reap)).await.exits(0).says("has the tag tagsweep/keep");
     }

@@ -86,7 +86,7 @@ async fn names_tags_and_makers_keep() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_cluster_with_no_age_is_stamped_and_counts_from_then() {
+async fn a_cluster_with_no_age_is_tagged_and_counts_from_then() {
     let sim = Sim::default();
     let (cluster, address) = sim.with(|world| {
         let cluster = world.add_empty_cluster(&old("lone-569wj"));
@@ -94,7 +94,7 @@ async fn a_cluster_with_no_age_is_stamped_and_counts_from_then() {
         (cluster, address)
     });
     assert_eq!(verdict(&sim, &cluster, "").await, "undated");
-    run(&sim, REAP).await.exits(0).says("stamped");
+    run(&sim, REAP).await.exits(0).says("  tagged  ");
     assert!(sim.with(|world| world.tags(&address))["tagsweep/first-seen"].parse::<jiff::Timestamp>().is_ok());
     without_writes(&sim, run(&sim, REAP)).await.exits(0).says("first seen");
     sim.with(|world| world.set_tag(&address, "tagsweep/first-seen", "2020-01-02T03:04:05Z"));
@@ -132,7 +132,7 @@ async fn a_keep_tag_that_comes_after_the_verdict_still_keeps() {
                 world.after(Duration::from_millis(1500), move |world| world.set_tag(&id, "tagsweep/keep", "true"));
             }
         });
-        without_writes(&sim, run(&sim, REAP)).await.exits(0).says("on a second look");
+        without_writes(&sim, run(&sim, REAP)).await.exits(0).says("listed again");
     }
 }
 

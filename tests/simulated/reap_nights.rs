@@ -176,7 +176,7 @@ async fn nothing_is_deleted_from_around_machines_that_cannot_be_terminated() {
     deny(&sim, &["ec2:TerminateInstances"]);
     for _ in 0..2 {
         let (output, audit) = audited(&sim, &[&cluster], run(&sim, REAP)).await;
-        output.exits(3).says("none of its machines could be terminated");
+        output.exits(3).says("none of its instances could be deleted");
         assert!(audit.deleted.is_empty() && calls_of(&sim, "DeleteObjects") == 0, "{:?}", audit.deleted);
     }
 }

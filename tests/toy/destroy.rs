@@ -49,7 +49,8 @@ async fn kept_disks_stay_with_their_folder() {
     let (sim, cluster) = cloud_with(demo());
     sim.with(|world| cluster.disks.iter().for_each(|disk| world.entry(disk).is_kept = true));
     let (output, audit) = audited(&sim, &[&cluster], run_destroy(&sim, &cluster.metadata(), "--keep disk")).await;
-    output.exits(0);
+    // The folder is the cluster's, and nobody asked to keep it.
+    output.exits(3);
     assert_eq!((ids(&audit.held), ids(&audit.leaked)), ([&cluster.folder].into(), [].into()), "{output}");
 }
 

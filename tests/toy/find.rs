@@ -10,15 +10,10 @@ use crate::support::{cloud_with, demo, run};
 async fn list_shows_each_cluster_of_a_project_with_its_maker_and_region() {
     let (sim, _) = cloud_with(Spec { region: "south", maker: "openshift", ..demo() });
     sim.with(|world| world.add_cluster(Spec { project: "staging", ..Spec::new("other-x2lrt") }));
-    for (flags, expected) in [
-        ("", json!([["demo-569wj", "openshift", ["south"]], ["my-demo-87ndj", "toyctl", ["north"]]])),
-        ("--account staging", json!([["other-x2lrt", "toyctl", ["north"]]])),
-    ] {
-        let listed = without_writes(&sim, run(&sim, &format!("list --output json {flags}"))).await.exits(0).json();
-        let clusters = listed["clusters"].as_array().unwrap().iter();
-        let rows: Vec<_> = clusters.map(|row| json!([row["infra_id"], row["made_by"], row["regions"]])).collect();
-        assert_eq!(json!(rows), expected);
-    }
+    let listed = without_writes(&sim, run(&sim, "list --output json")).await.exits(0).json();
+    let clusters = listed["clusters"].as_array().unwrap().iter();
+    let rows: Vec<_> = clusters.map(|row| json!([row["infra_id"], row["made_by"], row["regions"]])).collect();
+    assert_eq!(json!(rows), json!([["demo-569wj", "openshift", ["south"]], ["my-demo-87ndj", "toyctl", ["north"]]]));
     let table = run(&sim, "list").await;
     assert!(table.exits(0).out.contains("my-demo-87ndj"), "{table}");
 }

@@ -1,7 +1,5 @@
 //! `reap` on the toy platform, where tagsweep's own labels and their dates are spelt otherwise.
 
-use std::time::Duration;
-
 use tagsweep_mocks::common::Faults;
 
 use crate::build::Spec;
@@ -64,7 +62,7 @@ async fn a_config_and_a_saved_plan_reach_several_projects() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn an_undated_cluster_is_labelled_as_first_seen_and_goes_a_day_later() {
+async fn an_undated_cluster_is_labelled_as_first_seen_and_goes_once_that_is_past_the_limit() {
     let (sim, cluster) = cloud_with(Spec { servers: 0, ..demo() });
     let rules = format!("{RULES} --name demo");
     assert_eq!(verdict(&sim, &rules).await, "undated");
@@ -74,8 +72,9 @@ async fn an_undated_cluster_is_labelled_as_first_seen_and_goes_a_day_later() {
     assert!(audit.added.iter().any(|item| item.id == cluster.folder && item.note == "tagsweep-first-seen"), "{audit}");
     assert_eq!(verdict(&sim, &rules).await, "kept");
 
-    tokio::time::sleep(Duration::from_secs(25 * 3600)).await;
-    cleanly(&sim, &[&cluster], run(&sim, &format!("{REAP} --name demo"))).await;
+    // Dates are read from the real clock, so the limit has to come down to the label, which is in whole seconds.
+    let reap = REAP.replace("24h", "0");
+    cleanly(&sim, &[&cluster], run(&sim, &format!("{reap} --name demo"))).await;
 }
 
 #[tokio::test(start_paused = true)]

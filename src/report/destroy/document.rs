@@ -87,6 +87,9 @@ pub struct Item {
     /// It is a disk that the cloud deletes together with its machine.
     #[serde(skip)]
     pub goes_with_machine: bool,
+    /// Only a flag keeps it, so the run writes the keep tag on it.
+    #[serde(skip)]
+    pub gets_keep_tag: bool,
 }
 
 /// One root cause of something staying.
@@ -242,6 +245,7 @@ impl Item {
             label: resource.label(),
             has_plain_reason: matches!(item.reason, Reason::Tagged(_)),
             goes_with_machine: item.action == Action::Follow && resource.kind.separable,
+            gets_keep_tag: item.reason.is_a_flag() && resource.kind.taggable,
         }
     }
 

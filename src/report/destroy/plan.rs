@@ -72,17 +72,19 @@ fn data_lost(page: &mut Page, report: &Report, length: Length) {
         return;
     }
     page.gap().line(Tone::Warn, "Data that will be lost, and cannot be recovered:");
+    let and = if separate.is_empty() { "" } else { "and " };
     for kind in by_kind(separate).iter().rev() {
         sections::list(page, "  ", &kind.0, length, |_| "");
     }
+    let machines = plural(report.words.nouns.machine);
     for kind in by_kind(followers) {
-        page.line(Tone::Plain, format!("  {} attached to its {}", kind.counted(), plural(report.words.nouns.machine)));
+        page.line(Tone::Plain, format!("  {and}{} attached to its {machines}", kind.counted()));
     }
 }
 
 fn what_stays(page: &mut Page, report: &Report, length: Length) {
     let shared = format!("Shared, so only the cluster's {} is removed:", report.words.nouns.tag);
-    sections::titled(page, "Kept:", report.with(Action::Keep, ItemStatus::Kept), length);
+    sections::kept(page, report, length);
     let untagged: Vec<_> = report.with(Action::Untag, ItemStatus::Planned).collect();
     if !untagged.is_empty() {
         page.gap().line(Tone::Strong, shared);

@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use tagsweep_api::conventions::OwnTag;
+
 use super::document::{BlockerGroup, Item, Report};
 use crate::model::{Action, ItemStatus};
 use crate::report::page::{Page, Tone};
@@ -55,12 +57,17 @@ pub fn list(page: &mut Page, indent: &str, items: &[&Item], length: Length, note
     }
 }
 
-/// A list under a title, with each resource's reason. Nothing, if there are none.
-pub fn titled<'a>(page: &mut Page, title: &str, items: impl Iterator<Item = &'a Item>, length: Length) {
-    let items: Vec<_> = items.collect();
-    if !items.is_empty() {
-        page.gap().line(Tone::Strong, title);
-        list(page, "  ", &items, length, |item| &item.reason);
+/// What is meant to stay, each with its reason. It does not make a destroy incomplete.
+pub fn kept(page: &mut Page, report: &Report, length: Length) {
+    let items: Vec<_> = report.with(Action::Keep, ItemStatus::Kept).collect();
+    if items.is_empty() {
+        return;
+    }
+    page.gap().line(Tone::Strong, "Kept on purpose:");
+    list(page, "  ", &items, length, |item| &item.reason);
+    if items.iter().any(|item| item.gets_keep_tag) {
+        let (tag, key) = (report.words.nouns.tag, report.words.conventions.own_key(OwnTag::Keep));
+        page.line(Tone::Faint, format!("  What a flag keeps gets the {tag} {key}, so that no reaper takes it."));
     }
 }
 

@@ -3,7 +3,6 @@
 use super::document::Report;
 use super::plan;
 use super::sections::{self, Length};
-use crate::model::{Action, ItemStatus};
 use crate::report::page::{Page, Tone};
 
 /// `plan_length` is for a plan. A result always names all that is left.
@@ -12,7 +11,7 @@ pub fn page(report: &Report, plan_length: Length) -> Page {
     if report.dry_run {
         plan::write(&mut page, report, plan_length);
     } else {
-        sections::titled(&mut page, "Kept:", report.with(Action::Keep, ItemStatus::Kept), Length::Full);
+        sections::kept(&mut page, report, Length::Full);
         sections::blockers(&mut page, report, Length::Full);
     }
     page.warnings(&report.warnings);

@@ -50,7 +50,7 @@ impl Words {
             Ground::MakerNotSelected(maker) => format!("its maker is {}, which --made-by does not name", maker.title()),
             Ground::MayLiveInOtherAccount => {
                 format!(
-                    "it only shares {}, a zone or an identity here, and may live in another {account}",
+                    "it only shares {}, a DNS zone or an identity here, and may live in another {account}",
                     a(container)
                 )
             }

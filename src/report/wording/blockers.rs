@@ -5,12 +5,12 @@ use tagsweep_api::{Cause, Relation, Resource};
 
 use super::{RUN_AGAIN, Words};
 use crate::model::{Blocker, BlockerCause, Command, FlagRemedy, Remedy, Standing, StepFailure, Stop};
-use crate::words::plural;
+use crate::words::{a, plural};
 
 impl Words {
     /// What is the matter. "It" is the blocker's resource.
     pub fn blocker(&self, blocker: &Blocker) -> String {
-        let Nouns { tag, tagged, .. } = self.nouns;
+        let Nouns { tag, tagged, zone, .. } = self.nouns;
         match &blocker.cause {
             BlockerCause::Uses { relation, used, standing } => {
                 format!("it {} and {}", self.tie(*relation, used), self.standing(standing))
@@ -24,13 +24,17 @@ impl Words {
                 )
             }
             BlockerCause::Protected(protection) => format!("it has {protection}"),
-            BlockerCause::UnprovedRecord => "it has the cluster's name and is in a zone that the cluster shares, but \
-                                             its target cannot be shown to be the cluster's"
-                .into(),
+            BlockerCause::UnprovedRecord => format!(
+                "it has the cluster's name and is in {} that the cluster shares, but its target cannot be shown to be \
+                 the cluster's",
+                a(zone)
+            ),
             BlockerCause::NotInPlan => {
                 "it would now go with the cluster, but the plan that was agreed to did not delete it".into()
             }
-            BlockerCause::TaggedByOther { cluster, .. } => format!("the living cluster {cluster} has {tagged} it too"),
+            BlockerCause::TaggedByOther { cluster, .. } => {
+                format!("the cluster {cluster}, which still exists, has {tagged} it too")
+            }
             BlockerCause::Namesake(region) => {
                 format!("it is global, and may belong to the cluster of the same name in {region}")
             }
@@ -92,7 +96,7 @@ impl Words {
     }
 
     fn remedy(&self, remedy: Remedy<'_>, command: Command) -> String {
-        let Nouns { cloud, tag, terminate, .. } = self.nouns;
+        let Nouns { cloud, tag, terminate, zone, .. } = self.nouns;
         match remedy {
             Remedy::Given(advice) => advice.to_owned(),
             Remedy::GrantPermission => format!("Grant the permission, {RUN_AGAIN}"),
@@ -105,12 +109,12 @@ impl Words {
             }
             Remedy::DeleteYourself => format!("Delete it yourself, {RUN_AGAIN}"),
             Remedy::FixTheCause => format!("Fix the cause, {RUN_AGAIN}"),
-            Remedy::RemoveWhenUnneeded => format!("Once you no longer need it, remove it, {RUN_AGAIN}"),
+            Remedy::RemoveWhenUnneeded => format!("Delete this resource when you no longer need it, {RUN_AGAIN}"),
             Remedy::TerminateOrMove => format!("{terminate} or move it, {RUN_AGAIN}"),
             Remedy::DeleteOrMove => format!("Delete or move it, {RUN_AGAIN}"),
             Remedy::TerminateOrTag => format!("{terminate} it, or give it the cluster's {tag}, {RUN_AGAIN}"),
             Remedy::DeleteRecordOrUntagZone => {
-                format!("Delete it or, if it is in use, remove the cluster's {tag} from the zone, {RUN_AGAIN}")
+                format!("Delete it or, if it is in use, remove the cluster's {tag} from the {zone}, {RUN_AGAIN}")
             }
             Remedy::AgreeToNewPlan => match command {
                 Command::Destroy => "If it is to go too, run this command again.".into(),

@@ -93,6 +93,25 @@ async fn the_prompt_answered_with_yes() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn at_a_terminal_a_default_plan_fits_one_screen_and_all_lists_what_a_pipe_gets() {
+    let sim = Sim::default();
+    let metadata = file(&sim.add_cluster(&full_size()).metadata());
+    let line = format!("destroy --metadata {} --dry-run", metadata.path().display());
+    let short = answered(&sim, &line, "").await.out;
+    // One line is left for the question.
+    assert!(short.lines().count() < 24 && short.lines().all(|line| line.len() <= 80), "{short}");
+
+    let (all, piped) = (answered(&sim, &format!("{line} --all"), "").await.out, run(&sim, &line).await.out);
+    assert_eq!(all, piped);
+    let plan = run(&sim, &format!("{line} --output json")).await.json();
+    for resource in items(&plan["resources"]) {
+        let is_named =
+            |field: &str| resource[field].as_str().is_some_and(|text| !text.is_empty() && all.contains(text));
+        assert!(is_named("id") || is_named("name"), "{resource}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn the_prompt_answered_with_no() {
     pin_both("prompt_declined", async |format| {
         let (sim, cluster) = tiny_account();

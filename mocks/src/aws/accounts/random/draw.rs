@@ -252,7 +252,7 @@ impl Draw<'_> {
     fn obstacles(&mut self, at: usize) {
         let Drawn { cluster: target, spec, .. } = self.clusters[at].clone();
         let mut is_blocked = false;
-        if self.one_in(6, "a stranger") {
+        if self.one_in(6, "a foreign workload") {
             match self.rng.u32(..3) {
                 0 => self.world.add_bastion(&target.network.public_subnets[0]),
                 1 => self.world.add_database(&target.network.private_subnets[0]),
