@@ -24,6 +24,8 @@ mod run;
 mod status;
 mod step_table;
 mod tag_checks;
+#[cfg(test)]
+mod tests;
 mod tries;
 mod workers;
 

@@ -7,6 +7,8 @@ mod managed;
 mod misnamed;
 mod other_clusters;
 mod region;
+#[cfg(test)]
+mod tests;
 
 pub use account::check_account;
 pub use keep_tags::{Attendance, check_keep_tags};

@@ -12,6 +12,8 @@ mod extent;
 mod look_alikes;
 mod names;
 mod tagged;
+#[cfg(test)]
+mod tests;
 mod untagging;
 
 pub use extent::{is_in_extent, is_stale_tag_holder};

@@ -5,6 +5,8 @@ mod draft;
 mod edges;
 mod gates;
 mod steps;
+#[cfg(test)]
+mod tests;
 
 use crate::model::{Listings, Ownership, Plan, RunFacts, Target};
 use draft::Draft;

@@ -12,6 +12,8 @@ mod rules;
 mod saved;
 mod sweep;
 mod tagging;
+#[cfg(test)]
+mod tests;
 mod turn;
 
 pub use assessment::{Assessment, Doubt, Ground, Verdict};
