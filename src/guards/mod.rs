@@ -10,7 +10,7 @@ mod region;
 #[cfg(test)]
 mod tests;
 
-pub use account::check_account;
+pub use account::connect;
 pub use keep_tags::{Attendance, check_keep_tags};
 pub use machines::check_machines_are_owned;
 pub use managed::check_unmanaged;
