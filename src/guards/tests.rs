@@ -1,5 +1,6 @@
 //! What each guard refuses, warns of and lets pass. A case's result is the refusal, or else the warnings.
 
+use super::account::check_account;
 use super::*;
 use crate::fixtures::{CONVENTIONS, PERIPHERAL_CONVENTIONS, block_on, check, lister, listings, target, variant};
 use crate::model::{Abort, Extent, Identity, Ownership, RunFacts, Target, Warning};
