@@ -52,7 +52,7 @@ pub struct Poll {
     pub entries: Vec<EntryId>,
 }
 
-/// Every pending entry is in one group, no group is empty, and each has at most one poll in flight.
+/// Every pending entry is in one group, no group is empty, and a group is not due while its poll is in flight.
 #[derive(Debug, Default)]
 pub struct PollTimers(BTreeMap<PollKey, Group>);
 
