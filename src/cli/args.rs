@@ -25,7 +25,8 @@ Examples:
   tagsweep reap --older-than 24h
 
 Exit codes:
-  0 done, or nothing found   1 could not list   2 bad input   3 incomplete   4 refused   130 interrupted"
+  0 done, or nothing found   2 bad input    4   refused
+  1 could not list           3 incomplete   130 interrupted"
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -177,7 +178,7 @@ pub struct DestroyArgs {
     /// List every resource in the plan, as is done anyway when the output is not a terminal
     #[arg(long, global = true)]
     pub all: bool,
-    /// Do not ask
+    /// Do not ask. With no terminal, a metadata.json that names one cluster is not asked about either
     #[arg(long, short, global = true)]
     pub yes: bool,
     /// Refuse unless the credentials are for this account

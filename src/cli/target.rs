@@ -79,7 +79,7 @@ fn path_of_file(context: &Context<'_>, args: &DestroyArgs) -> Result<Option<Path
         (Some(_), true) => Err(Failure::bad_input(
             "this subcommand takes the cluster from --dir, not from --metadata, --cluster or --tag",
         )),
-        (None, true) if context.common.dir.is_some() => {
+        (None, _) if context.common.dir.is_some() => {
             Err(Failure::bad_input("--dir is only for `destroy cluster` and `destroy bootstrap`"))
         }
         (None, _) => Ok(args.metadata.clone()),

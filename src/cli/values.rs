@@ -92,7 +92,13 @@ pub fn kind(conventions: &dyn Conventions, text: &str) -> Result<&'static str, S
     let is_typed = |word: &str| typed == word || typed == plural(word);
     let by_name = names.iter().find(|name| is_typed(name));
     let found = by_name.or_else(|| names.iter().find(|name| is_typed(&dashed(&conventions.kind_title(name)))));
-    found.copied().ok_or_else(|| match near(&typed, names.iter().copied()).first() {
+    if let Some(name) = found {
+        return Ok(name);
+    }
+    let kinds = conventions.kinds();
+    let of_service: Vec<_> = kinds.iter().filter(|kind| dashed(kind.service) == typed).map(|kind| kind.name).collect();
+    Err(match near(&typed, names.iter().copied()).first() {
+        _ if !of_service.is_empty() => format!("is a service, not a kind; its kinds are {}", of_service.join(", ")),
         Some(close) => format!("is no kind of resource; did you mean {close}?"),
         None => format!("is no kind of resource; the kinds are {}", names.join(", ")),
     })

@@ -2,14 +2,15 @@
 
 use std::collections::{HashMap, HashSet};
 
-use tagsweep_api::{Class, Id, Relation};
+use tagsweep_api::{Class, Id, Relation, State};
 use tokio::time::Instant;
 
 use crate::execute::{ClusterState, Ending, Entry, Status, StepTable};
 use crate::gaps::{self, Severity};
 use crate::model::{
     Action, Blocker, BlockerCause, BlockerId, Command, Condition, Decision, DestroyResult, Emptied, EntryId,
-    FailedListing, IdVec, Item, ItemStatus, Method, Mode, Outcome, Overview, Phase, Stop, Verdict, Warning,
+    FailedListing, IdVec, Item, ItemStatus, Method, Mode, Outcome, Overview, Phase, Reason, Standing, Stop, Verdict,
+    Warning,
 };
 use crate::ownership::look_alikes;
 
@@ -34,7 +35,8 @@ pub fn of(account: &str, mode: Mode, ending: Ending, mut warnings: Vec<Warning>,
     };
 
     let mut items = Items::new(&state.table, &blockers, why_unfinished, began, mode).all();
-    items.extend(kept_items(&state));
+    items.extend(state.ownership.decisions.values().filter_map(kept_item));
+    restore_flag_reasons(&state.table, &mut items, &mut blockers);
     warnings.extend(mark_lost_contents(&state.table, &mut items));
     items.sort_by(|a, b| sort_key(a).cmp(&sort_key(b)));
 
@@ -79,6 +81,7 @@ fn overview(state: &ClusterState) -> Option<Overview> {
     (!decisions.is_empty()).then(|| Overview {
         condition: Condition::of(&state.target.identity, own.iter().copied()),
         machines: machines.len(),
+        stopped: machines.iter().filter(|machine| machine.state == State::Stopped).count(),
         created: dated.iter().filter_map(|resource| resource.created).min(),
     })
 }
@@ -116,16 +119,22 @@ fn mark_lost_contents(table: &StepTable, items: &mut [Item]) -> Vec<Warning> {
 }
 
 /// What this run has given the keep tag is still kept because of the flag, whatever a later listing shows.
-fn kept_items(state: &ClusterState) -> Vec<Item> {
-    let tagged = state.table.entries().iter().filter(|entry| entry.phase == Phase::TagKeep);
-    let first_reasons: HashMap<_, _> = tagged.map(|entry| (&entry.resource.id, &entry.reason)).collect();
-    let mut items: Vec<_> = state.ownership.decisions.values().filter_map(kept_item).collect();
-    for item in &mut items {
-        if let Some(&reason) = first_reasons.get(&item.resource.id) {
-            item.reason = reason.clone();
+fn restore_flag_reasons(table: &StepTable, items: &mut [Item], blockers: &mut IdVec<BlockerId, Blocker>) {
+    let tagged = table.entries().iter().filter(|entry| entry.phase == Phase::TagKeep);
+    let flags: HashMap<_, _> = tagged.map(|entry| (&entry.resource.id, &entry.reason)).collect();
+    for item in items.iter_mut().filter(|item| item.reason == Reason::KeepTag) {
+        if let Some(&flag) = flags.get(&item.resource.id) {
+            item.reason = flag.clone();
         }
     }
-    items
+    for blocker in blockers.iter_mut() {
+        let Some(&flag) = blocker.id().and_then(|id| flags.get(id)) else { continue };
+        if let BlockerCause::KeptMachine(reason) | BlockerCause::Uses { standing: Standing::Kept(reason), .. } =
+            &mut blocker.cause
+        {
+            *reason = flag.clone();
+        }
+    }
 }
 
 fn kept_item(decision: &Decision) -> Option<Item> {

@@ -121,6 +121,8 @@ pub struct Item {
 pub struct Overview {
     pub condition: Condition,
     pub machines: usize,
+    /// How many of the machines are stopped.
+    pub stopped: usize,
     pub created: Option<Timestamp>,
 }
 

@@ -64,7 +64,7 @@ pub struct Item {
     name: String,
     region: Option<Region>,
     pub data: bool,
-    verdict: Verdict,
+    pub verdict: Verdict,
     pub reason: String,
     pub action: Action,
     pub status: ItemStatus,
@@ -81,9 +81,9 @@ pub struct Item {
     pub service: &'static str,
     #[serde(skip)]
     pub label: String,
-    /// Its reason is the cluster's tag, which goes without saying.
+    /// It has the cluster's tag, a reason which goes without saying.
     #[serde(skip)]
-    pub has_plain_reason: bool,
+    pub is_tagged: bool,
     /// It is a disk that the cloud deletes together with its machine.
     #[serde(skip)]
     pub goes_with_machine: bool,
@@ -107,6 +107,9 @@ pub struct Blocker {
     /// Its resource was never to be deleted, but keeps others from it.
     #[serde(skip)]
     pub is_in_the_way: bool,
+    /// It is a listing that failed, so more may be left than is known.
+    #[serde(skip)]
+    may_hide_more: bool,
 }
 
 /// Blockers that say the same of different resources, and all else that stays because of them.
@@ -193,6 +196,7 @@ impl Report {
         let (cluster, place, nouns) = (&self.cluster.label, self.place(), self.words.nouns);
         let deleted = count(self.deletions(ItemStatus::Done).count(), "resource");
         let left = self.resources.iter().filter(|item| item.is_unfinished() && item.action != Action::Wait).count();
+        let at_least = if self.blockers.iter().any(|blocker| blocker.may_hide_more) { "at least " } else { "" };
         let time = span(Duration::from_secs_f64(self.seconds));
         match self.outcome {
             Outcome::NothingFound => {
@@ -202,7 +206,11 @@ impl Report {
             Outcome::Planned => {
                 let planned = count(self.deletions(ItemStatus::Planned).count(), "resource");
                 let data = self.deletions(ItemStatus::Planned).filter(|item| item.data).count();
-                let left = if self.blockers.is_empty() { String::new() } else { format!("; {left} would stay") };
+                let left = match left {
+                    _ if self.blockers.is_empty() => String::new(),
+                    0 => "; more may stay".into(),
+                    left => format!("; {at_least}{left} would stay"),
+                };
                 format!("Plan: {planned} to delete, {data} of them data{left}. Nothing has been changed.")
             }
             Outcome::Destroyed => {
@@ -214,7 +222,7 @@ impl Report {
             }
             Outcome::Incomplete | Outcome::Interrupted => {
                 let word = if self.outcome == Outcome::Incomplete { "Incomplete" } else { "Interrupted" };
-                let left = if left == 0 { "more may be left".into() } else { format!("{left} left") };
+                let left = if left == 0 { "more may be left".into() } else { format!("{at_least}{left} left") };
                 format!("{word}: {deleted} of {cluster} deleted in {time}, {left}, in {place}.")
             }
         }
@@ -243,7 +251,7 @@ impl Item {
             kind_title: words.kind(resource.kind.name),
             service: resource.kind.service,
             label: resource.label(),
-            has_plain_reason: matches!(item.reason, Reason::Tagged(_)),
+            is_tagged: matches!(item.reason, Reason::Tagged(_)),
             goes_with_machine: item.action == Action::Follow && resource.kind.separable,
             gets_keep_tag: item.reason.is_a_flag() && resource.kind.taggable,
         }
@@ -267,6 +275,7 @@ impl Blocker {
             remedy: words.advice(blocker, command),
             subject: resource.map(|resource| words.resource(resource)),
             is_in_the_way: matches!(blocker.cause, Uses { .. } | KeptMachine(_) | UntaggedNode),
+            may_hide_more: matches!(blocker.cause, BlockerCause::NotListed(_)),
         }
     }
 

@@ -4,15 +4,18 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use jiff::Timestamp;
+use tagsweep_api::conventions::Nouns;
 
 use super::document::{Item, Report};
-use super::sections::{self, Length, OfKind, by_kind};
-use crate::model::{Action, Condition, Extent, ItemStatus, Overview};
+use super::sections::{self, Length, MOST_NAMED, OfKind, by_kind};
+use crate::model::{Action, Condition, Extent, ItemStatus, Overview, Verdict};
 use crate::report::page::{Page, Tone};
 use crate::words::{count, plural, span};
 
 /// The width of an ordinary terminal.
 const COLUMNS: usize = 80;
+/// How many of each sort of resource that a person may want to save a short plan names, whatever the screen holds.
+const MOST_AT_RISK_NAMED: usize = 20;
 
 pub fn write(page: &mut Page, report: &Report, length: Length) {
     facts(page, report);
@@ -50,6 +53,7 @@ fn state(overview: &Overview, report: &Report) -> String {
     let nouns = report.words.nouns;
     let machines = count(overview.machines, nouns.machine);
     match overview.condition {
+        Condition::Running if overview.stopped > 0 => format!("running: {machines}, {} stopped", overview.stopped),
         Condition::Running => format!("running, on {machines}"),
         Condition::Stopped => format!("stopped, with {machines}"),
         Condition::FailedInstall => format!("install failed or under way: {machines}, with the bootstrap node"),
@@ -63,22 +67,29 @@ fn age(created: Timestamp) -> String {
     format!("{}, since {created:.0}", span(age))
 }
 
-/// Disks that go with their machines are only counted, so that the data which people made stands out.
+/// What lacks the cluster's tag may be somebody else's, so it is always named. The machines' own disks are only
+/// counted, so that the data which people made stands out.
 fn data_lost(page: &mut Page, report: &Report, length: Length) {
     let data = report.deletions(ItemStatus::Planned).filter(|item| item.data);
-    let (followers, separate): (Vec<_>, Vec<_>) = data.partition(|item| item.goes_with_machine);
-    if followers.is_empty() && separate.is_empty() {
+    let (tagged, untagged): (Vec<_>, Vec<_>) = data.partition(|item| item.is_tagged);
+    if tagged.is_empty() && untagged.is_empty() {
         page.gap().line(Tone::Strong, "No data will be lost.");
         return;
     }
     page.gap().line(Tone::Warn, "Data that will be lost, and cannot be recovered:");
-    let and = if separate.is_empty() { "" } else { "and " };
-    for kind in by_kind(separate).iter().rev() {
-        sections::list(page, "  ", &kind.0, length, |_| "");
+    let nouns = report.words.nouns;
+    for item in &untagged {
+        let why = format!("  has no {} of the cluster's, but {}", nouns.tag, item.reason);
+        page.spans([(Tone::Plain, format!("  {} {}", item.kind_title, item.label)), (Tone::Warn, why)]);
     }
-    let machines = plural(report.words.nouns.machine);
-    for kind in by_kind(followers) {
-        page.line(Tone::Plain, format!("  {and}{} attached to its {machines}", kind.counted()));
+    let (disks, separate): (Vec<_>, Vec<_>) = tagged.into_iter().partition(|item| item.goes_with_machine);
+    let and = if separate.is_empty() && untagged.is_empty() { "" } else { "and " };
+    for kind in by_kind(separate).iter().rev() {
+        sections::list(page, "  ", &kind.0, length.most(MOST_AT_RISK_NAMED), |_| "");
+    }
+    for kind in by_kind(disks) {
+        let (disks, machines) = (kind.counted(), plural(nouns.machine));
+        page.line(Tone::Plain, format!("  {and}{disks} that {} deletes with the {machines}", nouns.cloud));
     }
 }
 
@@ -88,12 +99,14 @@ fn what_stays(page: &mut Page, report: &Report, length: Length) {
     let untagged: Vec<_> = report.with(Action::Untag, ItemStatus::Planned).collect();
     if !untagged.is_empty() {
         page.gap().line(Tone::Strong, shared);
-        sections::list(page, "  ", &untagged, length, |_| "");
+        sections::list(page, "  ", &untagged, length.most(MOST_NAMED), |_| "");
     }
     sections::blockers(page, report, length);
 
+    // A warning may be of something that stays, or that could not be listed.
+    let is_all_known = report.warnings.is_empty() && report.cluster.extent == Extent::Whole;
     let does_all_go = report.blockers.is_empty() && report.resources.iter().all(|item| item.action != Action::Keep);
-    if does_all_go && untagged.is_empty() && report.cluster.extent == Extent::Whole {
+    if is_all_known && does_all_go && untagged.is_empty() {
         page.gap().line(Tone::Strong, "Nothing that the cluster owns will stay.");
     }
 }
@@ -111,10 +124,20 @@ fn what_goes(page: &mut Page, report: &Report, length: Length) {
         let kinds = kinds_within(COLUMNS.saturating_sub(total.len()), &by_kind(items.iter().copied()));
         page.spans([(Tone::Plain, total), (Tone::Faint, kinds)]);
     }
-    if length == Length::Full {
-        for (service, items) in &services {
-            every_resource(page, service, items);
-        }
+    match length {
+        Length::Short => untagged_network_resources(page, report),
+        Length::Full => services.iter().for_each(|(service, items)| every_resource(page, service, items)),
+    }
+}
+
+/// Somebody may have made these by hand.
+fn untagged_network_resources(page: &mut Page, report: &Report) {
+    let deleted = report.with(Action::Delete, ItemStatus::Planned);
+    let items: Vec<_> = deleted.filter(|item| item.verdict == Verdict::Contained).collect();
+    if !items.is_empty() {
+        let Nouns { tagged, container, .. } = report.words.nouns;
+        page.gap().line(Tone::Strong, format!("Among them, un{tagged} but in the cluster's {container}:"));
+        sections::list(page, "  ", &items, MOST_AT_RISK_NAMED, |_| "");
     }
 }
 
@@ -134,7 +157,7 @@ fn every_resource(page: &mut Page, service: &str, items: &[&Item]) {
         let mark = if kind.0[0].data { "  DATA: cannot be recovered" } else { "" };
         page.spans([(Tone::Plain, format!("  {}", kind.counted())), (Tone::Warn, mark.into())]);
         for item in kind.0 {
-            let reason = if item.has_plain_reason { String::new() } else { format!("  {}", item.reason) };
+            let reason = if item.is_tagged { String::new() } else { format!("  {}", item.reason) };
             page.spans([(Tone::Plain, format!("    {}", item.label)), (Tone::Faint, reason)]);
         }
     }

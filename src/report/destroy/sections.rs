@@ -11,7 +11,7 @@ use crate::report::page::{Page, Tone};
 use crate::words::count;
 
 /// How many resources a short list names.
-const MOST_NAMED: usize = 4;
+pub const MOST_NAMED: usize = 4;
 
 /// How much of a list of resources is shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +19,13 @@ pub enum Length {
     /// Enough to decide by, so that a plan fits a screen.
     Short,
     Full,
+}
+
+impl Length {
+    /// How many resources a list may name, if a short one names this many.
+    pub fn most(self, when_short: usize) -> usize {
+        if self == Length::Short { when_short } else { usize::MAX }
+    }
 }
 
 /// Resources of one kind. There is at least one.
@@ -42,18 +49,18 @@ pub fn by_kind<'a>(items: impl IntoIterator<Item = &'a Item>) -> Vec<OfKind<'a>>
     kinds
 }
 
-/// A line for each resource, with a note after it. A long list that is to be short ends with a count of the rest.
-pub fn list(page: &mut Page, indent: &str, items: &[&Item], length: Length, note: impl Fn(&Item) -> &str) {
+/// A line for each resource, with a note after it. After `most` of them, the rest are counted.
+pub fn list(page: &mut Page, indent: &str, items: &[&Item], most: usize, note: impl Fn(&Item) -> &str) {
     // To count a single one would take as many lines as to name it.
-    let is_cut = length == Length::Short && items.len() > MOST_NAMED + 1;
-    let (named, rest) = items.split_at(if is_cut { MOST_NAMED } else { items.len() });
+    let is_cut = items.len().saturating_sub(most) > 1;
+    let (named, rest) = items.split_at(if is_cut { most } else { items.len() });
     for item in named {
         let note = if note(item).is_empty() { String::new() } else { format!("  {}", note(item)) };
         page.spans([(Tone::Plain, format!("{indent}{} {}", item.kind_title, item.label)), (Tone::Faint, note)]);
     }
     if !rest.is_empty() {
         let kinds: Vec<_> = by_kind(rest.iter().copied()).iter().map(OfKind::counted).collect();
-        page.line(Tone::Plain, format!("{indent}and {} more: {}", rest.len(), kinds.join(", ")));
+        page.line(Tone::Plain, format!("{indent}and {} besides (--all names them)", kinds.join(", ")));
     }
 }
 
@@ -64,7 +71,7 @@ pub fn kept(page: &mut Page, report: &Report, length: Length) {
         return;
     }
     page.gap().line(Tone::Strong, "Kept on purpose:");
-    list(page, "  ", &items, length, |item| &item.reason);
+    list(page, "  ", &items, length.most(MOST_NAMED), |item| &item.reason);
     if items.iter().any(|item| item.gets_keep_tag) {
         let (tag, key) = (report.words.nouns.tag, report.words.conventions.own_key(OwnTag::Keep));
         page.line(Tone::Faint, format!("  What a flag keeps gets the {tag} {key}, so that no reaper takes it."));
@@ -92,7 +99,7 @@ pub fn blockers(page: &mut Page, report: &Report, length: Length) {
         };
         if !held.is_empty() {
             page.line(Tone::Plain, if first.subject.is_some() { "  Kept because of it:" } else { "  Left:" });
-            list(page, "    ", &held, length, state_of_held);
+            list(page, "    ", &held, length.most(MOST_NAMED), state_of_held);
         }
         page.line(Tone::Strong, format!("  {}", first.remedy));
     }

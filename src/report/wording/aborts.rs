@@ -133,7 +133,7 @@ impl Words {
         failure
             .because((!searched.is_empty()).then_some(not_here))
             .because([format!("its {global} and DNS resources are in no region, and the cluster still needs them")])
-            .remedy(format!("Name the region {home} instead, {RUN_AGAIN}"))
+            .remedy(format!("Name the region {home} instead, in --region or in the file, {RUN_AGAIN}"))
     }
 
     fn with_doubt(&self, region: &str, doubt: &RegionDoubt, failure: Failure) -> Failure {

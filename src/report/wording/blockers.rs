@@ -109,7 +109,7 @@ impl Words {
             }
             Remedy::DeleteYourself => format!("Delete it yourself, {RUN_AGAIN}"),
             Remedy::FixTheCause => format!("Fix the cause, {RUN_AGAIN}"),
-            Remedy::RemoveWhenUnneeded => format!("Delete this resource when you no longer need it, {RUN_AGAIN}"),
+            Remedy::RemoveWhenUnneeded => format!("Delete what is in the way when you no longer need it, {RUN_AGAIN}"),
             Remedy::TerminateOrMove => format!("{terminate} or move it, {RUN_AGAIN}"),
             Remedy::DeleteOrMove => format!("Delete or move it, {RUN_AGAIN}"),
             Remedy::TerminateOrTag => format!("{terminate} it, or give it the cluster's {tag}, {RUN_AGAIN}"),

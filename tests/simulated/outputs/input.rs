@@ -35,6 +35,7 @@ async fn arguments_that_are_wrong_in_themselves() {
         "destroy --tag a=b",
         "destroy --keep volum",
         "destroy --keep all",
+        "destroy --keep s3",
         "destroy --keep-tag owner=*",
         "destroy --account 1234",
         "destroy --cluster $NAME",

@@ -112,6 +112,34 @@ async fn at_a_terminal_a_default_plan_fits_one_screen_and_all_lists_what_a_pipe_
 }
 
 #[tokio::test(start_paused = true)]
+async fn the_prompt_names_what_somebody_may_want_to_save() {
+    let (sim, cluster) = tiny_account();
+    let at_risk = sim.with(|world| {
+        let mut at_risk = vec![world.add(&small(DEMO), Kind::SecurityGroup, "by-hand", &[&cluster.network.vpc])];
+        at_risk.extend((0..8).map(|n| add_tagged(world, &small(DEMO), Kind::Bucket, &format!("data-{n}"), &[])));
+        at_risk
+    });
+    let plan = run(&sim, &format!("destroy --cluster {DEMO} --dry-run --output json")).await.json();
+    let untagged_data = items(&plan["resources"]).iter().filter(|it| it["data"] == true && it["verdict"] == "part");
+    let untagged_data: Vec<_> = untagged_data.map(|it| it["id"].as_str().unwrap().to_owned()).collect();
+    assert_eq!(untagged_data.len(), 1, "the machine's disk has no tag");
+
+    let prompt = answered(&sim, &format!("destroy --cluster {DEMO}"), "n").await;
+    for id in at_risk.iter().chain(&untagged_data) {
+        prompt.exits(4).says(id);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_plan_does_not_promise_that_all_will_go_after_a_failed_listing() {
+    let (sim, cluster) = tiny_account();
+    let promises = async || destroy(&sim, &cluster.metadata(), "--dry-run").await.exits(0).out.contains("will stay.");
+    assert!(promises().await);
+    deny(&sim, &["ec2:DescribeKeyPairs"]);
+    assert!(!promises().await);
+}
+
+#[tokio::test(start_paused = true)]
 async fn the_prompt_answered_with_no() {
     pin_both("prompt_declined", async |format| {
         let (sim, cluster) = tiny_account();
