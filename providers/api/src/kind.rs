@@ -14,6 +14,7 @@ pub enum Class {
     /// A private network, in which other resources live.
     Network,
     /// A network resource, which has no meaning without its network: a subnet, a gateway, a load balancer.
+    /// By default it is deleted without any tag if it is in a network that the cluster owns.
     Plumbing,
     /// A principal or its permissions.
     Identity,
@@ -37,6 +38,7 @@ pub struct Kind {
     pub batch: usize,
     /// How long an asynchronous delete takes at least, as a rule. Polling is slower until then.
     pub usual_wait: Duration,
+    /// Whether tagsweep can write a tag on it.
     pub taggable: bool,
     /// Outlives the resource that it goes with, and blocks others meanwhile.
     pub lingers: bool,
@@ -68,10 +70,12 @@ impl Kind {
         }
     }
 
+    /// For a kind of which one call deletes several.
     pub const fn in_batches_of(self, batch: usize) -> Kind {
         Kind { batch, ..self }
     }
 
+    /// For a kind that the cloud deletes in the background. Sets `usual_wait`.
     pub const fn taking_seconds(self, seconds: u64) -> Kind {
         Kind { usual_wait: Duration::from_secs(seconds), ..self }
     }

@@ -20,24 +20,25 @@ pub enum State {
     Going,
 }
 
-/// How a resource refers to another.
+/// How a resource ("this one") refers to another ("that one").
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Relation {
-    /// Lives in that network or other container, which cannot go before it.
+    /// Lives in that network or other container, which cannot go before it: a subnet in its network.
     In,
-    /// That one cannot be deleted while this one exists.
+    /// That one cannot be deleted while this one exists: a network interface uses its subnet.
     Uses,
-    /// That one could be deleted, but this one would stop working.
+    /// That one could be deleted, but this one would stop working: a route table needs its gateways.
     Needs,
-    /// This one replaces that one when it dies, so it must be stopped first.
+    /// This one replaces that one when it dies, so it must be stopped first: a scaling group controls its machines.
     Controls,
-    /// Exists only through that one. With several such links, through all of them. Implies no order.
+    /// Exists only through that one, as a DNS record is part of its zone. With several such links, through all of them.
+    /// Implies no order.
     PartOf,
-    /// The cloud deletes this one when that one is deleted.
+    /// The cloud deletes this one when that one, its *holder*, is deleted: a root volume goes with its machine.
     GoesWith,
-    /// Comes with that network, and cannot be deleted in any other way.
+    /// Comes with that network, and cannot be deleted in any other way: a main route table.
     BuiltInto,
-    /// Is written in that one and vanishes with it, but can be deleted alone.
+    /// Is written in that one and vanishes with it, but can be deleted alone: a rule inside its security group.
     Inside,
 }
 
@@ -159,10 +160,12 @@ impl Resource {
         Resource { tags: Some(tags), ..self }
     }
 
+    /// Marks it as a resource whose tags could not be read. No rule selects such a one.
     pub fn unreadable(self, why: Problem) -> Resource {
         Resource { tags: None, ..self.obstructed(why) }
     }
 
+    /// Marks it as a resource that the provider cannot delete.
     pub fn obstructed(self, why: Problem) -> Resource {
         Resource { obstacle: Some(Box::new(why)), ..self }
     }
@@ -171,6 +174,7 @@ impl Resource {
         Resource { created, ..self }
     }
 
+    /// Marks it as already being deleted, if `going`.
     pub fn going_if(self, going: bool) -> Resource {
         if going { Resource { state: State::Going, ..self } } else { self }
     }
@@ -191,6 +195,7 @@ impl Resource {
         }
     }
 
+    /// The ids that it links to in this way.
     pub fn linked(&self, relation: Relation) -> impl Iterator<Item = &Id> {
         self.links.iter().filter(move |link| link.relation == relation).map(|link| &link.to)
     }
@@ -204,6 +209,7 @@ impl Resource {
         self.tags.iter().flat_map(Tags::iter)
     }
 
+    /// What `with_handle` stored, if it is of this type.
     pub fn handle<T: Any>(&self) -> Option<&T> {
         (self.handle.as_deref()? as &dyn Any).downcast_ref()
     }

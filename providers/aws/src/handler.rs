@@ -122,7 +122,7 @@ pub trait Handler: Sync {
     fn resource_type(&self) -> &'static ResourceType;
 
     /// Lists what exists. Kinds that come with another's listing return nothing.
-    async fn list(&self, _cx: &RegionClient, _ask: Query<'_>) -> Result<Vec<Resource>> {
+    async fn list(&self, _client: &RegionClient, _query: Query<'_>) -> Result<Vec<Resource>> {
         Ok(Vec::new())
     }
 
@@ -130,21 +130,22 @@ pub trait Handler: Sync {
     fn relate(&self, _scope: &mut ScopeListing) {}
 
     /// Deletes one. A kind implements either this or `delete_batch`.
-    async fn delete(&self, _cx: &DeleteClient<'_>, resource: &Resource) -> Result<Outcome> {
+    async fn delete(&self, _client: &DeleteClient<'_>, resource: &Resource) -> Result<Outcome> {
         Err(Fault::without_reply(Category::Refused, "", format!("tagsweep cannot delete a {}", resource.kind.name)))
     }
 
+    /// One outcome for each resource of the batch, in its order.
     async fn delete_batch(&self, client: &DeleteClient<'_>, batch: &Batch) -> Vec<Outcome> {
         let mut outcomes = Vec::new();
         for resource in batch.iter() {
-            outcomes
-                .push(self.delete(client, resource).await.unwrap_or_else(|fault| fault.outcome(self.resource_type())));
+            let reply = self.delete(client, resource).await;
+            outcomes.push(reply.unwrap_or_else(|fault| fault.outcome(self.resource_type())));
         }
         outcomes
     }
 
     /// The protection that would make its delete fail.
-    async fn protection(&self, _cx: &RegionClient, _resource: &Resource) -> Result<Option<&'static str>> {
+    async fn protection(&self, _client: &RegionClient, _resource: &Resource) -> Result<Option<&'static str>> {
         Ok(None)
     }
 

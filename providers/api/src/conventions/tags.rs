@@ -99,7 +99,8 @@ impl OwnTag {
 
 /// How tags are spelt on a platform. GCP's labels are tags here too.
 pub trait TagConventions {
-    /// The tags that each say "owned by the cluster with this infra ID". The first is the one that tagsweep may write.
+    /// The cluster's *marks*: the tags that each say "owned by the cluster with this infra ID". The first is the one
+    /// that tagsweep may write.
     fn marks(&self, infra_id: &str) -> Vec<Tag>;
 
     /// The cluster that a key names.

@@ -1,6 +1,6 @@
 //! EC2's kinds, and the filters and tags that they share.
 
-/// Lists a kind, a page of the given size at a time, and makes a resource of each item that `$make` accepts.
+/// Lists a kind whose call has pages. `$to_resource` turns each item into an `Option` or a `Vec` of resources.
 macro_rules! describe {
     ($client:expr, $operation:ident() $(.$setter:ident($value:expr))*, $field:ident, $to_resource:expr) => {
         pages!($client, ec2.$operation() $(.$setter($value))*, |page| page.$field)
@@ -44,11 +44,13 @@ use aws_sdk_ec2::types::{Filter, Tag, UnsuccessfulItem};
 use crate::handler::prelude::*;
 use crate::handler::tag_map;
 
+/// The headings under which plans and progress show EC2's kinds.
 pub const SERVICE: &str = "EC2";
 pub const NETWORK: &str = "VPC";
 /// EC2 takes 200 filter values in a request, counted over all its filters. This leaves room for a second filter.
 pub const FILTER_VALUES: usize = 190;
 
+/// A resource with its id and tags, named by its `Name` tag.
 fn new_resource(resource_type: &'static ResourceType, id: Option<String>, tags: Option<Vec<Tag>>) -> Resource {
     Resource::new(&resource_type.kind, text(id))
         .tagged(tag_map(tags.into_iter().flatten().map(|tag| (tag.key, tag.value))))

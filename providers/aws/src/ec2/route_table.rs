@@ -30,6 +30,7 @@ impl Handler for RouteTable {
     fn relate(&self, scope: &mut ScopeListing) {
         scope.link_back(&TYPE, Uses, |Associations(all)| all.iter().filter_map(|a| a.subnet_id.clone()).collect());
         scope.link_back(&TYPE, Needs, |Associations(all)| all.iter().filter_map(|a| a.gateway_id.clone()).collect());
+        // A subnet that is associated with no table uses its VPC's main one.
         let tables: HashSet<_> = scope.of(&TYPE).map(|table| table.id.clone()).collect();
         let main: HashMap<_, _> = scope
             .of(&TYPE)
@@ -86,9 +87,9 @@ fn to_resource(table: types::RouteTable) -> Vec<Resource> {
     // Routes to instances are left out: a cluster writes those into other people's tables, for its own pods.
     let targets = table.routes.into_iter().flatten().flat_map(|route| {
         let gateways = [route.gateway_id, route.nat_gateway_id, route.egress_only_internet_gateway_id];
-        gateways.into_iter().chain([route.carrier_gateway_id, route.vpc_peering_connection_id]).flatten().chain(
-            route.transit_gateway_id.map(|gateway| super::transit_attachment::key(&gateway, table.vpc_id.as_deref())),
-        )
+        let attachment =
+            route.transit_gateway_id.map(|gateway| super::transit_attachment::key(&gateway, table.vpc_id.as_deref()));
+        gateways.into_iter().chain([route.carrier_gateway_id, route.vpc_peering_connection_id, attachment]).flatten()
     });
     let resource = new_resource(&TYPE, table.route_table_id, table.tags)
         .link(In, table.vpc_id.as_ref())
