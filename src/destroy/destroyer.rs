@@ -126,11 +126,13 @@ impl Destroyer<'_> {
         Ok(protections)
     }
 
+    /// The result that shows the plan. It makes no call.
     pub fn dry_run(&self, checked: Checked) -> DestroyResult {
         let ending = Ending { state: checked.state, stop: None, unconfirmed: Vec::new() };
         result::of(self.lister.account(), Mode::DryRun, ending, checked.warnings, checked.began)
     }
 
+    /// Carries out the plan.
     pub async fn delete(&self, checked: Checked) -> DestroyResult {
         let ending = execute::run(checked.state, checked.workers, self.observer, self.limits).await;
         result::of(self.lister.account(), Mode::Delete, ending, checked.warnings, checked.began)
@@ -153,8 +155,8 @@ impl Destroyer<'_> {
         checked.state.facts.namesake = found.namesake;
         checked.warnings.extend(found.warnings);
 
-        if !is_global_essential && (global_listing == GlobalListing::Await || self.needs_global_listing(&checked.state))
-        {
+        let must_await_global = || global_listing == GlobalListing::Await || self.needs_global_listing(&checked.state);
+        if !is_global_essential && must_await_global() {
             self.add_global_listing(&mut checked).await;
         }
         // With nothing else to do, a failed global listing can still be told as "nothing was deleted".
@@ -168,11 +170,8 @@ impl Destroyer<'_> {
         self.check_other_clusters(&mut checked).await?;
 
         checked.replan();
-        checked.warnings.extend(ownership::record_look_alikes(
-            &checked.state.listings,
-            target,
-            &checked.state.ownership,
-        ));
+        let look_alikes = ownership::record_look_alikes(&checked.state.listings, target, &checked.state.ownership);
+        checked.warnings.extend(look_alikes);
         Ok(checked)
     }
 

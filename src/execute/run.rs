@@ -132,7 +132,7 @@ impl Run<'_> {
         loop {
             self.pass_on_changes();
             let mut ready = self.state.table.take_ready();
-            ready.extend(self.leave_open_gates(other_work));
+            ready.extend(self.release_from_open_gates(other_work));
             if ready.is_empty() {
                 break;
             }
@@ -154,7 +154,7 @@ impl Run<'_> {
         }
     }
 
-    fn leave_open_gates(&mut self, other_work: OtherWork) -> Vec<EntryId> {
+    fn release_from_open_gates(&mut self, other_work: OtherWork) -> Vec<EntryId> {
         let mut released = Vec::new();
         for gate in self.gates.in_use() {
             if self.is_open(gate, other_work) {
@@ -186,7 +186,8 @@ impl Run<'_> {
         }
         let step = self.step(entry);
         let needs_call = self.state.table[entry].history.tries.needs_call() && step.verdict.deletes();
-        match if needs_call { Method::Call } else { step.method } {
+        let method = if needs_call { Method::Call } else { step.method };
+        match method {
             Method::Call => self.calls.enqueue(step.resource.kind.name, entry),
             Method::WithHolder => self.state.table.set(entry, Status::Done),
             Method::Wait => self.state.table.set(entry, Status::Pending),
@@ -255,7 +256,8 @@ impl Run<'_> {
         let took_effect = matches!(outcome, Outcome::Done | Outcome::Pending | Outcome::Present);
         if !took_effect && self.state.table.step(entry).is_none() {
             // A listing has shown meanwhile that it is gone, or not the cluster's.
-            return self.state.table.set(entry, Status::Unplanned);
+            self.state.table.set(entry, Status::Unplanned);
+            return;
         }
         let activity = self.activity();
         let next = self.state.table.history_mut(entry).tries.after_call(outcome, activity);
@@ -286,7 +288,10 @@ impl Run<'_> {
                 history.tries.after_refusal(StepFailure::TagsChanged, activity)
             }
             // One that is gone has nothing to lose, and its delete will say so.
-            Ok(_) => return history.tags_checked = Some(Instant::now()),
+            Ok(_) => {
+                history.tags_checked = Some(Instant::now());
+                return;
+            }
             Err(problem) => tag_checks::after_failed_read(&mut history.tries, problem),
         };
         self.go_on(entry, next);
@@ -298,6 +303,7 @@ impl Run<'_> {
         if self.polls.is_empty() { Activity::IdleSince(last_progress) } else { Activity::Waiting }
     }
 
+    /// Does what `Tries` has decided for the entry.
     fn go_on(&mut self, entry: EntryId, next: Next) {
         match next {
             Next::Done => self.state.table.set(entry, Status::Done),

@@ -119,7 +119,8 @@ impl Tries {
             return Next::GiveUp(failure);
         }
         let round = self.refusals;
-        // The first refusal is most often the cloud being a moment behind.
+        // The first refusal is most often the cloud being a moment behind. Listing is costly, so it follows only the
+        // second refusal, the fourth, the eighth and so on.
         if (round > 1 && round.is_power_of_two()) || self.needs_call {
             Next::RelistAndRetry { failure, round }
         } else {
@@ -127,6 +128,7 @@ impl Tries {
         }
     }
 
+    /// The call failed for a reason that may pass, such as a server error.
     pub fn after_passing_failure(&mut self, failure: StepFailure) -> Next {
         self.failures += 1;
         if self.failures < MOST_ATTEMPTS {

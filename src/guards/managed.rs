@@ -1,7 +1,8 @@
-//! Refuses a cluster that a service manages, since the service would be left with a cluster that it believes in.
+//! Refuses a cluster that a service manages, since the service would go on as if the cluster still existed.
 
 use crate::model::{Abort, Ownership, Target, Verdict};
 
+/// Of several services whose tags are found, the refusal names the first in the platform's list of makers.
 pub fn check_unmanaged(target: &Target, ownership: &Ownership) -> Result<(), Abort> {
     let (identity, conventions) = (&target.identity, target.conventions());
     let own =

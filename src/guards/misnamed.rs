@@ -8,7 +8,7 @@ use tagsweep_api::infra_id;
 use crate::model::{Abort, InfraId, Listings, Target, Warning, marks};
 
 /// IDs that differ in no more letters than this are similar.
-const MOST_SLIPS: usize = 2;
+const MOST_TYPOS: usize = 2;
 
 /// An infra ID that is really a cluster's name is an error, and one that is similar to another is worth a warning.
 pub fn check_not_misnamed(listings: &Listings, target: &Target) -> Result<Option<Warning>, Abort> {
@@ -27,7 +27,7 @@ pub fn check_not_misnamed(listings: &Listings, target: &Target) -> Result<Option
     }
     let is_similar = |other: &InfraId| {
         let has_same_name = own_stem.is_some() && infra_id::stem(other) == own_stem;
-        has_same_name || strsim::osa_distance(&other.to_lowercase(), &lower_id) <= MOST_SLIPS
+        has_same_name || strsim::osa_distance(&other.to_lowercase(), &lower_id) <= MOST_TYPOS
     };
     let similar: Vec<_> = with_that_name.into_iter().chain(others.into_iter().filter(is_similar)).collect();
     Ok((!similar.is_empty()).then_some(Warning::SimilarIds(similar)))

@@ -51,9 +51,9 @@ pub fn owns_anything(conventions: &'static dyn Conventions, listings: &Listings,
 /// Whether the cluster that has these conflicts exists. The listings must include the global scope.
 pub async fn liveness(lister: &Lister, listings: &Listings, cluster: &str, conflicts: &[Conflict]) -> Liveness {
     // What is regional is borrowed from within its region, so other regions are asked only about what is global.
-    let may_be_far = conflicts.iter().any(|conflict| conflict.resource.region.is_none());
+    let may_be_elsewhere = conflicts.iter().any(|conflict| conflict.resource.region.is_none());
     let is_alive = may_live_in_listings(lister.conventions, listings, cluster)
-        || (may_be_far && may_live_in_other_regions(lister, listings, cluster).await);
+        || (may_be_elsewhere && may_live_in_other_regions(lister, listings, cluster).await);
     if is_alive { Liveness::Alive } else { Liveness::Gone }
 }
 

@@ -1,4 +1,4 @@
-//! Refuses to pull a cluster's global resources and DNS from under machines in another region.
+//! Refuses to delete a cluster's global resources and DNS while its machines may run in another region.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -31,6 +31,7 @@ struct Elsewhere {
     api_regions: BTreeSet<Region>,
 }
 
+/// Checks the other regions, unless the cluster has a unique ID and was found in the regions that were named.
 pub async fn check_region(
     lister: &Lister,
     listings: &Listings,

@@ -10,8 +10,8 @@ use tagsweep_api::{Class, Conventions, Detail, Resource, Scope, infra_id, is_und
 
 use crate::model::{Cluster, Condition, Identity, Listings, Region, marks};
 
-/// A dying cluster still makes things, but not for longer than this.
-const LONGEST_DYING: Duration = Duration::from_secs(3600);
+/// A cluster that is being destroyed still creates resources, but not for longer than this.
+const LONGEST_SHUTDOWN: Duration = Duration::from_secs(3600);
 
 /// The clusters in the order of their IDs, then the `ccoctl` sets, then the weak leads.
 pub fn find_all(conventions: &'static dyn Conventions, listings: &Listings) -> Vec<Cluster> {
@@ -75,8 +75,8 @@ fn clusters_named_by<'a>(conventions: &'a dyn Conventions, resource: &'a Resourc
 /// Only a random infra ID is unique, so any other name is a cluster of its own in each region.
 fn with_id(conventions: &'static dyn Conventions, listings: &Listings, id: &str) -> Vec<Cluster> {
     let Some(whole) = gather(listings, id, Identity::of_cluster(conventions, id)) else { return Vec::new() };
-    let telling = whole.members().filter(|resource| whole.identity.can_show_home(resource));
-    let homes: BTreeSet<_> = telling.filter_map(|resource| resource.region.clone()).collect();
+    let showing_home = whole.members().filter(|resource| whole.identity.can_show_home(resource));
+    let homes: BTreeSet<_> = showing_home.filter_map(|resource| resource.region.clone()).collect();
     if homes.len() < 2 || infra_id::is_unique(id) {
         return vec![whole];
     }
@@ -187,7 +187,7 @@ fn latest_reaping(conventions: &dyn Conventions, own: &[Arc<Resource>]) -> Optio
     let records =
         originals().filter_map(|resource| conventions.read_reaping(resource.tag(&key)?, conventions.makers()));
     let latest = records.max_by_key(|record| record.at)?;
-    let dead_by = latest.at.checked_add(LONGEST_DYING).ok()?;
+    let dead_by = latest.at.checked_add(LONGEST_SHUTDOWN).ok()?;
     let is_a_successors = |resource: &Resource| {
         resource.class != Class::Data && resource.created.is_some_and(|created| created > dead_by)
     };

@@ -24,6 +24,7 @@ pub struct Candidates {
     pub clusters: Vec<Cluster>,
 }
 
+/// The clusters that `asked` fits best. `None` if it fits none.
 pub async fn candidates(inventory: &Inventory, asked: &str) -> Option<Candidates> {
     let asked = host_or_name(asked.trim());
     let dashed = asked.replace('.', "-");
@@ -44,6 +45,7 @@ pub async fn candidates(inventory: &Inventory, asked: &str) -> Option<Candidates
     Some(Candidates { fit: best, clusters })
 }
 
+/// The error for a name that fits no cluster, with what comes close to it.
 pub fn no_such_cluster(inventory: &Inventory, asked: &str) -> Abort {
     let lower = asked.to_lowercase();
     let ids_beginning_with_it = |is_wanted: fn(&Cluster) -> bool| {

@@ -56,8 +56,11 @@ pub enum BlockerCause {
 #[derive(Clone, Debug)]
 pub enum Standing {
     Kept(Reason),
+    /// Its tags could not be read.
     Unreadable(Box<Problem>),
+    /// It has the tag of this other cluster.
     OtherClusters(InfraId),
+    /// It is not part of any cluster.
     Foreign,
 }
 

@@ -58,14 +58,15 @@ pub struct Cluster {
     pub identity: Identity,
     pub maker: Maker,
     pub condition: Condition,
-    /// Its home first. Empty when only global resources are left.
+    /// Its *home* first: the region with most of its machines and containers.
+    /// Empty when only global resources are left.
     pub regions: Vec<Region>,
     pub domain: Option<String>,
     /// The nearest public zone above the domain, which tells where a long, dotted name ends.
     pub base_domain: Option<String>,
     /// Where its API records point, if they have been read.
     pub api_regions: BTreeSet<Region>,
-    /// What has its marks.
+    /// What its tags say that it owns.
     pub own: Vec<Arc<Resource>>,
     /// Machines that carry its key with another value than `owned`: they run for it, but are not its to stop.
     pub unowned: Vec<Arc<Resource>>,

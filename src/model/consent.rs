@@ -9,7 +9,7 @@ use tagsweep_api::{Class, Id, Resource};
 /// How far the cloud's clock may be behind ours before it refuses our calls.
 const CLOCK_SKEW: Duration = Duration::from_secs(300);
 
-/// It covers the plan, what is new and holds no data, and the volumes that the cluster has made since.
+/// What a yes to a plan covers: the plan itself, what is new and holds no data, and the volumes made since.
 #[derive(Clone, Debug)]
 pub struct Consent {
     /// The data that the plan would delete.

@@ -62,8 +62,8 @@ impl Cluster {
         let sources = || self.date_sources(|resource| self.identity.can_show_home(resource));
         // Data often has a date of its own, so in a remnant it counts only if all else has one too.
         let are_all_dated = sources().all(|source| matches!(self.latest_date([source], keys), Ok(Some(_))));
-        let telling = sources().filter(|source| are_all_dated || source.class != Class::Data);
-        let own = self.latest_date(telling, keys)?.or(recorded);
+        let deciding = sources().filter(|source| are_all_dated || source.class != Class::Data);
+        let own = self.latest_date(deciding, keys)?.or(recorded);
         let any = self.latest_date(self.members(), keys)?.max(recorded);
         Ok(any.map(|at| Expiry { at, is_the_clusters: own.is_some() }))
     }

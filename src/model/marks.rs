@@ -1,4 +1,6 @@
 //! Reads all of a resource's tags by a platform's conventions.
+//!
+//! A *claim* is any tag that names a cluster. A *mark* is a tag which says that a cluster owns the resource.
 
 use tagsweep_api::conventions::{Claim, OwnTag, Stake};
 use tagsweep_api::{Conventions, Resource, Search};

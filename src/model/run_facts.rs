@@ -13,7 +13,7 @@ pub enum Liveness {
     Gone,
 }
 
-/// It lasts for one run, so that each new plan knows what the earlier ones did. It starts empty.
+/// What one run knows beside its listings, so that each new plan knows what the earlier ones did. It starts empty.
 #[derive(Clone, Debug, Default)]
 pub struct RunFacts {
     /// The cluster's domains, which its zone may no longer tell.

@@ -6,6 +6,7 @@ use tagsweep_api::Resource;
 use super::decider::Decider;
 use crate::model::{Reason, Verdict, marks};
 
+/// Proposes `Contained` for the untagged members of each container that is to be deleted.
 pub fn add(decider: &mut Decider<'_>) {
     let (listings, conventions) = (decider.listings, decider.target.conventions());
     let containers: Vec<_> =

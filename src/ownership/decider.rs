@@ -26,6 +26,7 @@ impl<'a> Decider<'a> {
         Decider { listings, target, facts, found: Ownership::default(), keep_key }
     }
 
+    /// Proposes a verdict and, if it is taken, passes it on to the resource's parts.
     pub fn add_with_parts(&mut self, resource: &Arc<Resource>, verdict: Verdict, reason: Reason) {
         if self.add(resource, verdict, reason) {
             self.add_parts_of(resource);

@@ -50,6 +50,7 @@ struct ProvedTarget {
 /// The records of the cluster's own private zones, by name and type. A public record often repeats one of them.
 type PrivateRecords<'a> = HashMap<(&'a str, &'a str), Vec<&'a Record<'a>>>;
 
+/// Adds the cluster's own zones and its proved records in other zones, and notes the records that cannot be proved.
 pub fn add(decider: &mut Decider<'_>) {
     let (listings, identity) = (decider.listings, &decider.target.identity);
     let own_zones: Vec<_> = listings.in_scope(&Scope::Zones).filter(|zone| identity.owns_zone(zone)).collect();
@@ -70,6 +71,7 @@ pub fn add(decider: &mut Decider<'_>) {
     decider.found.unproved = unproved.map(|record| record.resource.clone()).collect();
 }
 
+/// The cluster's domains, from its zones, from earlier plans, and from the entry points that lead to it.
 fn domains(decider: &Decider<'_>, own_zones: &[&Arc<Resource>], records: &[Record<'_>]) -> BTreeSet<String> {
     let conventions = decider.target.conventions();
     let known = decider.facts.domains.iter().chain(own_zones.iter().map(|zone| &zone.name)).cloned().collect();
@@ -106,9 +108,9 @@ fn add_proved_records<'a>(
         if !decider.found.domains.iter().any(|domain| is_under(record.name(), domain)) {
             continue;
         }
-        let namesakes = private_records.get(&(record.name(), record.record_type)).map_or(&[][..], Vec::as_slice);
+        let private_copies = private_records.get(&(record.name(), record.record_type)).map_or(&[][..], Vec::as_slice);
         let targets: Option<Vec<_>> =
-            record.targets.iter().map(|host| prove(decider, record, host, namesakes)).collect();
+            record.targets.iter().map(|host| prove(decider, record, host, private_copies)).collect();
         let Some(targets) = targets.filter(|targets| !targets.is_empty()) else { continue };
         decider.add_with_parts(record.resource, Verdict::Part, targets[0].reason.clone());
         decider.found.proofs.extend(targets.into_iter().flat_map(|target| target.proofs));
@@ -117,9 +119,14 @@ fn add_proved_records<'a>(
     proved
 }
 
-/// `namesakes` are the records of the same name and type in the cluster's own private zone.
-fn prove(decider: &Decider<'_>, record: &Record<'_>, host: &Host, namesakes: &[&Record<'_>]) -> Option<ProvedTarget> {
-    let with_same_target = namesakes.iter().filter(|private| private.targets.contains(host));
+/// `private_copies` are the records of the same name and type in the cluster's own private zone.
+fn prove(
+    decider: &Decider<'_>,
+    record: &Record<'_>,
+    host: &Host,
+    private_copies: &[&Record<'_>],
+) -> Option<ProvedTarget> {
+    let with_same_target = private_copies.iter().filter(|private| private.targets.contains(host));
     let mut proofs: Vec<_> =
         with_same_target.map(|private| record.proved_by(&private.resource.id, Evidence::Needed)).collect();
     let is_repeated_privately = !proofs.is_empty();

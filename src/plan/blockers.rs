@@ -1,4 +1,7 @@
 //! Finds what is known, before any call, to keep a resource in place.
+//!
+//! Only the steps that a blocker keeps directly are found here. `execute::StepTable` passes it on to the others, along
+//! the `Step::blocks` that `edges` has set.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -17,15 +20,15 @@ use crate::ownership::unreadable_and_named_like;
 /// A step is put down to the first blocker that reaches it, so the causes that a person knows best come first.
 pub fn find(draft: &Draft<'_>, facts: &RunFacts) -> Vec<Blockage> {
     let mut survivors = Survivors::default();
-    let mut own_faults = Vec::new();
+    let mut own_obstacles = Vec::new();
     for resource in draft.ownership.to_delete() {
         add_users(draft, resource, &mut survivors);
-        own_faults.extend(own_fault(draft, facts, resource));
-        own_faults.extend(protection(draft, facts, resource));
+        own_obstacles.extend(own_obstacle(draft, facts, resource));
+        own_obstacles.extend(protection(draft, facts, resource));
     }
     add_machines(draft, &mut survivors);
 
-    let mut blockages: Vec<_> = survivors.0.into_values().chain(own_faults).collect();
+    let mut blockages: Vec<_> = survivors.0.into_values().chain(own_obstacles).collect();
     blockages.extend(unreadable(draft));
     blockages.extend(draft.ownership.unproved.iter().map(|record| unproved(draft, record)));
     blockages.extend(not_listed(draft));
@@ -86,6 +89,7 @@ fn add_users(draft: &Draft<'_>, resource: &Arc<Resource>, survivors: &mut Surviv
     }
 }
 
+/// Whether `user`, if it stays, keeps `used` from being deleted.
 fn depends_on(draft: &Draft<'_>, user: &Resource, relation: Relation, used: &Resource) -> bool {
     match relation {
         In | Uses | Controls | BuiltInto => true,
@@ -97,6 +101,7 @@ fn depends_on(draft: &Draft<'_>, user: &Resource, relation: Relation, used: &Res
     }
 }
 
+/// Why the survivor is not deleted itself.
 fn standing(draft: &Draft<'_>, survivor: &Resource) -> Standing {
     let decision = draft.ownership.decisions.get(&survivor.id);
     if let Some(kept) = decision.filter(|decision| decision.verdict == Verdict::Spared) {
@@ -146,7 +151,7 @@ fn untagged_nodes<'a>(draft: &Draft<'a>) -> Vec<&'a Arc<Resource>> {
 }
 
 /// What stands in the way of this very resource's delete.
-fn own_fault(draft: &Draft<'_>, facts: &RunFacts, resource: &Arc<Resource>) -> Option<Blockage> {
+fn own_obstacle(draft: &Draft<'_>, facts: &RunFacts, resource: &Arc<Resource>) -> Option<Blockage> {
     // Another cluster counts as alive until it is known to be gone.
     let mut claims = draft.target.identity.claims_of_others(resource);
     let claim = claims.find(|claim| facts.other_clusters.get(claim.cluster) != Some(&Liveness::Gone));
@@ -167,6 +172,7 @@ fn protection(draft: &Draft<'_>, facts: &RunFacts, resource: &Arc<Resource>) -> 
     Some(Blockage { blocker, steps: with_its_group.filter_map(|id| draft.step(id, Phase::Remove)).collect() })
 }
 
+/// The resources whose tags could not be read, and whose names suggest that they are the cluster's.
 fn unreadable<'a>(draft: &Draft<'a>) -> impl Iterator<Item = Blockage> + use<'a> {
     unreadable_and_named_like(draft.listings, draft.target, draft.ownership).into_iter().filter_map(|resource| {
         let cause = BlockerCause::Failed(StepFailure::Cloud(resource.obstacle.clone()?));
@@ -174,7 +180,7 @@ fn unreadable<'a>(draft: &Draft<'a>) -> impl Iterator<Item = Blockage> + use<'a>
     })
 }
 
-/// The zone's tag stays, so that the next run finds the record too.
+/// A record that may be the cluster's. The zone's tag stays, so that the next run finds the record too.
 fn unproved(draft: &Draft<'_>, record: &Arc<Resource>) -> Blockage {
     let untag_zone = record.linked(PartOf).filter_map(|zone| draft.step(zone, Phase::Untag));
     Blockage { blocker: Blocker::on(record, BlockerCause::UnprovedRecord), steps: untag_zone.collect() }

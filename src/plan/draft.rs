@@ -62,8 +62,8 @@ impl<'a> Draft<'a> {
         self.plan.steps[step].blocks.push(other);
     }
 
-    /// The steps that would harm any machine that stays, whatever its links: it would make its storage again, untagged,
-    /// and finds its subnets by their `shared` tags.
+    /// The steps that would harm any machine that stays, whatever its links. Those are emptying storage, which the
+    /// machine would make again untagged, and removing `shared` tags, by which it finds its subnets.
     pub fn harmful_to_any_machine(&self) -> Vec<StepId> {
         let steps = self.plan.steps.with_ids();
         steps.filter(|(_, step)| matches!(step.phase, Phase::Empty | Phase::Untag)).map(|(id, _)| id).collect()

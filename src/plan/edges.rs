@@ -8,6 +8,7 @@ use tagsweep_api::{Class, Link, Resource};
 use super::draft::Draft;
 use crate::model::{Evidence, Phase, Proof, StepId, Until, Verdict};
 
+/// Sets what each step waits for, and which steps stay undone if it does.
 pub fn add(draft: &mut Draft<'_>) {
     for step in draft.plan.steps.ids() {
         if draft.plan.steps[step].phase == Phase::Remove {

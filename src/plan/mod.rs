@@ -11,6 +11,7 @@ mod tests;
 use crate::model::{Listings, Ownership, Plan, RunFacts, Target};
 use draft::Draft;
 
+/// Makes the steps, orders them, sets their gates, and finds what blocks them.
 pub fn build(listings: &Listings, target: &Target, facts: &RunFacts, ownership: &Ownership) -> Plan {
     let mut draft = Draft::new(listings, target, ownership);
     steps::add(&mut draft);

@@ -8,6 +8,7 @@ use tagsweep_api::{Resource, State};
 use super::draft::Draft;
 use crate::model::{Gate, Method, Phase, Until};
 
+/// Adds the steps for each decision, and then those for the resources that are tied to a deleted one.
 pub fn add(draft: &mut Draft<'_>) {
     let ownership = draft.ownership;
     for decision in ownership.decisions.values() {

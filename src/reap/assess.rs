@@ -1,4 +1,4 @@
-//! Decides whether a cluster is due. Pure code, in which every doubt keeps.
+//! Decides whether a cluster is due. Pure code. Any doubt keeps the cluster.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -14,6 +14,8 @@ use super::rules::Rules;
 use crate::model::{Cluster, ClusterIndex, Condition, IdVec, NotADate, UnownedMachine};
 use crate::ownership::is_stale_tag_holder;
 
+/// Assesses each cluster, and keeps the `ccoctl` sets that a cluster which stays may use.
+///
 /// `outside` are the clusters in regions that the run does not cover.
 pub fn all(
     basis: Basis<'_>,
@@ -39,6 +41,7 @@ pub fn may_use_set(cluster: &Cluster, set: &Cluster) -> bool {
         && infra_id::resembles(&cluster.id, Some(cluster.name()), &set.id)
 }
 
+/// What the rules say about a cluster, made `Uncertain` if there is a doubt and they do not keep it anyway.
 pub fn one(basis: Basis<'_>, cluster: &Cluster) -> Assessment {
     let by_rules = by_rules(basis, cluster);
     match doubt::find(basis, cluster, by_rules.verdict) {

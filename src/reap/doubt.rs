@@ -6,9 +6,9 @@ use super::assessment::{Doubt, Verdict};
 use super::basis::Basis;
 use crate::gaps;
 use crate::inventory::home_among;
-use crate::model::{Cluster, FailedListing, ScopeListing};
+use crate::model::{Cluster, FailedListing, ScopeListing, TagPattern};
 
-/// `verdict` is what the rules alone say.
+/// The first doubt about a verdict, if there is one. `verdict` is what the rules alone say.
 pub fn find(basis: Basis<'_>, cluster: &Cluster, verdict: Verdict) -> Option<Doubt> {
     if verdict == Verdict::Kept {
         // Such a gap would hold up every cluster that falls due, so it is told before the first one does.
@@ -60,9 +60,8 @@ fn tags_unread(basis: Basis<'_>, cluster: &Cluster) -> Option<Doubt> {
 }
 
 fn nearly_kept(basis: Basis<'_>, cluster: &Cluster) -> Option<Doubt> {
-    let near_miss =
-        basis.rules.keep_tags.iter().find_map(|tag| {
-            cluster.own.iter().find_map(|resource| tag.near_miss_on(cluster.conventions(), resource))
-        })?;
+    let near_miss_of =
+        |tag: &TagPattern| cluster.own.iter().find_map(|resource| tag.near_miss_on(cluster.conventions(), resource));
+    let near_miss = basis.rules.keep_tags.iter().find_map(near_miss_of)?;
     Some(Doubt::NearlyKept(Box::new(near_miss)))
 }

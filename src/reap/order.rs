@@ -19,11 +19,11 @@ pub fn waits(clusters: &IdVec<ClusterIndex, Cluster>, assessments: &IdVec<Cluste
         owner_of.extend(cluster.own.iter().map(|resource| (&resource.id, index)));
     }
     let is_going = |index: ClusterIndex| matches!(assessments[index].verdict, Verdict::Due | Verdict::Stale);
-    for (tenant, cluster) in clusters.with_ids().filter(|(index, _)| is_going(*index)) {
+    for (borrower, cluster) in clusters.with_ids().filter(|(index, _)| is_going(*index)) {
         let containers = cluster.own.iter().flat_map(|resource| resource.linked(Relation::In));
         let used = cluster.shared.iter().map(|resource| &resource.id).chain(containers);
-        for &host in used.filter_map(|id| owner_of.get(id)).filter(|host| **host != tenant) {
-            waits[host].insert(tenant);
+        for &owner in used.filter_map(|id| owner_of.get(id)).filter(|owner| **owner != borrower) {
+            waits[owner].insert(borrower);
         }
     }
     without_cycles(waits)

@@ -1,4 +1,5 @@
-//! Gives each of one account's clusters its turn: all at once, except that tenants go before their hosts.
+//! Gives each of one account's clusters its turn: all at once, except that one waits for those that borrow
+//! from it.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -17,6 +18,7 @@ use crate::model::{ClusterIndex, IdVec, Mode};
 /// For each cluster, how its turn has ended, once it has.
 type Ends = IdVec<ClusterIndex, watch::Sender<Option<TurnEnd>>>;
 
+/// Carries out the verdicts on all the clusters of one account.
 pub async fn account(options: &Options<'_>, account: &AssessedAccount<'_>) -> AccountResult {
     let mut result = AccountResult::of(account);
     let clusters = &account.inventory.clusters;

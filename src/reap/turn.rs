@@ -54,6 +54,7 @@ pub struct Turn<'a> {
 }
 
 impl Turn<'_> {
+    /// Does what the verdict calls for, and records in `result` how that went.
     pub async fn take(&self, result: &mut ClusterResult) -> TurnEnd {
         let mode = self.options.mode;
         let ended = match result.assessment.verdict {
