@@ -1,6 +1,9 @@
 //! The kinds of thing that the simulator models.
 
 /// A type of AWS resource, or of a part of one.
+///
+/// The order matters. EC2's replies treat the kinds up to `Snapshot` as compute and the later ones as network, and the
+/// kinds from `Role` to `IamPart` are IAM's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
     Instance,

@@ -23,7 +23,7 @@ impl Install<'_> {
         self.storage(site);
         self.identities();
         self.records();
-        // A tenant does not rearrange the network that it borrows.
+        // A cluster does not rearrange a network that it borrows.
         if self.spec.network.is_none() {
             self.network_additions(site);
             self.inspection(site);
@@ -74,10 +74,10 @@ impl Install<'_> {
             self.add(Kind::Peering, "peering", &[site.vpc, vpc]);
         } else {
             // The network's owner may be another cluster, whose untagged network resources these then are.
-            let mut landlord = Maker { owner: self.maker.world[site.vpc].owner, ..self.maker.untagged() };
-            let landlords = landlord.group(&format!("monitoring-{suffix}"), site.vpc);
-            landlord.rule(landlords, "9100", None, "");
-            self.maker.rule(landlords, "9100", Some(site.node_group), "metrics from the cluster");
+            let mut network_owner = Maker { owner: self.maker.world[site.vpc].owner, ..self.maker.untagged() };
+            let owners_group = network_owner.group(&format!("monitoring-{suffix}"), site.vpc);
+            network_owner.rule(owners_group, "9100", None, "");
+            self.maker.rule(owners_group, "9100", Some(site.node_group), "metrics from the cluster");
         }
         let sts = format!("com.amazonaws.{}.sts", self.spec.region);
         self.maker.endpoint("Interface", &sts, &[&site.private[..], &[site.node_group]].concat());

@@ -3,7 +3,7 @@
 use super::Maker;
 use crate::aws::Kind;
 use crate::aws::partition::Partition;
-use crate::aws::world::Key;
+use crate::aws::world::{EndedBy, Key};
 
 impl Maker<'_> {
     pub(super) fn zone(&mut self, name: &str, private: bool, reference: &str) -> Key {
@@ -51,7 +51,7 @@ impl Maker<'_> {
         let key = self.part(zone, Kind::Record, &name, links, fields);
         let slot = (zone, self.world[key].record_order());
         if let Some(&old) = self.world.records.get(&slot) {
-            self.world.end(old, false);
+            self.world.end(old, EndedBy::Setup);
         }
         self.world.records.insert(slot, key);
         key

@@ -1,6 +1,6 @@
 //! What a test can ask about, and do to, one resource. An unknown id is a mistake in the test, and panics.
 
-use super::{Key, Protection, Tags, Version, World};
+use super::{EndedBy, Key, Protection, Tags, Version, World};
 use crate::aws::{Cluster, Kind};
 
 impl World {
@@ -91,6 +91,6 @@ impl World {
 
     /// Removes a resource at once, with all that goes with it, whatever still uses it.
     pub fn remove(&mut self, id: &str) {
-        self.end(self.key(id), false);
+        self.end(self.key(id), EndedBy::Setup);
     }
 }

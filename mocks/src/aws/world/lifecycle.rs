@@ -5,12 +5,20 @@ use std::time::Duration;
 use super::{Change, Key, Protection, State, World};
 use crate::aws::Kind;
 
+/// What ended a resource. Only what a client's call has caused is written to the journal.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum EndedBy {
+    Call,
+    /// A test, or the builder of an account.
+    Setup,
+}
+
 impl World {
     /// Accepts a delete. The caller has checked that nothing blocks it.
     pub(crate) fn delete(&mut self, key: Key) {
         if self[key].is_alive() {
             self.core.journal.record(key, Change::Deleted);
-            self.end_after(key, self.delete_wait(key), true);
+            self.end_after(key, self.delete_wait(key), EndedBy::Call);
             self.provoke_replacement(key);
         }
     }
@@ -38,17 +46,17 @@ impl World {
         }
     }
 
-    fn end_after(&mut self, key: Key, wait: Duration, by_call: bool) {
+    fn end_after(&mut self, key: Key, wait: Duration, ended_by: EndedBy) {
         if wait.is_zero() {
-            self.end(key, by_call);
+            self.end(key, ended_by);
         } else {
             self[key].is.state = State::Deleting;
-            self.after(wait, move |world| world.end(key, by_call));
+            self.after(wait, move |world| world.end(key, ended_by));
         }
     }
 
     /// Ends a resource now, and starts the end of all that goes with it.
-    pub(crate) fn end(&mut self, key: Key, by_call: bool) {
+    pub(crate) fn end(&mut self, key: Key, ended_by: EndedBy) {
         if !self[key].exists() {
             return;
         }
@@ -70,10 +78,10 @@ impl World {
         }
         for dependant in dependants {
             if self[dependant].is_alive() {
-                if by_call {
+                if ended_by == EndedBy::Call {
                     self.core.journal.record(dependant, Change::Vanished);
                 }
-                self.end_after(dependant, self.linger(key, dependant), by_call);
+                self.end_after(dependant, self.linger(key, dependant), ended_by);
             }
         }
     }

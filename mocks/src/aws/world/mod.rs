@@ -12,6 +12,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 pub(crate) use contents::{Contents, RecordOrder, Version, record_order};
+pub(crate) use lifecycle::EndedBy;
 pub use resource::Protection;
 pub(crate) use resource::{Resource, State, Traits};
 

@@ -7,7 +7,7 @@ use crate::aws::wire::Failure;
 
 /// Per kind: the noun of its Describe action, its list element, id element, id filter and page limit (0: unpaged);
 /// then its delete action, the parameter of that, and the code for "not found". A dash stands for "none".
-const TEXT: [(Kind, &str, &str); 27] = [
+const TEXT: &[(Kind, &str, &str)] = &[
     (
         Instance,
         "Instances reservationSet instanceId instance-id 1000",
@@ -127,8 +127,8 @@ pub(super) struct Row {
     not_found: &'static str,
 }
 
-pub(super) static ROWS: LazyLock<[Row; 27]> = LazyLock::new(|| {
-    TEXT.map(|(kind, read, write)| {
+pub(super) static ROWS: LazyLock<Vec<Row>> = LazyLock::new(|| {
+    let parse = |&(kind, read, write): &(Kind, &'static str, &'static str)| {
         let mut words = read.split_whitespace().chain(write.split_whitespace());
         let mut word = || words.next().expect("a row has eight words");
         Row {
@@ -142,7 +142,8 @@ pub(super) static ROWS: LazyLock<[Row; 27]> = LazyLock::new(|| {
             delete_parameter: word(),
             not_found: word(),
         }
-    })
+    };
+    TEXT.iter().map(parse).collect()
 });
 
 impl Row {
