@@ -1,6 +1,6 @@
 //! What fights back: a cluster's controllers, Auto Scaling groups and persistent spot requests.
 
-use super::Maker;
+use super::Builder;
 use crate::aws::world::Key;
 use crate::aws::{Kind, World};
 
@@ -37,12 +37,12 @@ impl World {
         }
         let (kind, name) = (self[old].kind, self[old].name.clone());
         let (owner, tags) = (self[old].owner, self[old].tags.clone());
-        let mut maker = Maker { owner, tags, ..self.maker_beside(old) };
+        let mut builder = Builder { owner, tags, ..self.builder_beside(old) };
         match kind {
-            Kind::Instance => maker.instance(&name, &links),
-            Kind::ClassicLoadBalancer => maker.classic_balancer(&links),
-            Kind::Bucket => maker.untagged().bucket(&name, ["docker/registry/v2/probe".into()]),
-            _ => maker.add(kind, &name, &[]),
+            Kind::Instance => builder.instance(&name, &links),
+            Kind::ClassicLoadBalancer => builder.classic_balancer(&links),
+            Kind::Bucket => builder.untagged().bucket(&name, ["docker/registry/v2/probe".into()]),
+            _ => builder.add(kind, &name, &[]),
         };
     }
 

@@ -1,11 +1,11 @@
 //! Hosted zones and their records.
 
-use super::Maker;
+use super::Builder;
 use crate::aws::Kind;
 use crate::aws::partition::Partition;
 use crate::aws::world::{EndedBy, Key};
 
-impl Maker<'_> {
+impl Builder<'_> {
     pub(super) fn zone(&mut self, name: &str, private: bool, reference: &str) -> Key {
         let fields = [("PrivateZone", if private { "true" } else { "false" }), ("CallerReference", reference)];
         let zone = self.add_with(Kind::Zone, &format!("{name}."), &[], &fields);

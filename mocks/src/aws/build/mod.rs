@@ -23,7 +23,7 @@ use crate::aws::world::{Key, Owner, Resource, Tags, Traits};
 use crate::aws::{Kind, World};
 
 /// Makes resources in one account and region, for one owner, with one set of tags.
-pub(crate) struct Maker<'w> {
+pub(crate) struct Builder<'w> {
     world: &'w mut World,
     account: String,
     region: String,
@@ -33,19 +33,19 @@ pub(crate) struct Maker<'w> {
 }
 
 impl World {
-    /// A maker of untagged resources that are nobody's.
-    fn maker(&mut self, account: &str, region: &str, age: Duration) -> Maker<'_> {
+    /// A builder of untagged resources that are nobody's.
+    fn builder(&mut self, account: &str, region: &str, age: Duration) -> Builder<'_> {
         if !self.config.regions.iter().any(|enabled| enabled == region) {
             self.config.regions.push(region.into());
         }
         let created = self.now() - age;
-        Maker { world: self, account: account.into(), region: region.into(), owner: None, created, tags: Tags::new() }
+        Builder { world: self, account: account.into(), region: region.into(), owner: None, created, tags: Tags::new() }
     }
 
-    /// A maker of new, untagged resources that are nobody's, where `key` is.
-    fn maker_beside(&mut self, key: Key) -> Maker<'_> {
+    /// A builder of new, untagged resources that are nobody's, where `key` is.
+    fn builder_beside(&mut self, key: Key) -> Builder<'_> {
         let (account, region) = (self.location(key).account.clone(), self.location(key).region.clone());
-        self.maker(&account, &region, Duration::ZERO)
+        self.builder(&account, &region, Duration::ZERO)
     }
 
     fn new_owner(&mut self) -> Owner {
@@ -58,21 +58,21 @@ impl World {
     }
 }
 
-impl Maker<'_> {
-    fn untagged(&mut self) -> Maker<'_> {
+impl Builder<'_> {
+    fn untagged(&mut self) -> Builder<'_> {
         let (account, region) = (self.account.clone(), self.region.clone());
-        Maker { world: self.world, account, region, owner: self.owner, created: self.created, tags: Tags::new() }
+        Builder { world: self.world, account, region, owner: self.owner, created: self.created, tags: Tags::new() }
     }
 
-    fn foreign(&mut self) -> Maker<'_> {
-        Maker { owner: None, ..self.untagged() }
+    fn foreign(&mut self) -> Builder<'_> {
+        Builder { owner: None, ..self.untagged() }
     }
 
-    /// The same maker with more tags.
-    fn and(&mut self, more: &[(&str, &str)]) -> Maker<'_> {
+    /// The same builder with more tags.
+    fn and(&mut self, more: &[(&str, &str)]) -> Builder<'_> {
         let mut tags = self.tags.clone();
         tags.extend(more.iter().map(|&(key, value)| (key.into(), value.into())));
-        Maker { tags, ..self.untagged() }
+        Builder { tags, ..self.untagged() }
     }
 
     fn id(&self, key: Key) -> String {

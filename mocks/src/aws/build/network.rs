@@ -1,10 +1,10 @@
 //! A VPC with public and private subnets, as the installer lays it out.
 
-use super::{Maker, Network};
+use super::{Builder, Network};
 use crate::aws::Kind;
 use crate::aws::world::Key;
 
-impl Maker<'_> {
+impl Builder<'_> {
     /// A VPC with the default group, ACL and main table that go with it.
     pub(super) fn vpc(&mut self, name: &str) -> Key {
         let vpc = self.add_with(Kind::Vpc, name, &[], &[("cidrBlock", "10.0.0.0/16")]);

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Cluster, ClusterSpec, Maker, Network};
+use super::{Builder, Cluster, ClusterSpec, Network};
 use crate::aws::world::Key;
 use crate::aws::{Kind, World};
 
@@ -11,26 +11,26 @@ const LONG_AGO: Duration = Duration::from_secs(400 * 24 * 3600);
 impl World {
     /// A two-zone network that is nobody's.
     pub fn add_network(&mut self, account: &str, region: &str) -> Network {
-        self.maker(account, region, LONG_AGO).and(&[("team", "network")]).network("corporate", 2, false)
+        self.builder(account, region, LONG_AGO).and(&[("team", "network")]).network("corporate", 2, false)
     }
 
     /// A zone that is nobody's. The region only tells the partition.
     pub fn add_zone(&mut self, account: &str, region: &str, name: &str, private: bool) -> String {
-        let zone = self.maker(account, region, LONG_AGO).zone(name, private, name);
+        let zone = self.builder(account, region, LONG_AGO).zone(name, private, name);
         self[zone].id.clone()
     }
 
     /// A record that is nobody's, with one value for each line of `values`.
     pub fn add_record(&mut self, zone: &str, name: &str, record_type: &str, values: &str) -> String {
         let zone = self.key(zone);
-        let record = self.maker_beside(zone).plain_record(zone, name, record_type, values);
+        let record = self.builder_beside(zone).plain_record(zone, name, record_type, values);
         self[record].id.clone()
     }
 
     /// An alias record for a load balancer. It is nobody's until [`World::set_owner`] says otherwise.
     pub fn add_alias(&mut self, zone: &str, name: &str, load_balancer: &str) -> String {
         let (zone, balancer) = (self.key(zone), self.key(load_balancer));
-        let record = self.maker_beside(zone).alias(zone, name, "A", balancer, "");
+        let record = self.builder_beside(zone).alias(zone, name, "A", balancer, "");
         self[record].id.clone()
     }
 
@@ -40,16 +40,16 @@ impl World {
     /// for a profile. The name of a [`Kind::Other`] is its service and resource, as in `rds:db:orders`.
     pub fn add(&mut self, at: &ClusterSpec, kind: Kind, name: &str, uses: &[&str]) -> String {
         let links: Vec<Key> = uses.iter().map(|id| self.key(id)).collect();
-        let key = self.maker(&at.account, &at.region, at.age).any(kind, name, &links);
+        let key = self.builder(&at.account, &at.region, at.age).any(kind, name, &links);
         self[key].id.clone()
     }
 
     /// Like [`World::add`], but new, the cluster's, and tagged as such.
     pub fn add_owned(&mut self, cluster: &Cluster, kind: Kind, name: &str, uses: &[&str]) -> String {
         let links: Vec<Key> = uses.iter().map(|id| self.key(id)).collect();
-        let mut maker =
-            Maker { owner: Some(cluster.owner), ..self.maker(&cluster.account, &cluster.region, Duration::ZERO) };
-        let key = maker.and(&[(&cluster.tag_key(), "owned")]).any(kind, name, &links);
+        let mut builder =
+            Builder { owner: Some(cluster.owner), ..self.builder(&cluster.account, &cluster.region, Duration::ZERO) };
+        let key = builder.and(&[(&cluster.tag_key(), "owned")]).any(kind, name, &links);
         self[key].id.clone()
     }
 
@@ -69,53 +69,55 @@ impl World {
 
     /// Someone's instance in a subnet, with its own group and an Elastic IP.
     pub fn add_bastion(&mut self, subnet: &str) -> String {
-        self.add_foreign_workload(subnet, "bastion", |maker, links| {
-            let instance = maker.instance("bastion", links);
-            maker.address("bastion", maker.primary_interface(instance));
+        self.add_foreign_workload(subnet, "bastion", |builder, links| {
+            let instance = builder.instance("bastion", links);
+            builder.address("bastion", builder.primary_interface(instance));
             instance
         })
     }
 
     /// The interface of someone's database in a subnet.
     pub fn add_database(&mut self, subnet: &str) -> String {
-        self.add_foreign_workload(subnet, "database", |maker, links| {
-            let interface = maker.untagged().interface(links, "interface", "RDSNetworkInterface");
-            maker.world[interface].set("requesterId", "amazon-rds").is.managed = true;
+        self.add_foreign_workload(subnet, "database", |builder, links| {
+            let interface = builder.untagged().interface(links, "interface", "RDSNetworkInterface");
+            builder.world[interface].set("requesterId", "amazon-rds").is.managed = true;
             interface
         })
     }
 
     /// Someone's file system with a mount target in a subnet. Gives the file system's id.
     pub fn add_mount_target(&mut self, subnet: &str) -> String {
-        self.add_foreign_workload(subnet, "home", |maker, links| maker.file_system("home", &links[..1], &links[1..]))
+        self.add_foreign_workload(subnet, "home", |builder, links| {
+            builder.file_system("home", &links[..1], &links[1..])
+        })
     }
 
     fn add_foreign_workload(
         &mut self,
         subnet: &str,
         name: &str,
-        make: impl FnOnce(&mut Maker, &[Key]) -> Key,
+        make: impl FnOnce(&mut Builder, &[Key]) -> Key,
     ) -> String {
         let subnet = self.key(subnet);
         let vpc = self.used(subnet, Kind::Vpc).next().expect("a workload needs a subnet that still has its VPC");
-        let mut maker = self.maker_beside(subnet);
-        let mut maker = maker.and(&[("team", "operations")]);
-        let group = maker.group(name, vpc);
-        let key = make(&mut maker, &[subnet, group]);
+        let mut builder = self.builder_beside(subnet);
+        let mut builder = builder.and(&[("team", "operations")]);
+        let group = builder.group(name, vpc);
+        let key = make(&mut builder, &[subnet, group]);
         self[key].id.clone()
     }
 
     /// What `ccoctl aws create-all --name <spec.name>` makes. The handle stands for the set in an audit.
     pub fn add_ccoctl(&mut self, spec: &ClusterSpec) -> Cluster {
         let (name, mut set) = (&spec.name, self.add_empty_cluster(spec));
-        let mut maker = Maker { owner: Some(set.owner), ..self.maker(&spec.account, &spec.region, spec.age) };
-        let mut maker =
-            maker.and(&[(&format!("openshift.io/cloud-credential-operator/{name}"), "owned"), ("Name", name)]);
+        let mut builder = Builder { owner: Some(set.owner), ..self.builder(&spec.account, &spec.region, spec.age) };
+        let mut builder =
+            builder.and(&[(&format!("openshift.io/cloud-credential-operator/{name}"), "owned"), ("Name", name)]);
         set.bucket = format!("{name}-oidc");
-        maker.bucket(&set.bucket, [".well-known/openid-configuration", "keys.json"].map(String::from));
-        maker.add(Kind::OidcProvider, &format!("{}.s3.{}.amazonaws.com", set.bucket, spec.region), &[]);
+        builder.bucket(&set.bucket, [".well-known/openid-configuration", "keys.json"].map(String::from));
+        builder.add(Kind::OidcProvider, &format!("{}.s3.{}.amazonaws.com", set.bucket, spec.region), &[]);
         for secret in ["image-registry-installer-cloud-credentials", "ingress-operator-cloud-credentials"] {
-            maker.principal(Kind::Role, &format!("{:.64}", format!("{name}-openshift-{secret}")), &[]);
+            builder.principal(Kind::Role, &format!("{:.64}", format!("{name}-openshift-{secret}")), &[]);
         }
         set
     }
@@ -124,14 +126,14 @@ impl World {
     pub fn add_distribution(&mut self, bucket: &str) -> String {
         let place = self.location(self.key(bucket));
         let (account, origin) = (place.account.clone(), format!("{bucket}.s3.{}.amazonaws.com", place.region));
-        let mut maker = self.maker(&account, crate::aws::REGION, Duration::ZERO);
-        let name = format!("cloudfront:distribution/E{}", maker.hex(12).to_uppercase());
-        let key = maker.add_with(Kind::Other, &name, &[], &[("origin", &origin)]);
+        let mut builder = self.builder(&account, crate::aws::REGION, Duration::ZERO);
+        let name = format!("cloudfront:distribution/E{}", builder.hex(12).to_uppercase());
+        let key = builder.add_with(Kind::Other, &name, &[], &[("origin", &origin)]);
         self[key].id.clone()
     }
 }
 
-impl Maker<'_> {
+impl Builder<'_> {
     /// One resource of any kind, with the parts that it cannot be without.
     fn any(&mut self, kind: Kind, name: &str, links: &[Key]) -> Key {
         match kind {

@@ -1,10 +1,10 @@
 //! Resources that come with parts: machines, load balancers, groups, buckets and IAM entities.
 
-use super::Maker;
+use super::Builder;
 use crate::aws::Kind;
 use crate::aws::world::{Key, Version};
 
-impl Maker<'_> {
+impl Builder<'_> {
     /// An interface in the first subnet of `links`, with the security groups among them.
     pub(super) fn interface(&mut self, links: &[Key], interface_type: &str, description: &str) -> Key {
         let world = &*self.world;
