@@ -1,11 +1,11 @@
 //! Hosted zones and their records.
 
-use super::Maker;
+use super::Builder;
 use crate::aws::Kind;
 use crate::aws::partition::Partition;
-use crate::aws::world::Key;
+use crate::aws::world::{EndedBy, Key};
 
-impl Maker<'_> {
+impl Builder<'_> {
     pub(super) fn zone(&mut self, name: &str, private: bool, reference: &str) -> Key {
         let fields = [("PrivateZone", if private { "true" } else { "false" }), ("CallerReference", reference)];
         let zone = self.add_with(Kind::Zone, &format!("{name}."), &[], &fields);
@@ -51,7 +51,7 @@ impl Maker<'_> {
         let key = self.part(zone, Kind::Record, &name, links, fields);
         let slot = (zone, self.world[key].record_order());
         if let Some(&old) = self.world.records.get(&slot) {
-            self.world.end(old, false);
+            self.world.end(old, EndedBy::Setup);
         }
         self.world.records.insert(slot, key);
         key
