@@ -29,6 +29,7 @@ pub struct Failure {
     pub remedy: Option<String>,
 }
 
+/// What a command, or a part of one, gives.
 pub type Result<T = ()> = std::result::Result<T, Failure>;
 
 impl Failure {

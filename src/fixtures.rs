@@ -129,7 +129,7 @@ fn with_word(mut resource: Resource, word: &str) -> Resource {
     let (word, value) = word.split_once(':').unwrap_or((word, ""));
     match (word, &mut resource.detail) {
         ("owned" | "shared", _) => return with_word(resource, &format!("cluster/{ID}={word}")),
-        ("keep", _) => return with_word(resource, "tagsweep/keep=true"),
+        ("keep", _) => return with_word(resource, "tagsweep.keep=true"),
         ("unreadable", _) => return resource.unreadable(problem(Cause::Denied)),
         ("name", _) => resource.name = value.into(),
         ("region", _) => resource.region = Some(value.into()),
@@ -263,7 +263,7 @@ impl TagConventions for TestConventions {
     }
 
     fn own_key(&self, tag: OwnTag) -> String {
-        format!("tagsweep/{}", tag.name())
+        format!("tagsweep.{}", tag.name())
     }
 
     fn expiry_key(&self) -> &'static str {

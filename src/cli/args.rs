@@ -76,6 +76,7 @@ pub enum Format {
     Mermaid,
 }
 
+// The commands.
 #[derive(Debug, Subcommand)]
 pub enum Command {
     /// Delete everything that a cluster owns
@@ -150,6 +151,7 @@ pub enum InstallerCommand {
     Bootstrap(Keeping),
 }
 
+// The flags of `destroy`. At most one of the group "choice" says which cluster is meant.
 #[derive(Debug, Default, Args)]
 pub struct DestroyArgs {
     #[command(subcommand)]
@@ -220,6 +222,7 @@ pub struct HiveArgs {
     pub dry_run: bool,
 }
 
+// The arguments of `recover`.
 #[derive(Debug, Args)]
 pub struct RecoverArgs {
     /// An infra ID, a cluster's name, its domain or API URL, or a prefix
@@ -236,6 +239,7 @@ pub struct RecoverArgs {
     pub force: bool,
 }
 
+// The flags of `reap`. One that is absent leaves the config's value, or the saved plan's, in force.
 #[derive(Debug, Args)]
 pub struct ReapArgs {
     /// A cluster with no expiry tag is due at this age, such as 24h or 3d

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use crate::failure::{Failure, Result};
 use crate::input::metadata::FILE_NAME;
+use crate::model::Mode;
 use crate::terminal::{Level, Terminal};
 
 const LOG: &str = ".openshift_install.log";
@@ -14,11 +15,12 @@ const STATE: &str = ".openshift_install_state.json";
 const ASSETS: [(&str, &[&str]); 2] =
     [("auth", &["kubeconfig", "kubeadmin-password"]), ("tls", &["journal-gatewayd.crt", "journal-gatewayd.key"])];
 
-pub fn open_log(directory: &Path, terminal: &Terminal, dry_run: bool) -> Result {
+/// A dry run changes nothing in the directory, so it keeps no log.
+pub fn open_log(directory: &Path, terminal: &Terminal, mode: Mode) -> Result {
     if !directory.is_dir() {
         return Err(Failure::bad_input(format!("--dir {} is not a directory", directory.display())));
     }
-    if dry_run || !directory.join(FILE_NAME).exists() {
+    if mode == Mode::DryRun || !directory.join(FILE_NAME).exists() {
         return Ok(());
     }
     let path = directory.join(LOG);

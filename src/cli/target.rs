@@ -12,7 +12,7 @@ use crate::failure::{Failure, Result};
 use crate::identity;
 use crate::input::metadata::{FILE_NAME, Metadata};
 use crate::inventory::Fit;
-use crate::model::{Extent, FailedListing, Identity, Protection, Target};
+use crate::model::{Extent, FailedListing, Identity, Mode, Protection, Target};
 use crate::report::Page;
 use crate::terminal::Input;
 
@@ -66,7 +66,8 @@ pub fn directory<'a>(context: &Context<'a>) -> &'a Path {
 pub async fn read_file(context: &Context<'_>, args: &DestroyArgs) -> Result<Option<Metadata>> {
     let Some(path) = path_of_file(context, args)? else { return Ok(None) };
     if args.installer.is_some() {
-        install_dir::open_log(directory(context), context.terminal, args.dry_run)?;
+        let mode = if args.dry_run { Mode::DryRun } else { Mode::Delete };
+        install_dir::open_log(directory(context), context.terminal, mode)?;
     }
     let platforms: Vec<_> = context.platforms.iter().map(|platform| platform.conventions()).collect();
     context.read(move || Metadata::read_for(&platforms, &path)).await.map(Some)

@@ -79,7 +79,7 @@ fn a_misspelt_keep_tag_is_refused_when_nobody_would_see_the_warning() {
         ("one that matches nothing warns", "disk owned retain=false", "KeepTagUnused"),
         ("a slip in the key refuses", "disk owned retian=true", "exit 4 MisspeltKeepTag"),
         ("letter case in the value refuses", "disk owned retain=True", "exit 4 MisspeltKeepTag"),
-        ("so does a slip in tagsweep's own", "disk owned tagsweep/kep=true", "exit 4 MisspeltKeepTag"),
+        ("so does a slip in tagsweep's own", "disk owned tagsweep.kep=true", "exit 4 MisspeltKeepTag"),
         ("a slip on what stays anyway does not", "disk retian=true", "KeepTagUnused"),
         ("a slip beside an exact match warns", "disk owned retain=true; disk2 owned retian=true", "NearlyKept"),
     ];

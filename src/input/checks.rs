@@ -163,6 +163,7 @@ pub(crate) fn maker_on(conventions: &dyn Conventions, text: &str) -> Result<Make
 
 impl<'de, C: Check> Deserialize<'de> for Checked<C> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        /// Takes text, and runs the check `C` on it.
         struct Reader<C>(PhantomData<C>);
         impl<C: Check> de::Visitor<'_> for Reader<C> {
             type Value = Checked<C>;

@@ -25,7 +25,7 @@ fn tags_decide_first() {
         ("a name alone is no proof", "disk name:demo-569wj-data", ""),
         ("what is borrowed is shared", "subnet shared", "subnet Shared SharedTag"),
         ("a machine is never merely borrowed", "machine shared", "machine Spared UnownedMachine"),
-        ("the keep tag keeps with any value", "disk owned tagsweep/keep=false", "disk Spared KeepTag"),
+        ("the keep tag keeps with any value", "disk owned tagsweep.keep=false", "disk Spared KeepTag"),
         ("a backup has only copied the tag", "snapshot owned backup", "snapshot Spared Backup"),
         (
             "what is built into another's network stays",

@@ -83,13 +83,13 @@ fn age_counts_from_what_speaks_for_the_cluster() {
         ("with neither, anything does", "principal owned age:1h; disk owned age:48h", "Due Age"),
         ("but for a backup", "principal owned age:1h; snapshot owned backup age:48h", "Kept Age"),
         ("with no date it is undated", "network owned; disk owned age:48h", "Undated Undated"),
-        ("and then counts from when it was first seen", "network owned tagsweep/first-seen=2026-08-19", "Due Age"),
+        ("and then counts from when it was first seen", "network owned tagsweep.first-seen=2026-08-19", "Due Age"),
         (
             "of which the latest counts",
-            "network owned tagsweep/first-seen=2026-08-19; subnet owned tagsweep/first-seen=2026-08-20",
+            "network owned tagsweep.first-seen=2026-08-19; subnet owned tagsweep.first-seen=2026-08-20",
             "Kept Age",
         ),
-        ("which must be a date", "network owned tagsweep/first-seen=monday", "Uncertain NotADate"),
+        ("which must be a date", "network owned tagsweep.first-seen=monday", "Uncertain NotADate"),
     ];
     check(verdicts(rules()), &cases);
     let no_limit = ("without a limit no age is due", "machine owned age:9000h", "Kept NoLimit");
@@ -126,7 +126,7 @@ fn an_expiry_date_keeps_from_any_resource_but_is_due_only_from_some() {
 fn a_second_night_knows_what_the_first_recorded() {
     let after_a_reap = |rest: &str| {
         let record = "at=2026-08-21T06:00:00Z,made-by=openshift,created=2026-08-19T09:00:00Z";
-        assess(&rules(), &[], &[], &format!("network owned tagsweep/reaping={record}; {rest}"))
+        assess(&rules(), &[], &[], &format!("network owned tagsweep.reaping={record}; {rest}"))
     };
     let cases = [
         ("the age outlasts the machines", "gateway owned age:7h", "Due Age"),
@@ -183,7 +183,7 @@ fn what_may_hide_a_keep_tag_keeps_the_cluster() {
         ("it is told before the cluster is due", "disk owned keep; denied group", "Kept KindNotListed incomplete"),
         ("unread tags under its name do", "store unreadable name:demo-569wj-data", "Uncertain TagsUnread incomplete"),
         ("unread tags under another do not", "store unreadable name:photos", "Due Age"),
-        ("a misspelt keep tag does, with exit 0", "disk owned tagsweep/kep=true", "Uncertain NearlyKept"),
+        ("a misspelt keep tag does, with exit 0", "disk owned tagsweep.kep=true", "Uncertain NearlyKept"),
     ];
     check(beside_an_old_machine, &cases);
 }

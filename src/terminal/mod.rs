@@ -79,6 +79,7 @@ pub struct Terminal {
     answers: Option<Arc<Answers>>,
 }
 
+/// Given a question, returns its answer.
 type Answers = dyn Fn(&str) -> String + Send + Sync;
 
 impl Terminal {

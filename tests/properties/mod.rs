@@ -4,7 +4,7 @@
 
 pub mod destroy;
 pub mod killed;
-mod output;
+pub mod output;
 pub mod reap;
 mod seeds;
 
@@ -14,7 +14,7 @@ use std::io::Write;
 use tagsweep_mocks::common::{Audited, Ending, Item, Reaped, Sim};
 use tempfile::NamedTempFile;
 
-pub use output::Output;
+pub use output::{Buffer, Output};
 pub use seeds::for_each_seed;
 
 /// A simulated world that tagsweep's commands can be run against.

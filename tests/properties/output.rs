@@ -2,8 +2,30 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::io::Write;
+use std::sync::{Arc, Mutex};
 
 use serde_json::Value;
+
+/// Collects what a command writes to one stream.
+#[derive(Clone, Default)]
+pub struct Buffer(Arc<Mutex<Vec<u8>>>);
+
+impl Write for Buffer {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        self.0.lock().unwrap().write(bytes)
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Buffer {
+    pub fn text(&self) -> String {
+        String::from_utf8(self.0.lock().unwrap().clone()).unwrap()
+    }
+}
 
 /// A finished command.
 pub struct Output {
@@ -28,6 +50,14 @@ impl Output {
     #[track_caller]
     pub fn exits(&self, code: i32) -> &Output {
         assert_eq!(self.code, code, "{self}");
+        self
+    }
+
+    /// In the result or in an error, not merely in the log.
+    #[track_caller]
+    pub fn says(&self, words: &str) -> &Output {
+        let errors = self.err.lines().filter(|line| !line.starts_with("20")).collect::<String>();
+        assert!(self.out.contains(words) || errors.contains(words), "no \"{words}\" in {self}");
         self
     }
 

@@ -3,7 +3,7 @@
 use tagsweep_mocks::accounts::{self, Account};
 use tagsweep_mocks::{Cluster, ClusterSpec, Config, Sim};
 
-use crate::random::properties::killed;
+use crate::properties::killed;
 use crate::support::{account_with, default_account};
 
 /// Every cluster here takes at least this many writes to destroy.

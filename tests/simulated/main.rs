@@ -14,6 +14,8 @@ mod leftovers;
 mod makers;
 mod outputs;
 mod permissions;
+#[path = "../properties/mod.rs"]
+mod properties;
 mod random;
 mod reap;
 mod reap_doubt;

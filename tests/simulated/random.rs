@@ -2,30 +2,21 @@
 //!
 //! `SEEDS=FROM..TO` chooses others than the usual ones, and `FAIL_FAST=1` stops at the first that fails.
 
-#[path = "../properties/mod.rs"]
-pub mod properties;
-
 use std::ops::Range;
 
 use tagsweep_mocks::accounts::{self, Ending, Gap, Random, Reaped};
 use tagsweep_mocks::{ACCOUNT, Cluster, ClusterSpec, Item, Kind, Sim, Stage, World};
 
-use self::properties::{Output, Scenario, Testbed, cleanly, for_each_seed, run_destroy, without_writes};
+use crate::properties::{self, Output, Scenario, Testbed, cleanly, for_each_seed, run_destroy, without_writes};
 use crate::support;
-
-impl From<support::Output> for Output {
-    fn from(output: support::Output) -> Output {
-        Output { code: output.code, out: output.out, err: output.err }
-    }
-}
 
 impl Testbed for World {
     async fn run(sim: &Sim, line: &str) -> Output {
-        support::run(sim, line).await.into()
+        support::run(sim, line).await
     }
 
     async fn confirmed(sim: &Sim, line: &str, meanwhile: impl Fn() + Send + Sync + 'static) -> Output {
-        support::confirmed(sim, line, meanwhile).await.into()
+        support::confirmed(sim, line, meanwhile).await
     }
 
     fn infra_id(cluster: &Cluster) -> &str {

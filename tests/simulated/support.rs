@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::Write;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use clap::Parser;
 use serde_json::Value;
@@ -14,57 +14,8 @@ use tagsweep_mocks::{Audit, CallFault, Cluster, ClusterSpec, Config, Faults, Kin
 use tempfile::NamedTempFile;
 use tokio_util::sync::CancellationToken;
 
-#[derive(Clone, Default)]
-struct Buffer(Arc<Mutex<Vec<u8>>>);
-
-impl Write for Buffer {
-    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
-        self.0.lock().unwrap().write(bytes)
-    }
-
-    fn flush(&mut self) -> std::io::Result<()> {
-        Ok(())
-    }
-}
-
-impl Buffer {
-    fn text(&self) -> String {
-        String::from_utf8(self.0.lock().unwrap().clone()).unwrap()
-    }
-}
-
-pub struct Output {
-    pub code: i32,
-    pub out: String,
-    pub err: String,
-}
-
-impl std::fmt::Display for Output {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let log: Vec<_> = self.err.lines().filter(|line| !line.contains(" deleted ")).collect();
-        write!(f, "exit {}\n{}\n{:.6000}", self.code, log.join("\n"), self.out)
-    }
-}
-
-impl Output {
-    pub fn json(&self) -> Value {
-        serde_json::from_str(&self.out).unwrap_or_else(|error| panic!("{error}: {self}"))
-    }
-
-    #[track_caller]
-    pub fn exits(&self, code: i32) -> &Output {
-        assert_eq!(self.code, code, "{self}");
-        self
-    }
-
-    /// In the result or in an error, not merely in the log.
-    #[track_caller]
-    pub fn says(&self, words: &str) -> &Output {
-        let errors = self.err.lines().filter(|line| !line.starts_with("20")).collect::<String>();
-        assert!(self.out.contains(words) || errors.contains(words), "no \"{words}\" in {self}");
-        self
-    }
-}
+use crate::properties::Buffer;
+pub use crate::properties::output::{Output, items};
 
 /// `line` is split at spaces.
 pub async fn run(sim: &Sim, line: &str) -> Output {
@@ -199,8 +150,4 @@ pub fn spoil_once(sim: &Sim, action: &'static str, fault: CallFault) {
 
 pub fn calls_of(sim: &Sim, action: &str) -> usize {
     sim.calls().iter().filter(|call| call.action == action).count()
-}
-
-pub fn items(list: &Value) -> &[Value] {
-    list.as_array().unwrap()
 }

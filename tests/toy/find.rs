@@ -14,8 +14,7 @@ async fn list_shows_each_cluster_of_a_project_with_its_maker_and_region() {
     let clusters = listed["clusters"].as_array().unwrap().iter();
     let rows: Vec<_> = clusters.map(|row| json!([row["infra_id"], row["made_by"], row["regions"]])).collect();
     assert_eq!(json!(rows), json!([["demo-569wj", "openshift", ["south"]], ["my-demo-87ndj", "toyctl", ["north"]]]));
-    let table = run(&sim, "list").await;
-    assert!(table.exits(0).out.contains("my-demo-87ndj"), "{table}");
+    run(&sim, "list").await.exits(0).says("my-demo-87ndj");
 }
 
 #[tokio::test(start_paused = true)]

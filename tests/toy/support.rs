@@ -1,7 +1,6 @@
 //! Runs a command line against the toy cloud, and checks the words of all that it prints.
 
-use std::io::Write;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use clap::Parser;
 use tagsweep::cli::{self, Cli, Surroundings};
@@ -11,7 +10,7 @@ use tagsweep_mocks::common::Audit;
 use tokio_util::sync::CancellationToken;
 
 use crate::build::{Cluster, Spec};
-use crate::properties::{Output, Testbed};
+use crate::properties::{Buffer, Output, Testbed};
 use crate::provider::Toy;
 use crate::world::{Kind, Sim, State, World};
 
@@ -19,26 +18,6 @@ use crate::world::{Kind, Sim, State, World};
 const AWS_WORDS: [&str; 8] = ["aws", "vpc", "iam", "arn", "hosted", "account", "instance", "balancer"];
 /// Flags and JSON keys, which are the same on every platform.
 const COMMON_SPELLINGS: [&str; 3] = ["--account", "\"account\":", "\"accounts\":"];
-
-/// Collects what a command writes to one stream.
-#[derive(Clone, Default)]
-struct Buffer(Arc<Mutex<Vec<u8>>>);
-
-impl Write for Buffer {
-    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
-        self.0.lock().unwrap().write(bytes)
-    }
-
-    fn flush(&mut self) -> std::io::Result<()> {
-        Ok(())
-    }
-}
-
-impl Buffer {
-    fn text(&self) -> String {
-        String::from_utf8(self.0.lock().unwrap().clone()).unwrap()
-    }
-}
 
 impl Testbed for World {
     async fn run(sim: &Sim, line: &str) -> Output {

@@ -19,9 +19,7 @@ impl Words {
                 format!("it is kept ({}), and needs the cluster's storage and shared {tag}s", self.reason(reason))
             }
             BlockerCause::UntaggedNode => {
-                format!(
-                    "it is named as one of the cluster's nodes and runs in its subnets, but does not have its {tag}"
-                )
+                format!("it is named as one of the cluster's nodes and uses its resources, but does not have its {tag}")
             }
             BlockerCause::Protected(protection) => format!("it has {protection}"),
             BlockerCause::UnprovedRecord => format!(

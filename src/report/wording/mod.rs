@@ -95,7 +95,7 @@ impl Words {
         if let Some(zone) = &first.zone {
             return format!("the records of the {} {zone}", self.nouns.zone);
         }
-        let is_a_kind = !first.gap.what.contains(' ');
+        let is_a_kind = self.conventions.kinds().iter().any(|kind| kind.name == first.gap.what);
         let what = if is_a_kind { plural(&self.kind(first.gap.what)) } else { first.gap.what.to_owned() };
         if failures.iter().all(FailedListing::is_global) {
             // A global kind is listed in one place only.
