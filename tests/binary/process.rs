@@ -90,8 +90,11 @@ async fn it_describes_itself() {
     let scene = Scene::new().await;
     assert_has(&exits(0, &mut scene.tagsweep("--version")).await, &[env!("CARGO_PKG_VERSION")]);
     assert_has(&exits(0, &mut scene.tagsweep("completions bash")).await, &["--disable-protection"]);
+    assert_has(&exits(0, &mut scene.tagsweep("completions fish")).await, &["\nnat-gateway\\t", "\nkops\\t"]);
     exits(0, &mut scene.tagsweep("man pages")).await;
-    assert_has(&scene.read("pages/tagsweep-reap.1"), &["older\\-than"]);
+    // The fields are the title, the section, the date and the source.
+    let heading = concat!(".TH tagsweep-reap 1 \" \" \"tagsweep ", env!("CARGO_PKG_VERSION"), "\"");
+    assert_has(&scene.read("pages/tagsweep-reap.1"), &[heading, "older\\-than"]);
     let manual = [include_str!("../../docs/commands.md"), include_str!("../../docs/reaper.md")].concat();
     for command in ["destroy", "aws-tag-deprovision", "list", "recover", "reap"] {
         let help = exits(0, &mut scene.tagsweep(&format!("{command} --help"))).await;
