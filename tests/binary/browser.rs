@@ -39,7 +39,7 @@ async fn the_reports_show_their_facts_and_a_name_stays_text() {
         let seen = exits(0, &mut browser).await;
         assert_has(
             &seen,
-            &["active=0 marked=true fits=true", facts, "Lift its protection", "Timeline", "&lt;img src=x onerror"],
+            &["active=0 marked=true fits=true", facts, "Turn its protection off", "Timeline", "&lt;img src=x onerror"],
         );
     }
 }
