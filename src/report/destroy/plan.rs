@@ -79,7 +79,7 @@ fn data_lost(page: &mut Page, report: &Report, length: Length) {
     page.gap().line(Tone::Warn, "Data that will be lost, and cannot be recovered:");
     let nouns = report.words.nouns;
     for item in &untagged {
-        let why = format!("  has no {} of the cluster's, but {}", nouns.tag, item.reason);
+        let why = format!("  has no {} of the cluster's; {}", nouns.tag, item.reason);
         page.spans([(Tone::Plain, format!("  {} {}", item.kind_title, item.label)), (Tone::Warn, why)]);
     }
     let (disks, separate): (Vec<_>, Vec<_>) = tagged.into_iter().partition(|item| item.goes_with_machine);

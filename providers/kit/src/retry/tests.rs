@@ -10,6 +10,7 @@ use crate::pacing::{RateLimit, RateLimiter};
 
 const THROTTLED: Failure = Failure::Throttled { retry_after: None };
 
+/// How a call ends when it does not succeed.
 #[derive(Clone, Debug, PartialEq)]
 enum Error {
     Attempt(Failure),
