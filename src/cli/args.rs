@@ -130,7 +130,7 @@ Examples:
     Man { directory: PathBuf },
 }
 
-// The flags that keep resources. They are not global: of a global flag given both before and after a subcommand,
+// The flags that say what to keep. They are not global: of a global flag given both before and after a subcommand,
 // clap would drop one.
 #[derive(Debug, Default, Args)]
 pub struct Keeping {
@@ -140,6 +140,9 @@ pub struct Keeping {
     /// Keep what has this tag; may be repeated
     #[arg(long, value_name = "KEY[=VALUE]", value_parser = tag)]
     pub keep_tag: Vec<TagPattern>,
+    /// Also delete this kind, which otherwise stays; may be repeated
+    #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = Suggested::opt_ins())]
+    pub include: Vec<String>,
 }
 
 // The subcommands by which `destroy` stands in for the installer's.
@@ -260,9 +263,12 @@ pub struct ReapArgs {
     /// Reap only clusters and ccoctl sets whose name matches; may be repeated
     #[arg(long, value_name = "PATTERN", value_delimiter = ',', value_parser = pattern)]
     pub name: Vec<String>,
-    /// Also reap this maker's clusters. Only hypershift, kops, cluster-api and unknown add any
+    /// Also reap this maker's clusters. A cluster that a service still manages is never reaped
     #[arg(long, value_name = "MAKER", value_delimiter = ',', value_parser = Suggested::makers())]
     pub made_by: Vec<String>,
+    /// Also delete this kind, which otherwise keeps its whole cluster; may be repeated
+    #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = Suggested::opt_ins())]
+    pub include: Vec<String>,
     /// Remove the shared tags of clusters that no longer exist
     #[arg(long)]
     pub stale_tags: bool,

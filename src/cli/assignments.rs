@@ -8,7 +8,8 @@ use super::args::ReapArgs;
 use super::context::access_for;
 use super::values::{self, Shard};
 use crate::failure::{Failure, Result};
-use crate::input::config::{self, AccountEntry, Check, Checked, Config, RulesEntry};
+use crate::input::config::{self, Check, Checked};
+use crate::input::reaper_config::{AccountSection, ReaperConfig, RuleLayer};
 use crate::reap::{Assignment, Rules, SavedPlan};
 
 /// The reaper runs beside the account's other users, and leaves them half of its rate limits.
@@ -19,13 +20,14 @@ pub struct Flags {
     account: Option<String>,
     regions: Vec<String>,
     accepted_gaps: Vec<String>,
-    rules: RulesEntry,
+    rules: RuleLayer,
 }
 
 impl Flags {
     pub fn check(conventions: &dyn Conventions, args: &ReapArgs) -> Result<Flags> {
         let makers = values::all_checked("--made-by", &args.made_by, |text| config::maker_on(conventions, text))?;
-        let rules = RulesEntry {
+        let included = values::included(conventions, &args.include)?;
+        let rules = RuleLayer {
             older_than: args.older_than.map(Checked),
             grace: args.grace.map(Checked),
             expiry_tags: as_checked(&args.expiry_tag),
@@ -34,6 +36,7 @@ impl Flags {
             names: Some(as_checked(&args.name)).filter(|names| !names.is_empty()),
             made_by: Some(as_checked(&makers)).filter(|makers| !makers.is_empty()),
             stale_tags: args.stale_tags.then_some(Checked(true)),
+            include: Some(as_checked(&included)).filter(|included| !included.is_empty()),
         };
         Ok(Flags {
             account: values::account(conventions, args.account.as_deref())?,
@@ -55,7 +58,7 @@ pub struct Sources<'a> {
     pub conventions: &'static dyn Conventions,
     pub args: &'a ReapArgs,
     pub flags: &'a Flags,
-    pub config: &'a Config,
+    pub config: &'a ReaperConfig,
     pub plan: Option<&'a SavedPlan>,
 }
 
@@ -72,7 +75,7 @@ impl Sources<'_> {
             // The credentials' own account, which has no entry.
             entries.push(None);
         }
-        let is_named = |entry: &Option<&AccountEntry>| entry.zip(named).is_none_or(|(entry, id)| entry.id.0 == *id);
+        let is_named = |entry: &Option<&AccountSection>| entry.zip(named).is_none_or(|(entry, id)| entry.id.0 == *id);
         if !entries.iter().any(is_named) {
             return Err(Failure::refused(format!("the config does not list the {noun} that --account names"))
                 .remedy("Add it there, or correct the flag."));
@@ -82,7 +85,7 @@ impl Sources<'_> {
         Ok(share.filter(is_named).map(|entry| self.assignment(cloud, entry)).collect())
     }
 
-    fn assignment(&self, cloud: &dyn Cloud, entry: Option<&AccountEntry>) -> Assignment {
+    fn assignment(&self, cloud: &dyn Cloud, entry: Option<&AccountSection>) -> Assignment {
         let Sources { conventions, args, flags, config, plan } = *self;
         let account = entry.map(|entry| entry.id.0.clone()).or(flags.account.clone());
         let configured_regions = entry.and_then(|entry| entry.regions.as_ref()).or(config.regions.as_ref());

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use tagsweep_api::{Access, Id};
+use tagsweep_api::{Access, Id, Resource};
 
 use super::args::{DestroyArgs, Format, InstallerCommand};
 use super::context::Context;
@@ -159,13 +159,15 @@ impl<'a> Job<'a> {
         })
     }
 
-    /// What a plan has shown as `protected` is asked about again. Of the rest, refusals tell.
+    /// What a plan has shown as `protected` is asked about again, as is what `--include` adds. Of the rest, refusals tell.
     async fn destroy(&self, protected: &[Id]) -> std::result::Result<Report, Abort> {
         let (progress, limits) = (self.progress("destroying"), self.context.limits());
         let destroyer = self.destroyer(&progress, &limits);
         let mut checked = self.check(&destroyer, GlobalListing::MayOverlap).await?;
-        let none_known = Protections::default();
-        destroyer.read_protection(&mut checked, &none_known, |resource| protected.contains(&resource.id)).await?;
+        let is_wanted = |resource: &Resource| {
+            protected.contains(&resource.id) || self.target.conventions().opt_in_of(resource.kind).is_some()
+        };
+        destroyer.read_protection(&mut checked, &Protections::default(), is_wanted).await?;
         Ok(Report::of(&destroyer.delete(checked).await, &self.access.endpoints))
     }
 

@@ -10,7 +10,7 @@ use super::assignments::{Flags, Sources};
 use super::context::Context;
 use crate::failure::{Exit, Failure, Result};
 use crate::files::{self, Existing};
-use crate::input::config::Config;
+use crate::input::reaper_config::ReaperConfig;
 use crate::model::Mode;
 use crate::reap::{Options, Reaper, SavedPlan};
 use crate::report::json;
@@ -92,8 +92,8 @@ fn usable_outputs(args: &ReapArgs) -> (Vec<Output<'_>>, Option<Failure>) {
 async fn reap(context: &Context<'_>, args: &ReapArgs, flags: &Flags) -> Result<ReapReport> {
     let (conventions, words) = (context.conventions(), context.words());
     let config = match args.config.clone() {
-        Some(path) => context.read(move || Config::read_for(conventions, &path)).await?,
-        None => Config::default(),
+        Some(path) => context.read(move || ReaperConfig::read(conventions, &path)).await?,
+        None => ReaperConfig::default(),
     };
     let plan = match args.plan.clone() {
         Some(path) => Some(context.read(move || SavedPlan::read(conventions, &path)).await?),

@@ -22,17 +22,20 @@ pub struct Flags {
     pub account: Option<String>,
     zone_role: Option<String>,
     keep_kinds: Vec<&'static str>,
+    included: Vec<&'static str>,
 }
 
 impl Flags {
     pub fn check(conventions: &dyn Conventions, args: &DestroyArgs) -> Result<Flags> {
         let kinds: Vec<_> = keepings(args).flat_map(|keeping| keeping.keep.clone()).collect();
+        let included: Vec<_> = keepings(args).flat_map(|keeping| keeping.include.clone()).collect();
         let check_role = |text: &str| conventions.check_role(text);
         Ok(Flags {
             region: values::regions(conventions, args.region.as_slice())?.pop(),
             account: values::account(conventions, args.account.as_deref())?,
             zone_role: values::all_checked("--hosted-zone-role", args.hosted_zone_role.as_slice(), check_role)?.pop(),
             keep_kinds: values::all_checked("--keep", &kinds, |text| values::kind(conventions, text))?,
+            included: values::included(conventions, &included)?,
         })
     }
 
@@ -40,6 +43,7 @@ impl Flags {
     pub fn apply(&self, args: &DestroyArgs, Metadata { target, access, .. }: &mut Metadata) {
         target.domain = args.cluster_domain.clone().or(target.domain.take());
         target.keep_kinds = self.keep_kinds.clone();
+        target.included = self.included.clone();
         target.keep_tags = keepings(args).flat_map(|keeping| keeping.keep_tag.clone()).collect();
         if matches!(args.installer, Some(InstallerCommand::Bootstrap(_))) {
             target.extent = Extent::Bootstrap;

@@ -36,6 +36,10 @@ impl Suggested {
         Suggested::by(|conventions| conventions.makers().iter().map(|maker| maker.name()).collect())
     }
 
+    pub fn opt_ins() -> Suggested {
+        Suggested::by(|conventions| config::opt_ins(conventions))
+    }
+
     fn by(words_of: fn(&'static dyn Conventions) -> Vec<&'static str>) -> Suggested {
         let mut words = Vec::new();
         for word in platforms::conventions().into_iter().flat_map(words_of) {
@@ -83,6 +87,10 @@ pub fn regions(conventions: &dyn Conventions, texts: &[String]) -> failure::Resu
 
 pub fn account(conventions: &dyn Conventions, text: Option<&str>) -> failure::Result<Option<String>> {
     text.map(|text| checked("--account", text, |text| conventions.check_account(text))).transpose()
+}
+
+pub fn included(conventions: &dyn Conventions, texts: &[String]) -> failure::Result<Vec<&'static str>> {
+    all_checked("--include", texts, |text| config::opt_in_on(conventions, text))
 }
 
 /// A kind's name, from that name or from what the output calls it, in the singular or the plural.

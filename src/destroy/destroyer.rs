@@ -3,22 +3,23 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-use futures::future::join_all;
+use futures::future::{join, join_all};
 use jiff::Timestamp;
 use tagsweep_api::conventions::GlobalScope;
 use tagsweep_api::{Cause, Class, Id, Resource, Scope};
 use tokio::time::Instant;
 
 use super::result;
-use crate::discover::{Lister, Protections, UnknownDomain, list_for_cluster};
+use crate::discover::{Lister, Protections, UnknownDomain, list_for_cluster, surroundings};
 use crate::execute::{self, ClusterState, Ending, Status, Workers};
 use crate::gaps::{self, Severity};
+use crate::guards;
 use crate::limits::Limits;
 use crate::model::{
     Abort, Consent, DestroyResult, Extent, FailedListing, Listings, Liveness, Mode, Observer, Phase, Protection,
     Target, Tick, Warning,
 };
-use crate::{guards, ownership};
+use crate::ownership::look_alikes::{self, Surroundings};
 
 /// What to do about a cluster that a service manages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -105,7 +106,9 @@ impl Destroyer<'_> {
         known: &Protections,
         is_wanted: impl Fn(&Resource) -> bool,
     ) -> Result<Protections, Abort> {
-        let wanted = checked.state.ownership.to_delete().filter(|resource| is_wanted(resource));
+        let is_included = |resource: &Resource| self.target.missing_include(resource).is_none();
+        let wanted =
+            checked.state.ownership.to_delete().filter(|resource| is_wanted(resource) && is_included(resource));
         let protections = self.limits.within(Protections::read(&*self.lister.provider, wanted, known)).await?;
         let failures = protections.failures();
         if let Some((_, problem)) = failures.first() {
@@ -141,7 +144,9 @@ impl Destroyer<'_> {
     async fn list_and_check(&self, since: Tick, global_listing: GlobalListing) -> Result<Checked, Abort> {
         let (target, began) = (&self.target, Instant::now());
         let workers = Workers::listing_global_scope(self.lister.clone(), target.clone(), since);
-        let state = ClusterState::new(target.clone(), self.list_regions_and_dns(since).await);
+        let (listings, nearby_records) =
+            join(self.list_regions_and_dns(since), surroundings::nearby_records(self.lister, target, since)).await;
+        let state = ClusterState::new(target.clone(), listings);
         let mut checked = Checked { state, warnings: Vec::new(), workers, began };
 
         let is_global_essential = target.conventions().global_scope() != GlobalScope::Peripheral;
@@ -165,13 +170,17 @@ impl Destroyer<'_> {
             checked.warnings.extend(guards::check_not_misnamed(&checked.state.listings, target)?);
         }
         if self.managed == Managed::Refuse {
-            guards::check_unmanaged(target, &checked.state.ownership)?;
+            let ClusterState { listings, ownership, facts, .. } = &mut checked.state;
+            let namesake = guards::check_unmanaged(self.lister, listings, target, ownership).await?;
+            facts.namesake = facts.namesake.take().or(namesake);
         }
         self.check_other_clusters(&mut checked).await?;
 
         checked.replan();
-        let look_alikes = ownership::record_look_alikes(&checked.state.listings, target, &checked.state.ownership);
-        checked.warnings.extend(look_alikes);
+        let ClusterState { listings, ownership, .. } = &checked.state;
+        let zones = surroundings::bound_zones(self.lister, listings, ownership).await;
+        let around = Surroundings { records: nearby_records, zones };
+        checked.warnings.extend(look_alikes::before_deletes(listings, target, ownership, &around));
         Ok(checked)
     }
 

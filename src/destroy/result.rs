@@ -19,7 +19,8 @@ pub fn of(account: &str, mode: Mode, ending: Ending, mut warnings: Vec<Warning>,
     let Ending { state, stop, unconfirmed } = ending;
     warnings.extend(listing_warnings(&state));
     warnings.extend(unwritten_keep_tags(&state.table));
-    warnings.extend(look_alikes(&state.listings, &state.target, &state.ownership));
+    warnings.extend(look_alikes::at_the_end(&state.listings, &state.target, &state.ownership));
+    look_alikes::name_each_once(&mut warnings, &state.ownership);
 
     let mut blockers = state.table.blockers().clone();
     for failure in &unconfirmed {

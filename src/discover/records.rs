@@ -32,8 +32,9 @@ pub async fn list_for_cluster(
     }
     let zones = listing.indexes[0].clone();
     let own_zones = zones.resources().iter().filter(|zone| identity.owns_zone(zone));
-    let domains: BTreeSet<&str> =
+    let mut domains: BTreeSet<&str> =
         known_domains.iter().chain(own_zones.map(|zone| &zone.name)).map(String::as_str).collect();
+    domains.extend(identity.domain_among(zones.resources().iter()));
     let searches = domains.is_empty() && unknown_domain == UnknownDomain::Search;
 
     let mut reads = Vec::new();

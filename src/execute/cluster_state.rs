@@ -35,6 +35,7 @@ impl ClusterState {
         self.decide();
         self.facts.domains.clone_from(&self.ownership.domains);
         self.facts.zones.clone_from(&self.ownership.zones);
+        self.facts.machine_addresses.extend(ownership::machine_addresses(&self.target, &self.ownership));
         self.table.replace_plan(plan::build(&self.listings, &self.target, &self.facts, &self.ownership));
     }
 

@@ -271,7 +271,10 @@ impl Run<'_> {
         let is_left_behind =
             outcome == Outcome::Pending && reconcile::is_left_behind(&self.state.table[entry], &self.state.facts);
         let activity = self.activity();
-        let next = self.state.table.history_mut(entry).tries.after_poll(outcome, activity);
+        let has_stages = self.state.target.conventions().is_deleted_in_stages(self.state.table[entry].resource.kind);
+        let tries = &mut self.state.table.history_mut(entry).tries;
+        let next =
+            if has_stages { tries.after_poll_of_stage(outcome, activity) } else { tries.after_poll(outcome, activity) };
         self.go_on(entry, if is_left_behind { Next::GiveUp(StepFailure::LeftBehind) } else { next });
     }
 
@@ -309,6 +312,7 @@ impl Run<'_> {
             Next::Done => self.state.table.set(entry, Status::Done),
             Next::Poll => self.state.table.set(entry, Status::Pending),
             Next::KeepPolling => {}
+            Next::CallAgain => self.state.table.set(entry, Status::Waiting),
             Next::Retry { failure, round } => {
                 self.observer.event(Event::WillRetry(&self.state.table[entry].resource, &failure));
                 self.retries.set(entry, round);

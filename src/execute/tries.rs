@@ -25,6 +25,8 @@ pub enum Next {
     Poll,
     /// Go on polling it.
     KeepPolling,
+    /// Make the call for its next stage.
+    CallAgain,
     /// Try it again after the pause for this round, counting from 1.
     Retry {
         failure: StepFailure,
@@ -106,6 +108,14 @@ impl Tries {
             Outcome::Again(_) if self.failures < MOST_ATTEMPTS => Next::KeepPolling,
             Outcome::InUse(problem) | Outcome::Again(problem) | Outcome::Final(problem) => Next::GiveUp(problem.into()),
             Outcome::Fatal(problem) => Next::StopRun(problem.into()),
+        }
+    }
+
+    /// The same for a delete that takes several calls: a resource that is not going is ready for the next.
+    pub fn after_poll_of_stage(&mut self, outcome: Outcome, activity: Activity) -> Next {
+        match outcome {
+            Outcome::Present if self.calls < MOST_ATTEMPTS => Next::CallAgain,
+            outcome => self.after_poll(outcome, activity),
         }
     }
 

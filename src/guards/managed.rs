@@ -1,20 +1,78 @@
 //! Refuses a cluster that a service manages, since the service would go on as if the cluster still existed.
 
-use crate::model::{Abort, Ownership, Target, Verdict};
+use std::sync::Arc;
 
-/// Of several services whose tags are found, the refusal names the first in the platform's list of makers.
-pub fn check_unmanaged(target: &Target, ownership: &Ownership) -> Result<(), Abort> {
-    let (identity, conventions) = (&target.identity, target.conventions());
+use tagsweep_api::Resource;
+use tagsweep_api::conventions::Maker;
+
+use crate::discover::{Lister, find_control_plane};
+use crate::model::{Abort, ControlPlane, Listings, Management, Ownership, Region, Target, Verdict, is_permanent};
+
+/// A service's tags refuse the run, unless the service itself says that the cluster is gone.
+///
+/// Returns another region in which the service has a cluster of the same name.
+pub async fn check_unmanaged(
+    lister: &Lister,
+    listings: &Listings,
+    target: &Target,
+    ownership: &Ownership,
+) -> Result<Option<Region>, Abort> {
+    let refusal = |manager, evidence| Abort::Managed { cluster: Box::new(target.identity.clone()), manager, evidence };
+    let own = originals(ownership);
+    let tagged = tagged_manager(target, &own);
+    let Some((id, service)) = service_to_ask(listings, target, &own) else {
+        return tagged.map_or(Ok(None), |(manager, on)| Err(refusal(manager, Management::Tags(on))));
+    };
+    let has_tags = tagged.is_some();
+    match (find_control_plane(lister, id, &target.regions).await, tagged) {
+        (ControlPlane::In(region), _) => return Err(refusal(service, Management::ControlPlaneIn(region))),
+        (ControlPlane::Unknown(problem), Some((manager, on))) => {
+            return Err(refusal(manager, Management::Unconfirmed(on, problem)));
+        }
+        (ControlPlane::Unknown(problem), None) if !is_permanent(&problem) => {
+            return Err(Abort::ControlPlaneUnread { manager: service, problem });
+        }
+        (ControlPlane::Unknown(_) | ControlPlane::Gone, _) => {}
+    }
+
+    // A control plane with no machines shows in no presence check, and may need the cluster's global resources.
+    let is_here = own.iter().any(|resource| resource.region.is_some());
+    if is_here && !has_tags {
+        return Ok(None);
+    }
+    match find_control_plane(lister, id, &other_regions(lister, target).await).await {
+        ControlPlane::In(region) if is_here => Ok(Some(region)),
+        ControlPlane::In(region) => Err(refusal(service, Management::ControlPlaneIn(region))),
+        ControlPlane::Unknown(problem) if !is_permanent(&problem) => {
+            Err(Abort::ControlPlaneUnread { manager: service, problem })
+        }
+        ControlPlane::Unknown(_) | ControlPlane::Gone => Ok(None),
+    }
+}
+
+/// What has the cluster's marks. A backup's tags are those of its source, which may be long gone.
+fn originals(ownership: &Ownership) -> Vec<Arc<Resource>> {
     let own =
         ownership.decisions.values().filter(|decision| matches!(decision.verdict, Verdict::Owned | Verdict::Spared));
-    // A backup's tags are those of its source, which may be long gone.
-    let originals = own.map(|decision| &decision.resource).filter(|resource| resource.custodian.is_none());
-    let managed =
-        originals.filter_map(|resource| Some((conventions.manager_of(identity.infra_id(), resource)?, resource)));
-    match managed.min_by_key(|(manager, _)| conventions.makers().iter().position(|maker| maker == manager)) {
-        Some((manager, resource)) => {
-            Err(Abort::Managed { cluster: Box::new(identity.clone()), manager, evidence: resource.clone() })
-        }
-        None => Ok(()),
-    }
+    own.map(|decision| decision.resource.clone()).filter(|resource| resource.custodian.is_none()).collect()
+}
+
+/// Of several services whose tags are found, the first in the platform's list of makers.
+fn tagged_manager(target: &Target, own: &[Arc<Resource>]) -> Option<(Maker, Arc<Resource>)> {
+    let (id, conventions) = (target.identity.infra_id(), target.conventions());
+    let managed = own.iter().filter_map(|resource| Some((conventions.manager_of(id, resource)?, resource.clone())));
+    managed.min_by_key(|(manager, _)| conventions.makers().iter().position(|maker| maker == manager))
+}
+
+/// The cluster's name, and the service that may know a cluster by it.
+fn service_to_ask<'a>(listings: &Listings, target: &'a Target, own: &[Arc<Resource>]) -> Option<(&'a str, Maker)> {
+    let (id, conventions) = (target.identity.infra_id().filter(|_| !own.is_empty())?, target.conventions());
+    let maker = conventions.maker_of(id, own, &mut listings.global().map(Arc::as_ref));
+    Some((id, conventions.maker_rules().control_plane_service(id, maker)?))
+}
+
+/// The guard on regions has dealt with a failure to list them.
+async fn other_regions(lister: &Lister, target: &Target) -> Vec<Region> {
+    let enabled = lister.regions().await.unwrap_or_default();
+    enabled.into_iter().filter(|region| !target.regions.contains(region)).collect()
 }

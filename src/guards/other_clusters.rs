@@ -8,6 +8,7 @@ use tagsweep_api::{Conventions, Listing, Resource, Scope, State};
 
 use crate::discover::Lister;
 use crate::model::{Conflict, Identity, InfraId, Listings, Liveness, Ownership, Target, scope_of};
+use crate::ownership::rival_claims;
 
 /// By cluster: its tags on what would be deleted, or on anything in a container that would be.
 pub fn conflicts(listings: &Listings, target: &Target, ownership: &Ownership) -> BTreeMap<InfraId, Vec<Conflict>> {
@@ -17,7 +18,7 @@ pub fn conflicts(listings: &Listings, target: &Target, ownership: &Ownership) ->
 
     let mut by_cluster: BTreeMap<InfraId, Vec<Conflict>> = BTreeMap::new();
     for resource in ownership.to_delete().chain(staying_members) {
-        for claim in target.identity.claims_of_others(resource) {
+        for claim in rival_claims(listings, target, ownership, resource) {
             let conflicts = by_cluster.entry(claim.cluster.into()).or_default();
             if conflicts.last().is_none_or(|last| last.resource.id != resource.id) {
                 conflicts.push(Conflict { resource: resource.clone(), stake: claim.stake });

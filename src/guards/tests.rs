@@ -65,7 +65,11 @@ fn a_managed_cluster_is_refused() {
         ("not on a backup", "machine owned; snapshot owned backup made-by=service", ""),
         ("a tool manages nothing", "machine owned made-by=tool", ""),
     ];
-    check(|account| passes_or_not(check_unmanaged(&target(), &ownership(&target(), account))), &cases);
+    let guard = |account: &str| {
+        let (lister, listings, target) = (lister(account), listings(account), target());
+        passes_or_not(block_on(check_unmanaged(&lister, &listings, &target, &ownership(&target, account))).map(drop))
+    };
+    check(guard, &cases);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The values of the reaper's config, each with its check. The flags and a saved plan use the same checks.
 
 use std::cell::Cell;
+use std::collections::BTreeSet;
 use std::fmt;
 use std::marker::PhantomData;
 use std::time::Duration;
@@ -12,7 +13,7 @@ use tagsweep_api::text::{NOT_UTF_8, is_garbled, is_placeholder};
 
 use crate::model::{REGIONS, TAG_INDEX, TagPattern};
 use crate::platforms;
-use crate::words::near;
+use crate::words::{near, plural};
 
 thread_local! {
     /// Set only within `checking_by`. Serde has no way to hand a value's reader an argument.
@@ -76,6 +77,7 @@ checks! {
     Pattern: String, "a name or pattern", pattern;
     AcceptedGap: String, "a kind, a region or tag-index", gap;
     MadeBy: Maker, "a maker's name", |text| maker_on(platform(), text);
+    OptIn: &'static str, "a kind to include", |text| opt_in_on(platform(), text);
     Count: usize, "a number", whole_number;
     Switch: bool, "true or false", switch;
 }
@@ -159,6 +161,22 @@ pub(crate) fn maker_on(conventions: &dyn Conventions, text: &str) -> Result<Make
     makers.iter().copied().find(|maker| maker.name().eq_ignore_ascii_case(text)).ok_or_else(|| {
         format!("is not one of {}", makers.iter().map(|maker| maker.name()).collect::<Vec<_>>().join(", "))
     })
+}
+
+/// A word for `--include`, in the singular or the plural.
+pub(crate) fn opt_in_on(conventions: &dyn Conventions, text: &str) -> Result<&'static str, String> {
+    let (typed, words) = (text.trim().to_lowercase(), opt_ins(conventions));
+    let found = words.iter().copied().find(|word| typed == *word || typed == plural(word));
+    found.ok_or_else(|| match words[..] {
+        [] => "is not needed, since every kind is deleted without it".into(),
+        _ => format!("is not one of {}; all other kinds are deleted without it", words.join(", ")),
+    })
+}
+
+/// The words that `--include` takes.
+pub(crate) fn opt_ins(conventions: &dyn Conventions) -> Vec<&'static str> {
+    let words: BTreeSet<_> = conventions.kinds().into_iter().filter_map(|kind| conventions.opt_in_of(kind)).collect();
+    words.into_iter().collect()
 }
 
 impl<'de, C: Check> Deserialize<'de> for Checked<C> {

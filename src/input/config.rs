@@ -1,83 +1,53 @@
-//! The reaper's YAML config. It is strict, since a misspelt keep rule deletes a cluster.
+//! The reaper's config, as other programs read it.
+//!
+//! Such programs may name every field of `RulesEntry` and `AccountEntry`, so those cannot grow. They show the keys that
+//! they have fields for. The program itself uses `reaper_config`, which reads and checks the whole file.
 
-use std::collections::BTreeSet;
 use std::fmt;
 use std::path::Path;
 
-use serde::{Deserialize, Deserializer, de};
-use tagsweep_api::Conventions;
-use tagsweep_api::text::{NOT_UTF_8, is_garbled};
+use serde::Deserialize;
 
 pub use super::checks::*;
-use super::file::{self, MEBIBYTE};
-use super::yaml;
-use crate::failure::{self, Failure};
-use crate::platforms;
-
-/// Each account gets its own copy of the common rules.
-const MOST_RULES: usize = 1_000_000;
-
-/// A key that is present must have a value: `max-clusters:` with its number lost must not read as "no limit".
-fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Option<T>, D::Error> {
-    T::deserialize(deserializer).map(Some)
-}
-
-/// A key with nothing under it, as when all its items are commented out.
-fn or_empty<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(deserializer: D) -> Result<T, D::Error> {
-    Option::deserialize(deserializer).map(Option::unwrap_or_default)
-}
-
-/// A list that is refused later if it is empty: `names:` with its items lost must not read as "any name".
-fn present_list<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Option<Vec<T>>, D::Error> {
-    or_empty(deserializer).map(Some)
-}
-
-/// The error does not quote the secret.
-fn secret<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
-    match Option::<String>::deserialize(deserializer)? {
-        Some(text) if is_garbled(&text) => Err(de::Error::custom(format!("the value {NOT_UTF_8}"))),
-        text => Ok(text),
-    }
-}
+use super::reaper_config::{AccountSection, ReaperConfig, RuleLayer};
+use crate::{failure, platforms};
 
 /// One layer of rules. What it leaves out is taken from the layers below.
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case", expecting = "rules, such as `older-than: 24h`")]
+#[serde(from = "RuleLayer")]
 pub struct RulesEntry {
-    #[serde(deserialize_with = "present")]
     pub older_than: Option<Checked<Length>>,
     pub grace: Option<Checked<Length>>,
-    #[serde(deserialize_with = "or_empty")]
     pub expiry_tags: Vec<Checked<Key>>,
-    #[serde(deserialize_with = "or_empty")]
     pub keep_tags: Vec<Checked<Tag>>,
-    #[serde(deserialize_with = "or_empty")]
     pub keep_names: Vec<Checked<Pattern>>,
-    #[serde(deserialize_with = "present_list")]
     pub names: Option<Vec<Checked<Pattern>>>,
     pub made_by: Option<Vec<Checked<MadeBy>>>,
     pub stale_tags: Option<Checked<Switch>>,
 }
 
-impl RulesEntry {
-    fn len(&self) -> usize {
-        let optional = self.names.as_ref().map_or(0, Vec::len) + self.made_by.as_ref().map_or(0, Vec::len);
-        self.expiry_tags.len() + self.keep_tags.len() + self.keep_names.len() + optional
+impl From<RuleLayer> for RulesEntry {
+    fn from(layer: RuleLayer) -> RulesEntry {
+        let RuleLayer { older_than, grace, expiry_tags, keep_tags, keep_names, names, made_by, stale_tags, .. } = layer;
+        RulesEntry { older_than, grace, expiry_tags, keep_tags, keep_names, names, made_by, stale_tags }
     }
 }
 
 /// One account to reap, and what holds for it alone. `Debug` does not show the external ID.
 #[derive(Clone, Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "kebab-case", expecting = "an account, such as `id: \"123456789012\"`")]
+#[serde(from = "AccountSection")]
 pub struct AccountEntry {
     pub id: Checked<AccountId>,
     pub role: Option<Checked<Role>>,
-    #[serde(default, deserialize_with = "secret")]
     pub external_id: Option<String>,
-    #[serde(default, deserialize_with = "present_list")]
     pub regions: Option<Vec<Checked<Region>>>,
-    #[serde(default, deserialize_with = "or_empty")]
     pub rules: RulesEntry,
+}
+
+impl From<AccountSection> for AccountEntry {
+    fn from(AccountSection { id, role, external_id, regions, rules }: AccountSection) -> AccountEntry {
+        AccountEntry { id, role, external_id, regions, rules: rules.into() }
+    }
 }
 
 impl fmt::Debug for AccountEntry {
@@ -93,68 +63,35 @@ impl fmt::Debug for AccountEntry {
 
 /// The whole file. Once read, it lists no account twice and has no empty list that would mean "all".
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case", expecting = "a config that starts with `version: 1`")]
+#[serde(from = "ReaperConfig")]
 pub struct Config {
-    version: Option<Checked<Version>>,
-    #[serde(deserialize_with = "present_list")]
     pub regions: Option<Vec<Checked<Region>>>,
-    #[serde(deserialize_with = "present")]
     pub max_clusters: Option<Checked<Count>>,
     pub rate_share: Option<Checked<Share>>,
-    #[serde(deserialize_with = "or_empty")]
     pub accept_gaps: Vec<Checked<AcceptedGap>>,
-    #[serde(deserialize_with = "or_empty")]
     pub rules: RulesEntry,
-    #[serde(deserialize_with = "present_list")]
-    accounts: Option<Vec<AccountEntry>>,
+    accounts: Vec<AccountEntry>,
+}
+
+impl From<ReaperConfig> for Config {
+    fn from(config: ReaperConfig) -> Config {
+        let accounts = config.accounts().iter().cloned().map(AccountEntry::from).collect();
+        let ReaperConfig { regions, max_clusters, rate_share, accept_gaps, rules, .. } = config;
+        Config { regions, max_clusters, rate_share, accept_gaps, rules: rules.into(), accounts }
+    }
 }
 
 impl Config {
     pub fn accounts(&self) -> &[AccountEntry] {
-        self.accounts.as_deref().unwrap_or_default()
+        &self.accounts
     }
 
     /// Reads a config for the default platform.
     pub fn read(path: &Path) -> failure::Result<Config> {
-        Config::read_for(platforms::default_conventions(), path)
+        ReaperConfig::read(platforms::default_conventions(), path).map(Config::from)
     }
 
     pub fn parse(bytes: &[u8]) -> Result<Config, String> {
-        Config::parse_for(platforms::default_conventions(), bytes)
-    }
-
-    pub(crate) fn read_for(conventions: &'static dyn Conventions, path: &Path) -> failure::Result<Config> {
-        Config::parse_for(conventions, &file::read(path, MEBIBYTE)?)
-            .map_err(|why| Failure::bad_input(format!("{}: {why}", file::name(path))))
-    }
-
-    fn parse_for(conventions: &'static dyn Conventions, bytes: &[u8]) -> Result<Config, String> {
-        let text = file::decode(bytes)?;
-        let config: Config = checking_by(conventions, || yaml::parse(&text))?;
-        if config.version.is_none() {
-            return Err("the key `version` is missing; start the file with `version: 1`".into());
-        }
-        if config.accounts.as_ref().is_some_and(Vec::is_empty) {
-            return Err("`accounts` must not be empty; leave the key out to mean the credentials' account".into());
-        }
-        if config.accounts().len() * config.rules.len() > MOST_RULES {
-            return Err(format!("its accounts times the items of its common rules pass the limit of {MOST_RULES}"));
-        }
-        let mut ids = BTreeSet::new();
-        for AccountEntry { id: Checked(id), role, .. } in config.accounts() {
-            if !ids.insert(id) {
-                return Err(format!("the account {id} is listed twice"));
-            }
-            if let Some(Checked(role)) = role.as_ref().filter(|Checked(role)| !conventions.role_is_in(role, id)) {
-                return Err(format!("the role {role} is not in the account {id} that it is listed for"));
-            }
-        }
-        let sections = config.accounts().iter().map(|account| (&account.regions, &account.rules));
-        for (regions, rules) in sections.chain([(&config.regions, &config.rules)]) {
-            if regions.as_ref().is_some_and(Vec::is_empty) || rules.names.as_ref().is_some_and(Vec::is_empty) {
-                return Err("`regions` and `names` must not be empty; leave the key out to mean all".into());
-            }
-        }
-        Ok(config)
+        ReaperConfig::parse(platforms::default_conventions(), bytes).map(Config::from)
     }
 }

@@ -5,6 +5,7 @@ pub mod config;
 pub(crate) mod file;
 mod json;
 pub mod metadata;
+pub(crate) mod reaper_config;
 pub mod time;
 mod yaml;
 

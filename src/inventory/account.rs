@@ -9,7 +9,7 @@ use tokio::time::Instant;
 
 use super::clusters::{find_all, home_among, set_domain};
 use super::regions::{self, RegionListings};
-use crate::discover::{Lister, UnknownDomain, list_for_cluster};
+use crate::discover::{Lister, UnknownDomain, find_control_plane, list_for_cluster};
 use crate::model::{
     Abort, Cluster, ClusterIndex, FailedListing, IdVec, Listings, Region, RunFacts, ScopeListing, Tick, Warning,
 };
@@ -46,7 +46,8 @@ impl Inventory {
             let may_live_unseen = !cluster.has_home() && is_anything_unread;
             !cluster.own.is_empty() && (name_may_be_cut || may_live_unseen)
         };
-        let Inventory { lister, listings, clusters, .. } = &mut inventory;
+        let Inventory { lister, listings, clusters, regions, .. } = &mut inventory;
+        join_all(clusters.iter_mut().map(|cluster| ask_for_control_plane(cluster, lister, regions))).await;
         join_all(clusters.iter_mut().filter(needs_records).map(|cluster| read_records(cluster, lister, listings)))
             .await;
         Ok(inventory)
@@ -128,6 +129,15 @@ impl Inventory {
     /// The failed listings within the scopes that could otherwise be read.
     fn lesser_failures(&self) -> impl Iterator<Item = &FailedListing> {
         self.listings.scopes().filter(|listing| listing.was_read()).flat_map(ScopeListing::failures)
+    }
+}
+
+/// A cluster of which only global resources are left may have its control plane in any region.
+async fn ask_for_control_plane(cluster: &mut Cluster, lister: &Lister, all_regions: &[Region]) {
+    if cluster.control_plane_service().is_some() {
+        let regions = if cluster.regions.is_empty() { all_regions } else { &cluster.regions };
+        let answer = find_control_plane(lister, &cluster.id, regions).await;
+        cluster.set_control_plane(answer);
     }
 }
 

@@ -39,7 +39,7 @@ pub fn found_again(cluster: &Cluster, listings: &Listings) -> Option<Cluster> {
     let mut fresh = gather(listings, &cluster.id, cluster.identity.clone())?;
     let domain = fresh.domain.clone().or(cluster.domain.clone());
     set_domain(&mut fresh, domain, listings);
-    Some(Cluster { api_regions: cluster.api_regions.clone(), ..fresh })
+    Some(Cluster { api_regions: cluster.api_regions.clone(), control_plane: cluster.control_plane.clone(), ..fresh })
 }
 
 /// The region in which these presence checks found the cluster's machines or container.
@@ -81,7 +81,7 @@ fn with_id(conventions: &'static dyn Conventions, listings: &Listings, id: &str)
         return vec![whole];
     }
     let part_in = |home: Region| {
-        let is_there = |resource: &&Arc<Resource>| resource.region.as_ref().is_none_or(|region| *region == home);
+        let is_there = |resource: &&Arc<Resource>| region_of(conventions, resource).is_none_or(|region| region == home);
         let tagged = whole.members().chain(&whole.shared).filter(is_there).cloned().collect();
         of_tagged(listings, id, whole.identity.clone(), tagged)
     };
@@ -101,7 +101,12 @@ fn weak_lead(conventions: &'static dyn Conventions, id: &str, container: &Resour
 
 fn gather(listings: &Listings, id: &str, identity: Identity) -> Option<Cluster> {
     let tagged = identity.keys().flat_map(|key| listings.with_key(key));
-    let by_id: BTreeMap<_, _> = tagged.map(|resource| (&resource.id, resource.clone())).collect();
+    let is_in_listed_region = |resource: &&Arc<Resource>| {
+        let served = identity.conventions.maker_rules().region_served_by(resource);
+        served.is_none_or(|region| listings.of_scope(&Scope::Region(region.into())).is_some())
+    };
+    let by_id: BTreeMap<_, _> =
+        tagged.filter(is_in_listed_region).map(|resource| (&resource.id, resource.clone())).collect();
     let tagged = by_id.into_values().collect();
     let mut cluster = of_tagged(listings, id, identity, tagged);
     if !cluster.has_members() && cluster.shared.is_empty() {
@@ -114,6 +119,8 @@ fn gather(listings: &Listings, id: &str, identity: Identity) -> Option<Cluster> 
 
 /// `tagged` have one of the identity's keys, with any value.
 fn of_tagged(listings: &Listings, id: &str, identity: Identity, tagged: Vec<Arc<Resource>>) -> Cluster {
+    let conventions = identity.conventions;
+    let maker_by_value = tagged.iter().find_map(|resource| conventions.maker_rules().maker_by_value(id, resource));
     let (mut own, mut unowned, mut shared) = (Vec::new(), Vec::new(), Vec::new());
     for resource in tagged {
         if identity.unowned_machine_tag(&resource).is_some() {
@@ -124,10 +131,12 @@ fn of_tagged(listings: &Listings, id: &str, identity: Identity, tagged: Vec<Arc<
             own.push(resource);
         }
     }
-    let conventions = identity.conventions;
     let condition = Condition::of(&identity, own.iter().chain(&unowned));
     let reaping = latest_reaping(conventions, &own);
-    let maker_by_resources = conventions.maker_of(id, &own, &mut listings.global().map(Arc::as_ref));
+    let maker_by_resources = match conventions.maker_of(id, &own, &mut listings.global().map(Arc::as_ref)) {
+        Maker::UNKNOWN => maker_by_value.unwrap_or(Maker::UNKNOWN),
+        maker => maker,
+    };
     let maker = match &reaping {
         _ if maker_by_resources.is_managed() => maker_by_resources,
         Some(reaping) => reaping.maker,
@@ -140,7 +149,8 @@ fn of_tagged(listings: &Listings, id: &str, identity: Identity, tagged: Vec<Arc<
         maker,
         condition,
         regions: regions_of(&identity, own.iter().chain(&unowned).chain(&shared)),
-        domain: domain_of(conventions, id, &own),
+        domain: domain_of(conventions, id, &own)
+            .or(identity.domain_among(listings.in_scope(&Scope::Zones)).map(str::to_owned)),
         base_domain: None,
         api_regions: BTreeSet::new(),
         identity,
@@ -148,6 +158,7 @@ fn of_tagged(listings: &Listings, id: &str, identity: Identity, tagged: Vec<Arc<
         unowned,
         shared,
         reaping,
+        control_plane: None,
     }
 }
 
@@ -162,7 +173,7 @@ struct Presence {
 fn regions_of<'a>(identity: &Identity, resources: impl Iterator<Item = &'a Arc<Resource>>) -> Vec<Region> {
     let mut by_region: BTreeMap<Region, Presence> = BTreeMap::new();
     for resource in resources {
-        let Some(region) = resource.region.clone() else { continue };
+        let Some(region) = region_of(identity.conventions, resource) else { continue };
         let presence = by_region.entry(region).or_default();
         presence.machines_and_containers += usize::from(identity.can_show_home(resource));
         presence.resources += 1;
@@ -170,6 +181,11 @@ fn regions_of<'a>(identity: &Identity, resources: impl Iterator<Item = &'a Arc<R
     let mut regions: Vec<_> = by_region.keys().cloned().collect();
     regions.sort_by_key(|region| Reverse(by_region[region]));
     regions
+}
+
+/// The region that a resource is in or, if it is global, the one that it is for.
+fn region_of(conventions: &dyn Conventions, resource: &Resource) -> Option<Region> {
+    resource.region.clone().or_else(|| conventions.maker_rules().region_served_by(resource).map(Region::from))
 }
 
 /// The name of its own zone. Of several, one that begins with the cluster's name is preferred.

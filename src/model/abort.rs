@@ -36,6 +36,11 @@ pub enum Abort {
         resource: Id,
         problem: Problem,
     },
+    /// This service may run the cluster's control plane, and failed when it was asked.
+    ControlPlaneUnread {
+        manager: Maker,
+        problem: Box<Problem>,
+    },
 
     // The cluster is not there.
     RegionNotEnabled {
@@ -57,7 +62,7 @@ pub enum Abort {
     Managed {
         cluster: Box<Identity>,
         manager: Maker,
-        evidence: Arc<Resource>,
+        evidence: Management,
     },
     UnownedMachines {
         cluster: Box<Identity>,
@@ -95,6 +100,17 @@ pub enum Abort {
     FirstSeenNotWritten(Problem),
     /// None of the cluster's resources can hold a tag.
     NothingTaggable(Vec<Id>),
+}
+
+/// What shows that a service manages a cluster.
+#[derive(Clone, Debug)]
+pub enum Management {
+    /// This resource has the tags of a service that cannot be asked.
+    Tags(Arc<Resource>),
+    /// This resource has the service's tags, and asking the service failed.
+    Unconfirmed(Arc<Resource>, Box<Problem>),
+    /// The service says that it runs the control plane in this region.
+    ControlPlaneIn(Region),
 }
 
 /// A machine that runs for a cluster, and has the cluster's key with another value than `owned`.
@@ -150,6 +166,7 @@ impl Abort {
             | NoRegionRead(_)
             | GlobalUnread(_)
             | ProtectionUnread { .. }
+            | ControlPlaneUnread { .. }
             | NoSuchCluster(_)
             | NameGivenAsId { .. }
             | MayLiveElsewhere { doubt: RegionDoubt::ReadFailed(_), .. } => Exit::CouldNotLook,

@@ -36,6 +36,8 @@ pub enum BlockerCause {
     UnprovedRecord,
     /// It is data that turned up after the plan was agreed to.
     NotInPlan,
+    /// It goes only if `--include` has this word.
+    NotIncluded(&'static str),
     /// A living cluster has tagged it too, with this key.
     TaggedByOther {
         cluster: InfraId,
@@ -83,6 +85,7 @@ pub enum Remedy<'a> {
     TerminateOrTag,
     DeleteRecordOrUntagZone,
     AgreeToNewPlan,
+    Include(&'static str),
     DestroyOtherOrUntag {
         key: &'a str,
     },
@@ -136,6 +139,7 @@ impl Blocker {
             BlockerCause::Protected(_) => Remedy::LiftProtection,
             BlockerCause::UnprovedRecord => Remedy::DeleteRecordOrUntagZone,
             BlockerCause::NotInPlan => Remedy::AgreeToNewPlan,
+            BlockerCause::NotIncluded(word) => Remedy::Include(word),
             BlockerCause::TaggedByOther { key, .. } => Remedy::DestroyOtherOrUntag { key },
             BlockerCause::Namesake(_) => Remedy::DestroyNamesake,
             BlockerCause::Failed(failure) | BlockerCause::Stopped(Stop::Fatal(failure)) => Remedy::of_failure(failure),
@@ -152,6 +156,7 @@ impl Blocker {
             BlockerCause::NotListed(failure) => {
                 return (failure.is_permanent() && failure.is_tag_index()).then_some(FlagRemedy::KeepUnknownKinds);
             }
+            BlockerCause::NotIncluded(word) => return Some(FlagRemedy::Keep(word)),
             BlockerCause::Protected(_) => Cause::Protected,
             BlockerCause::Failed(failure) => failure.cause(),
             _ => return None,

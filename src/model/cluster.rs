@@ -7,6 +7,7 @@ use serde::Serialize;
 use tagsweep_api::conventions::{Maker, Reaping};
 use tagsweep_api::{Class, Conventions, Resource, State, infra_id};
 
+use super::control_plane::ControlPlane;
 use super::identity::Identity;
 use super::ids::{InfraId, Region};
 use super::target::Target;
@@ -74,6 +75,8 @@ pub struct Cluster {
     pub shared: Vec<Arc<Resource>>,
     /// What an earlier reap, which did not finish, recorded of it.
     pub reaping: Option<Reaping>,
+    /// What a service that may run its control plane has said. `None` if there is none to ask.
+    pub control_plane: Option<ControlPlane>,
 }
 
 impl Cluster {
@@ -84,6 +87,20 @@ impl Cluster {
     /// Whether it is a `ccoctl` set, and no cluster at all.
     pub fn is_set(&self) -> bool {
         self.maker == Maker::CCOCTL
+    }
+
+    /// The service to ask for its control plane.
+    pub fn control_plane_service(&self) -> Option<Maker> {
+        self.conventions().maker_rules().control_plane_service(&self.id, self.maker).filter(|_| self.has_members())
+    }
+
+    /// Takes in that service's answer. While the control plane exists the cluster runs, even with no machine.
+    pub fn set_control_plane(&mut self, answer: ControlPlane) {
+        if let (ControlPlane::In(_), Some(service)) = (&answer, self.control_plane_service()) {
+            self.maker = service;
+            self.condition = Condition::Running;
+        }
+        self.control_plane = Some(answer);
     }
 
     /// Its name, where the domain or an ID that is no infra ID tells all of it.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use tagsweep_api::conventions::{Claim, OWNED, SHARED, Tag, TagMap};
-use tagsweep_api::{Class, Conventions, Detail, Resource, Search, State, infra_id};
+use tagsweep_api::{Class, Conventions, Detail, Resource, Search, State, infra_id, is_under};
 
 use super::ids::InfraId;
 use super::marks;
@@ -109,6 +109,18 @@ impl Identity {
     /// Whether it has the cluster's marks, and no `shared` tag against them.
     pub fn owns(&self, resource: &Resource) -> bool {
         self.matches(resource) && !self.shares(resource)
+    }
+
+    /// Why a resource that has the cluster's marks must stay all the same.
+    pub fn why_it_serves_others(&self, resource: &Resource) -> Option<&'static str> {
+        let why = self.conventions.maker_rules().why_it_serves_others(self.infra_id().unwrap_or_default(), resource);
+        why.filter(|_| self.matches(resource))
+    }
+
+    /// The domain that the infra ID is, if one of these zones can hold records under it.
+    pub fn domain_among<'a>(&self, mut zones: impl Iterator<Item = &'a Arc<Resource>>) -> Option<&str> {
+        let domain = self.conventions.dns_rules().domain_in_id(self.whole_cluster()?)?;
+        zones.any(|zone| matches!(zone.detail, Detail::Zone { .. }) && is_under(domain, &zone.name)).then_some(domain)
     }
 
     /// Whether the zone is tagged as the cluster's, or was made for it by an installer that died before tagging it.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use tagsweep_api::conventions::Tag;
-use tagsweep_api::{Conventions, Detail, Id, Resource};
+use tagsweep_api::{Conventions, Detail, Id, Resource, is_under};
 
 use super::ids::Region;
 use super::reason::Reason;
@@ -71,6 +71,8 @@ pub enum Evidence {
     Needed,
     /// Something else would tell too.
     Spare,
+    /// It is the record that an ownership record is about. Each stays if the other does.
+    Subject,
 }
 
 /// The decisions about one cluster. Whatever has none is foreign.
@@ -79,6 +81,8 @@ pub struct Ownership {
     pub decisions: BTreeMap<Id, Decision>,
     /// The cluster's own domains.
     pub domains: BTreeSet<String>,
+    /// The domains of other clusters that lie under those.
+    pub inner_domains: BTreeSet<String>,
     /// The zones, other than its own, that hold or held its records.
     pub zones: BTreeSet<Id>,
     pub proofs: Vec<Proof>,
@@ -97,6 +101,12 @@ impl Ownership {
 
     pub fn is_foreign(&self, id: &str) -> bool {
         self.verdict(id) == Verdict::Foreign
+    }
+
+    /// Whether a DNS name is under one of the cluster's domains, and not under another cluster's within that.
+    pub fn is_in_domain(&self, name: &str) -> bool {
+        let is_under_any = |domains: &BTreeSet<String>| domains.iter().any(|domain| is_under(name, domain));
+        is_under_any(&self.domains) && !is_under_any(&self.inner_domains)
     }
 
     /// What is to be deleted, in the order of the ids.

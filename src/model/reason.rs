@@ -17,6 +17,8 @@ pub enum Reason {
     ZoneMadeForCluster,
     /// It has no tag, a name that only the cluster gives, and no tie to anything foreign.
     ExactName,
+    /// An add-on has given it this tag with the cluster's name, and nothing foreign uses it.
+    TaggedByAddOn(Arc<Tag>),
     /// It exists only through this resource.
     PartOf(Arc<Resource>),
     /// It is written in something else, and refers to this resource.
@@ -35,6 +37,12 @@ pub enum Reason {
     TargetWasTheClusters,
     /// It is a DNS record whose target is gone, and a record in the cluster's own zone has the same name and target.
     SameAsPrivateRecord,
+    /// It is named as the record of the cluster's machines, and holds only placeholders and their former addresses.
+    HoldsNoOtherAddress,
+    /// It is the ownership record of this DNS record.
+    Describes(Arc<Resource>),
+    /// It is an ownership record that names the cluster, and what it was about is gone.
+    NamesClusterAsOwner,
 
     // Reasons to keep.
     /// The cluster only borrows it, as this tag says.
@@ -47,9 +55,13 @@ pub enum Reason {
     UnownedMachine(Arc<Tag>),
     /// It has tagsweep's own keep tag.
     KeepTag,
+    /// It has this keep tag of its maker's.
+    MakersKeepTag(Arc<Tag>),
+    /// It has the cluster's marks, but serves others too, as this clause says.
+    ServesOthers(&'static str),
     /// This backup tool made it, and copied its tags from the source.
     Backup(&'static str),
-    /// `--keep` names its kind.
+    /// `--keep` names this kind, which is its own or covers it.
     KeptKind(&'static str),
     /// It has this tag, which `--keep-tag` names.
     KeptByTag(Arc<TagPattern>),

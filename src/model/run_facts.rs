@@ -1,6 +1,7 @@
 //! What a run has learnt that no listing shows, or that its own deletes then hide.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::net::IpAddr;
 
 use tagsweep_api::Id;
 
@@ -26,6 +27,8 @@ pub struct RunFacts {
     pub deleted: HashSet<Id>,
     /// The host names and addresses of what it has deleted.
     pub addresses: HashSet<String>,
+    /// The IP addresses of the machines that it has set out to delete.
+    pub machine_addresses: HashSet<IpAddr>,
     /// The resources that are known to be protected, each with the name of its protection.
     pub protected: BTreeMap<Id, &'static str>,
     /// The other clusters whose tags were found on the cluster's resources.

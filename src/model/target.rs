@@ -44,6 +44,8 @@ pub struct Target {
     /// The names of the kinds that `--keep` names.
     pub keep_kinds: Vec<&'static str>,
     pub keep_tags: Vec<TagPattern>,
+    /// The words that `--include` names.
+    pub included: Vec<&'static str>,
     pub protection: Protection,
     /// `None` when nobody was shown a plan, and all that the cluster owns is meant.
     pub consent: Option<Consent>,
@@ -65,6 +67,7 @@ impl Target {
             command: Command::Destroy,
             keep_kinds: Vec::new(),
             keep_tags: Vec::new(),
+            included: Vec::new(),
             protection: Protection::Respect,
             consent: None,
             accepted_gaps: Vec::new(),
@@ -76,7 +79,17 @@ impl Target {
         self.identity.conventions
     }
 
+    /// The value of `--keep` that keeps this kind.
+    pub fn flag_keeping(&self, kind: &str) -> Option<&'static str> {
+        self.keep_kinds.iter().copied().find(|named| *named == kind || self.conventions().is_kept_with(kind, named))
+    }
+
     pub fn keeps_kind_of(&self, resource: &Resource) -> bool {
-        self.keep_kinds.contains(&resource.kind.name)
+        self.flag_keeping(resource.kind.name).is_some()
+    }
+
+    /// The word that `--include` would have to name for this resource to be deleted, and does not.
+    pub fn missing_include(&self, resource: &Resource) -> Option<&'static str> {
+        self.conventions().opt_in_of(resource.kind).filter(|word| !self.included.contains(word))
     }
 }

@@ -41,6 +41,8 @@ pub enum Warning {
         name: String,
         region: Option<Region>,
     },
+    /// The stacks, by name, that hold infrastructure which the cluster ran on.
+    StacksRemain(Vec<String>),
     /// A resource that is kept, for a result that does not list resources.
     Kept(Arc<Resource>, Reason),
     /// Nothing of the cluster was found, but these have a similar ID.
@@ -71,14 +73,22 @@ pub enum Warning {
 }
 
 /// What makes a resource that stays look like the cluster's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum LookAlike {
     /// Nothing does, but its tags could not be read.
     Unreadable,
     /// A tag names the cluster, without saying that the cluster owns it.
     MentionsCluster,
+    /// A maker or an add-on names or tags things so, as this clause says.
+    Conventional(&'static str),
     /// Its name holds the infra ID.
     IdInName,
+    /// It has the cluster's marks, but is for another region.
+    ServesOtherRegion,
+    /// It is a disk that was attached to one of the cluster's machines.
+    AttachedToMachine,
+    /// It is a private zone that was bound to the cluster's network.
+    BoundToNetwork,
     /// It is a record under the cluster's domain.
     RecordUnderDomain,
     /// It is a record elsewhere, which points at the cluster.

@@ -57,10 +57,14 @@ impl<'a> Decider<'a> {
     fn reason_to_keep(&self, resource: &Resource) -> Option<Reason> {
         if resource.tag(&self.keep_key).is_some() {
             Some(Reason::KeepTag)
+        } else if let Some(tag) = self.target.conventions().maker_rules().keep_tag_on(resource) {
+            Some(Reason::MakersKeepTag(Arc::new(tag)))
         } else if let Some(backup_tool) = resource.custodian {
             Some(Reason::Backup(backup_tool))
-        } else if self.target.keeps_kind_of(resource) {
-            Some(Reason::KeptKind(resource.kind.name))
+        } else if let Some(why) = self.target.identity.why_it_serves_others(resource) {
+            Some(Reason::ServesOthers(why))
+        } else if let Some(named) = self.target.flag_keeping(resource.kind.name) {
+            Some(Reason::KeptKind(named))
         } else {
             let tag = self.target.keep_tags.iter().find(|tag| tag.matches(resource))?;
             Some(Reason::KeptByTag(Arc::new(tag.clone())))

@@ -3,43 +3,15 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use tagsweep_api::Relation::PartOf;
-use tagsweep_api::{Conventions, Detail, Host, Id, Resource, Scope, is_under};
+use tagsweep_api::{Conventions, Host, Resource, Scope, is_under};
 
 use super::decider::Decider;
-use super::domain;
+use super::record::Record;
+use super::{domain, machine_records, ownership_records};
 use crate::model::{Evidence, Listings, Proof, Reason, ScopeListing, Verdict, marks};
 
 /// The types of record by which a cluster is reached.
 const ENTRY_POINT_TYPES: [&str; 3] = ["A", "AAAA", "CNAME"];
-
-/// A record, with its zone.
-struct Record<'a> {
-    resource: &'a Arc<Resource>,
-    record_type: &'a str,
-    targets: &'a [Host],
-    zone: &'a Arc<Resource>,
-}
-
-impl<'a> Record<'a> {
-    fn of(listings: &'a Listings, resource: &'a Arc<Resource>) -> Option<Record<'a>> {
-        let Detail::Record { record_type, targets } = &resource.detail else { return None };
-        Some(Record { resource, record_type, targets, zone: listings.get(resource.linked(PartOf).next()?)? })
-    }
-
-    fn name(&self) -> &'a str {
-        &self.resource.name
-    }
-
-    fn is_private(&self) -> bool {
-        matches!(self.zone.detail, Detail::Zone { private: true, .. })
-    }
-
-    /// That this record must go before the resource with this id.
-    fn proved_by(&self, id: &Id, evidence: Evidence) -> Proof {
-        Proof { record: self.resource.id.clone(), proved_by: id.clone(), evidence }
-    }
-}
 
 /// Why one of a record's targets is the cluster's, and what must outlast the record for that to stay provable.
 struct ProvedTarget {
@@ -63,7 +35,10 @@ pub fn add(decider: &mut Decider<'_>) {
         records.partition(|record| own_zones.iter().any(|zone| zone.id == record.zone.id));
 
     decider.found.domains = domains(decider, &own_zones, &elsewhere);
-    let proved = add_proved_records(decider, &in_own_zones, &elsewhere);
+    leave_inner_clusters_alone(decider, in_own_zones.iter().chain(&elsewhere));
+    let mut proved = add_proved_records(decider, &in_own_zones, &elsewhere);
+    proved.extend(machine_records::add(decider, &elsewhere));
+    ownership_records::add(decider, &elsewhere);
     keep_domain_provable(decider, &proved, &own_zones);
     decider.found.zones = proved.iter().map(|record| &record.zone.id).chain(&decider.facts.zones).cloned().collect();
 
@@ -74,10 +49,25 @@ pub fn add(decider: &mut Decider<'_>) {
 /// The cluster's domains, from its zones, from earlier plans, and from the entry points that lead to it.
 fn domains(decider: &Decider<'_>, own_zones: &[&Arc<Resource>], records: &[Record<'_>]) -> BTreeSet<String> {
     let conventions = decider.target.conventions();
-    let known = decider.facts.domains.iter().chain(own_zones.iter().map(|zone| &zone.name)).cloned().collect();
+    let mut known: BTreeSet<_> =
+        decider.facts.domains.iter().chain(own_zones.iter().map(|zone| &zone.name)).cloned().collect();
+    known.extend(decider.target.identity.domain_among(decider.listings.in_scope(&Scope::Zones)).map(str::to_owned));
     let pointing = records.iter().filter(|record| record.targets.iter().any(|host| is_the_clusters(decider, host)));
     let pointing: Vec<_> = pointing.filter_map(|record| conventions.domain_of_entry_point(record.name())).collect();
     domain::all(decider.target, known, &pointing)
+}
+
+/// Another cluster may have its domain under this one's. Its records stay, even in a zone that this cluster owns.
+fn leave_inner_clusters_alone<'a>(decider: &mut Decider<'_>, records: impl Iterator<Item = &'a Record<'a>> + Clone) {
+    let (rules, found) = (decider.target.conventions().dns_rules(), &mut decider.found);
+    let is_inner = |other: &&str| {
+        found.domains.iter().any(|own| is_under(other, own)) && !found.domains.iter().any(|own| is_under(own, other))
+    };
+    let shown = records.clone().filter_map(|record| rules.domain_shown_by(record.resource));
+    found.inner_domains = shown.filter(is_inner).map(str::to_owned).collect();
+    for record in records.filter(|record| found.inner_domains.iter().any(|inner| is_under(record.name(), inner))) {
+        found.decisions.remove(&record.resource.id);
+    }
 }
 
 /// Whether a target has the cluster's tag or, when it is gone, the cluster's name.
@@ -105,7 +95,7 @@ fn add_proved_records<'a>(
     }
     let mut proved = Vec::new();
     for record in elsewhere {
-        if !decider.found.domains.iter().any(|domain| is_under(record.name(), domain)) {
+        if !decider.found.is_in_domain(record.name()) {
             continue;
         }
         let private_copies = private_records.get(&(record.name(), record.record_type)).map_or(&[][..], Vec::as_slice);

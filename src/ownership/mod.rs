@@ -3,21 +3,28 @@
 //! Each rule is one file, and [`decide`] applies them in order. A rule only proposes a verdict: `decider` has the last
 //! word, so that a `shared` or keep tag outweighs every rule.
 
+mod add_ons;
 mod bootstrap;
 mod containers;
 mod decider;
 mod dns;
 mod domain;
 mod extent;
-mod look_alikes;
+mod hosting;
+pub mod look_alikes;
+mod machine_records;
 mod names;
+mod ownership_records;
+mod record;
 mod tagged;
 #[cfg(test)]
 mod tests;
 mod untagging;
 
 pub use extent::{is_in_extent, is_stale_tag_holder};
-pub use look_alikes::{look_alikes, record_look_alikes, unreadable_and_named_like};
+pub use hosting::rival_claims;
+pub use look_alikes::unreadable_and_named_like;
+pub use machine_records::machine_addresses;
 
 use crate::model::{Extent, Listings, Ownership, Reason, RunFacts, Target, Verdict};
 use decider::Decider;
@@ -30,6 +37,7 @@ pub fn decide(listings: &Listings, target: &Target, facts: &RunFacts) -> Ownersh
         decider.add_with_parts(orphan, Verdict::Part, Reason::HolderDeleted);
     }
     names::add(&mut decider);
+    add_ons::add(&mut decider);
     containers::add(&mut decider);
     match target.extent {
         Extent::Whole => dns::add(&mut decider),

@@ -15,7 +15,7 @@ use crate::model::{
     Blockage, Blocker, BlockerCause, Decision, Extent, FailedListing, Liveness, Phase, RunFacts, Standing, StepFailure,
     StepId, Verdict, marks,
 };
-use crate::ownership::unreadable_and_named_like;
+use crate::ownership::{rival_claims, unreadable_and_named_like};
 
 /// A step is put down to the first blocker that reaches it, so the causes that a person knows best come first.
 pub fn find(draft: &Draft<'_>, facts: &RunFacts) -> Vec<Blockage> {
@@ -82,7 +82,7 @@ fn add_users(draft: &Draft<'_>, resource: &Arc<Resource>, survivors: &mut Surviv
             continue;
         }
         // People know a machine or a load balancer, not its interface.
-        let holder = listings.linked(user, GoesWith).next().filter(|holder| !ownership.deletes(&holder.id));
+        let holder = listings.linked(user, GoesWith).find(|holder| !ownership.deletes(&holder.id));
         let survivor = holder.unwrap_or(user);
         let cause = || BlockerCause::Uses { relation, used: resource.clone(), standing: standing(draft, survivor) };
         survivors.add(survivor, &[draft.removal_of(resource)], cause);
@@ -153,16 +153,34 @@ fn untagged_nodes<'a>(draft: &Draft<'a>) -> Vec<&'a Arc<Resource>> {
 /// What stands in the way of this very resource's delete.
 fn own_obstacle(draft: &Draft<'_>, facts: &RunFacts, resource: &Arc<Resource>) -> Option<Blockage> {
     // Another cluster counts as alive until it is known to be gone.
-    let mut claims = draft.target.identity.claims_of_others(resource);
+    let mut claims = rival_claims(draft.listings, draft.target, draft.ownership, resource);
     let claim = claims.find(|claim| facts.other_clusters.get(claim.cluster) != Some(&Liveness::Gone));
     let cause = if let Some(claim) = claim {
         BlockerCause::TaggedByOther { cluster: claim.cluster.into(), key: claim.key.to_owned() }
-    } else if let (Some(region), None) = (&facts.namesake, &resource.region) {
+    } else if let Some(region) = facts.namesake.as_ref().filter(|_| may_serve_any_region(draft, resource)) {
         BlockerCause::Namesake(region.clone())
+    } else if let Some(word) = draft.target.missing_include(resource) {
+        BlockerCause::NotIncluded(word)
+    } else if is_obstacle_removed_first(draft, facts, resource) {
+        return None;
     } else {
         BlockerCause::Failed(StepFailure::Cloud(resource.obstacle.clone()?))
     };
     Some(Blockage { blocker: Blocker::on(resource, cause), steps: vec![draft.removal_of(resource)] })
+}
+
+fn may_serve_any_region(draft: &Draft<'_>, resource: &Resource) -> bool {
+    resource.region.is_none() && draft.target.conventions().maker_rules().region_served_by(resource).is_none()
+}
+
+/// Whether all that its obstacle consists of has been deleted, or is to be deleted before it.
+fn is_obstacle_removed_first(draft: &Draft<'_>, facts: &RunFacts, resource: &Resource) -> bool {
+    let goes_first = |id: &Id| match draft.listings.get(id) {
+        Some(user) => draft.ownership.deletes(id) && user.linked(Uses).any(|used| *used == resource.id),
+        None => facts.deleted.contains(id),
+    };
+    let causes = draft.target.conventions().obstructed_by(resource);
+    !causes.is_empty() && causes.iter().all(goes_first)
 }
 
 fn protection(draft: &Draft<'_>, facts: &RunFacts, resource: &Arc<Resource>) -> Option<Blockage> {

@@ -62,10 +62,14 @@ impl<'a> Draft<'a> {
         self.plan.steps[step].blocks.push(other);
     }
 
-    /// The steps that would harm any machine that stays, whatever its links. Those are emptying storage, which the
+    /// The steps that would harm any machine that stays, whatever its links. Those are emptying or deleting what the
     /// machine would make again untagged, and removing `shared` tags, by which it finds its subnets.
     pub fn harmful_to_any_machine(&self) -> Vec<StepId> {
-        let steps = self.plan.steps.with_ids();
-        steps.filter(|(_, step)| matches!(step.phase, Phase::Empty | Phase::Untag)).map(|(id, _)| id).collect()
+        let is_harmful = |step: &Step| match step.phase {
+            Phase::Empty | Phase::Untag => true,
+            Phase::Remove => self.target.conventions().is_remade_by_machines(step.resource.kind),
+            Phase::TagKeep | Phase::Separate => false,
+        };
+        self.plan.steps.with_ids().filter(|(_, step)| is_harmful(step)).map(|(id, _)| id).collect()
     }
 }

@@ -44,6 +44,12 @@ fn add_edge_of_link(draft: &mut Draft<'_>, step: StepId, resource: &Arc<Resource
         In if resource.linked(BuiltInto).next().is_some() => {}
         In | Uses => {
             draft.order(step, other, Until::Done);
+            // Its contents are needed for as long as it may turn out to stay.
+            if draft.target.conventions().obstructed_by(&linked).contains(&resource.id)
+                && let Some(empty) = draft.step(&linked.id, Phase::Empty)
+            {
+                draft.order(step, empty, Until::Done);
+            }
             // What is built into a network can only be held up by holding up the network.
             if let Some(network) = linked.linked(BuiltInto).find_map(|id| draft.step(id, Phase::Remove)) {
                 draft.order(step, network, Until::Done);
@@ -72,12 +78,18 @@ fn add_edge_of_proof(draft: &mut Draft<'_>, proof: &Proof) {
     let Some(record) = draft.step(&proof.record, Phase::Remove) else { return };
     let Some(evidence) = draft.step(&proof.proved_by, Phase::Remove) else { return };
     let until = match proof.evidence {
-        Evidence::Needed => Until::Done,
+        Evidence::Needed | Evidence::Subject => Until::Done,
         Evidence::Spare => Until::Answered,
     };
     draft.order(record, evidence, until);
-    // A load balancer that stays keeps its DNS name.
-    if draft.plan.steps[evidence].resource.class != Class::Dns {
+    // Deleting the group that controls a machine would end the machine just as well.
+    for group in draft.listings.referrers_by(Controls, &proof.proved_by) {
+        if let Some(remove_group) = draft.step(&group.id, Phase::Remove) {
+            draft.order(record, remove_group, until);
+        }
+    }
+    // A load balancer or a machine that stays keeps its DNS name.
+    if draft.plan.steps[evidence].resource.class != Class::Dns || proof.evidence == Evidence::Subject {
         draft.block(evidence, record);
     }
 }

@@ -45,6 +45,8 @@ fn add_removal(draft: &mut Draft<'_>, resource: &Arc<Resource>) {
         let empty = draft.add(resource, Phase::Empty, Method::Call, Gate::Open);
         draft.order(empty, remove, Until::Done);
         draft.block(remove, empty);
+    } else if draft.target.conventions().is_remade_by_machines(resource.kind) {
+        draft.add(resource, Phase::Remove, method, Gate::MachinesGone);
     } else {
         draft.add(resource, Phase::Remove, method, Gate::Open);
     }

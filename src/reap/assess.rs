@@ -4,14 +4,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use tagsweep_api::conventions::Maker;
-use tagsweep_api::{Resource, infra_id};
+use tagsweep_api::conventions::{Maker, Tag};
+use tagsweep_api::{Conventions, Resource, infra_id};
 
 use super::assessment::{Assessment, Ground, Verdict};
 use super::basis::Basis;
 use super::doubt;
 use super::rules::Rules;
-use crate::model::{Cluster, ClusterIndex, Condition, IdVec, NotADate, UnownedMachine};
+use crate::model::{
+    Cluster, ClusterIndex, Condition, ControlPlane, IdVec, NotADate, TagPattern, UnownedMachine, is_permanent,
+};
 use crate::ownership::is_stale_tag_holder;
 
 /// Assesses each cluster, and keeps the `ccoctl` sets that a cluster which stays may use.
@@ -52,11 +54,21 @@ pub fn one(basis: Basis<'_>, cluster: &Cluster) -> Assessment {
 }
 
 /// The first of these resources that has a keep tag, as a reason to keep their cluster.
-pub fn keep_tag_among<'a>(resources: impl Iterator<Item = &'a Arc<Resource>>, rules: &Rules) -> Option<Ground> {
+pub fn keep_tag_among<'a>(
+    conventions: &dyn Conventions,
+    resources: impl Iterator<Item = &'a Arc<Resource>>,
+    rules: &Rules,
+) -> Option<Ground> {
     let resources: Vec<_> = resources.collect();
-    rules.keep_tags.iter().find_map(|tag| {
+    let by_rules = rules.keep_tags.iter().find_map(|tag| {
         let resource = resources.iter().find(|resource| tag.matches(resource))?;
         Some(Ground::KeepTag { resource: Arc::clone(resource), tag: tag.clone() })
+    });
+    by_rules.or_else(|| {
+        resources.iter().find_map(|resource| {
+            let Tag { key, value } = conventions.maker_rules().keep_tag_on(resource)?;
+            Some(Ground::KeepTag { resource: Arc::clone(resource), tag: TagPattern { key, value: Some(value) } })
+        })
     })
 }
 
@@ -74,11 +86,23 @@ fn kept_whatever_its_age(cluster: &Cluster, rules: &Rules) -> Option<Ground> {
     if cluster.condition == Condition::WeakLead {
         return Some(Ground::WeakLead);
     }
-    keep_tag_among(cluster.members(), rules)
+    keep_tag_among(cluster.conventions(), cluster.members(), rules)
         .or_else(|| rules.keeping_name(cluster).map(|pattern| Ground::KeepName(pattern.to_owned())))
-        .or_else(|| cluster.maker.is_managed().then_some(Ground::Managed(cluster.maker)))
+        .or_else(|| managed(cluster))
         .or_else(|| unowned_machine(cluster).map(Ground::UnownedMachine))
         .or_else(|| not_selected(cluster, rules))
+}
+
+/// A service that failed when it was asked is a doubt, and no reason to keep.
+fn managed(cluster: &Cluster) -> Option<Ground> {
+    match &cluster.control_plane {
+        _ if !cluster.maker.is_managed() => None,
+        None | Some(ControlPlane::In(_)) => Some(Ground::Managed(cluster.maker)),
+        Some(ControlPlane::Unknown(problem)) => {
+            is_permanent(problem).then(|| Ground::MayBeManaged(cluster.maker, problem.clone()))
+        }
+        Some(ControlPlane::Gone) => None,
+    }
 }
 
 fn unowned_machine(cluster: &Cluster) -> Option<UnownedMachine> {
@@ -89,12 +113,17 @@ fn unowned_machine(cluster: &Cluster) -> Option<UnownedMachine> {
 fn not_selected(cluster: &Cluster, rules: &Rules) -> Option<Ground> {
     let is_selected_maker =
         [Maker::OPENSHIFT, Maker::CCOCTL].contains(&cluster.maker) || rules.made_by.contains(&cluster.maker);
+    let always_stays = |resource: &Arc<Resource>| {
+        resource.custodian.is_some() || cluster.identity.why_it_serves_others(resource).is_some()
+    };
     if cluster.is_set() && !rules.selects(cluster) {
         Some(Ground::SetNotSelected)
     } else if !rules.names.is_empty() && !rules.selects(cluster) {
         Some(Ground::NameNotSelected)
     } else if !cluster.own.is_empty() && cluster.own.iter().all(|resource| resource.custodian.is_some()) {
         Some(Ground::OnlyBackups)
+    } else if !cluster.own.is_empty() && cluster.own.iter().all(always_stays) {
+        Some(Ground::OnlyWhatServesOthers)
     } else {
         (!is_selected_maker).then_some(Ground::MakerNotSelected(cluster.maker))
     }

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use tagsweep_api::Resource;
 use tagsweep_api::conventions::{Maker, Tag};
+use tagsweep_api::{Problem, Resource};
 
 use crate::model::{BirthSource, FailedListing, InfraId, NearMiss, Region, TagPattern, UnownedMachine};
 
@@ -54,7 +54,8 @@ impl Assessment {
                 | Doubt::RecordsPointToUnread(_)
                 | Doubt::MayLiveInUnread(_)
                 | Doubt::KindNotListed(_)
-                | Doubt::TagsUnread(_),
+                | Doubt::TagsUnread(_)
+                | Doubt::ControlPlaneUnread(..),
             ) => true,
         }
     }
@@ -73,6 +74,8 @@ pub enum Ground {
     /// Its name matches this `--keep-name` pattern.
     KeepName(String),
     Managed(Maker),
+    /// It has this service's tags, and the service may not be asked whether it still manages it.
+    MayBeManaged(Maker, Box<Problem>),
     UnownedMachine(UnownedMachine),
     /// It is a `ccoctl` set that no `--name` selects.
     SetNotSelected,
@@ -80,6 +83,7 @@ pub enum Ground {
     OwnerStays(InfraId),
     NameNotSelected,
     OnlyBackups,
+    OnlyWhatServesOthers,
     MakerNotSelected(Maker),
 
     // Only `shared` tags are left of it.
@@ -128,5 +132,7 @@ pub enum Doubt {
     /// A kind that may hold a keep tag could not be listed.
     KindNotListed(Box<FailedListing>),
     TagsUnread(Arc<Resource>),
+    /// The service that may run its control plane failed when it was asked.
+    ControlPlaneUnread(Maker, Box<Problem>),
     NearlyKept(Box<NearMiss>),
 }

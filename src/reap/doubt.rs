@@ -6,7 +6,7 @@ use super::assessment::{Doubt, Verdict};
 use super::basis::Basis;
 use crate::gaps;
 use crate::inventory::home_among;
-use crate::model::{Cluster, FailedListing, ScopeListing, TagPattern};
+use crate::model::{Cluster, ControlPlane, FailedListing, ScopeListing, TagPattern, is_permanent};
 
 /// The first doubt about a verdict, if there is one. `verdict` is what the rules alone say.
 pub fn find(basis: Basis<'_>, cluster: &Cluster, verdict: Verdict) -> Option<Doubt> {
@@ -19,6 +19,7 @@ pub fn find(basis: Basis<'_>, cluster: &Cluster, verdict: Verdict) -> Option<Dou
         .or_else(|| basis.unread.iter().find_map(|failure| unread_region(basis, cluster, failure)))
         .or_else(|| kind_not_listed(basis, cluster))
         .or_else(|| tags_unread(basis, cluster))
+        .or_else(|| control_plane_unread(cluster))
         .or_else(|| nearly_kept(basis, cluster))
 }
 
@@ -57,6 +58,15 @@ fn tags_unread(basis: Basis<'_>, cluster: &Cluster) -> Option<Doubt> {
         cluster.conventions().is_named_like(&cluster.id, resource) || Some(&resource.name) == cluster.domain.as_ref()
     })?;
     Some(Doubt::TagsUnread(hidden.clone()))
+}
+
+fn control_plane_unread(cluster: &Cluster) -> Option<Doubt> {
+    match &cluster.control_plane {
+        Some(ControlPlane::Unknown(problem)) if !is_permanent(problem) => {
+            Some(Doubt::ControlPlaneUnread(cluster.control_plane_service()?, problem.clone()))
+        }
+        _ => None,
+    }
 }
 
 fn nearly_kept(basis: Basis<'_>, cluster: &Cluster) -> Option<Doubt> {

@@ -21,7 +21,10 @@ pub fn waits(clusters: &IdVec<ClusterIndex, Cluster>, assessments: &IdVec<Cluste
     let is_going = |index: ClusterIndex| matches!(assessments[index].verdict, Verdict::Due | Verdict::Stale);
     for (borrower, cluster) in clusters.with_ids().filter(|(index, _)| is_going(*index)) {
         let containers = cluster.own.iter().flat_map(|resource| resource.linked(Relation::In));
-        let used = cluster.shared.iter().map(|resource| &resource.id).chain(containers);
+        let hosted =
+            cluster.own.iter().filter(|resource| cluster.conventions().maker_rules().gets_marks_of_host(resource));
+        let of_host = hosted.flat_map(|resource| resource.linked(Relation::Uses));
+        let used = cluster.shared.iter().map(|resource| &resource.id).chain(containers).chain(of_host);
         for &owner in used.filter_map(|id| owner_of.get(id)).filter(|owner| **owner != borrower) {
             waits[owner].insert(borrower);
         }

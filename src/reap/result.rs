@@ -8,10 +8,11 @@ use tagsweep_api::{Class, Id};
 use super::account::AssessedAccount;
 use super::assessment::{Assessment, Verdict};
 use super::basis::Assignment;
+use super::rules::Rules;
 use crate::failure::Exit;
 use crate::model::{
     Abort, Cluster, ClusterIndex, ClusterOutcome, DestroyResult, IdVec, Listings, Mode, Outcome, Region, RunFacts,
-    Warning,
+    Target, Warning,
 };
 use crate::ownership;
 
@@ -91,7 +92,7 @@ impl AccountResult {
             ClusterResult {
                 cluster: cluster.clone(),
                 data: if assessment.verdict == Verdict::Due {
-                    data_of(cluster, &inventory.listings)
+                    data_of(cluster, &inventory.listings, &account.assignment.rules)
                 } else {
                     Vec::new()
                 },
@@ -141,9 +142,11 @@ impl AccountResult {
 }
 
 /// The data that would go with a cluster, untagged parts included.
-fn data_of(cluster: &Cluster, listings: &Listings) -> Vec<Id> {
-    let ownership = ownership::decide(listings, &cluster.target(), &RunFacts::default());
-    ownership.to_delete().filter(|resource| resource.class == Class::Data).map(|data| data.id.clone()).collect()
+fn data_of(cluster: &Cluster, listings: &Listings, rules: &Rules) -> Vec<Id> {
+    let target = Target { included: rules.include.clone(), ..cluster.target() };
+    let ownership = ownership::decide(listings, &target, &RunFacts::default());
+    let data = ownership.to_delete().filter(|resource| resource.class == Class::Data);
+    data.filter(|data| target.missing_include(data).is_none()).map(|data| data.id.clone()).collect()
 }
 
 /// A whole run.

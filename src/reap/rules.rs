@@ -9,7 +9,8 @@ use tagsweep_api::conventions::Maker;
 use tagsweep_api::{Conventions, infra_id};
 use wildmatch::WildMatch;
 
-use crate::input::config::{Check, Checked, RulesEntry, values};
+use crate::input::config::{Check, Checked, values};
+use crate::input::reaper_config::RuleLayer;
 use crate::model::{Cluster, TagPattern};
 
 /// What makes a cluster of one account due, and what keeps it. It is written as a config's `rules` are, and a saved
@@ -30,11 +31,14 @@ pub struct Rules {
     /// Empty for any name.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub names: Vec<String>,
+    /// The words of `--include`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub include: Vec<&'static str>,
 }
 
 impl Rules {
     /// A later layer wins, except that what keeps a cluster adds up: no override can drop a protection.
-    pub fn from_layers<'a>(conventions: &dyn Conventions, layers: impl IntoIterator<Item = &'a RulesEntry>) -> Rules {
+    pub fn from_layers<'a>(conventions: &dyn Conventions, layers: impl IntoIterator<Item = &'a RuleLayer>) -> Rules {
         let mut rules = Rules {
             grace: Duration::ZERO,
             expiry_tags: vec![conventions.expiry_key().into()],
@@ -44,6 +48,7 @@ impl Rules {
             stale_tags: false,
             older_than: None,
             names: Vec::new(),
+            include: Vec::new(),
         };
         for layer in layers {
             rules.older_than = layer.older_than.as_ref().map(|checked| checked.0).or(rules.older_than);
@@ -51,6 +56,7 @@ impl Rules {
             rules.stale_tags = layer.stale_tags.as_ref().map_or(rules.stale_tags, |checked| checked.0);
             rules.names = layer.names.as_deref().map_or(rules.names, values);
             rules.made_by = layer.made_by.as_deref().map_or(rules.made_by, values);
+            rules.include = layer.include.as_deref().map_or(rules.include, values);
             add_new(&mut rules.expiry_tags, &layer.expiry_tags);
             add_new(&mut rules.keep_tags, &layer.keep_tags);
             add_new(&mut rules.keep_names, &layer.keep_names);

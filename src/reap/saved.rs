@@ -11,8 +11,9 @@ use tagsweep_api::{Conventions, Id};
 
 use super::assessment::Verdict;
 use crate::failure::{Failure, Result};
-use crate::input::config::{Checked, Region, RulesEntry, checking_by, values};
+use crate::input::config::{Checked, Region, checking_by, values};
 use crate::input::file::{self, MEBIBYTE};
+use crate::input::reaper_config::RuleLayer;
 use crate::model::{Cluster, Consent, JSON_VERSION};
 
 const LARGEST_FILE: u64 = 64 * MEBIBYTE;
@@ -38,7 +39,7 @@ pub struct SavedPlan {
 struct Account {
     account: Option<String>,
     /// May be absent for an account that could not be read.
-    rules: Option<Box<RulesEntry>>,
+    rules: Option<Box<RuleLayer>>,
     named_regions: Option<Vec<Checked<Region>>>,
     /// Those that were read. They stand in for `named_regions` in a plan that has none.
     #[serde(default)]
@@ -123,7 +124,7 @@ impl SavedPlan {
     }
 
     /// The rules by which an account was assessed.
-    pub fn rules(&self, account: Option<&str>) -> Option<&RulesEntry> {
+    pub fn rules(&self, account: Option<&str>) -> Option<&RuleLayer> {
         self.account(account)?.rules.as_deref()
     }
 

@@ -119,6 +119,7 @@ impl Turn<'_> {
             extent: if verdict == Verdict::Stale { Extent::StaleTags } else { Extent::Whole },
             command: Command::Reap,
             keep_tags: assignment.rules.keep_tags.clone(),
+            included: assignment.rules.include.clone(),
             consent: self.options.plan.and_then(|plan| plan.consent(inventory.account(), self.cluster)),
             accepted_gaps: assignment.accepted_gaps.clone(),
             ..self.cluster.target()
@@ -148,7 +149,8 @@ impl Turn<'_> {
     fn kept_by_an_untagged_part(&self, checked: &Checked) -> Option<Assessment> {
         let decisions = checked.state.ownership.decisions.values();
         let parts = decisions.filter(|decision| decision.verdict != model::Verdict::Shared);
-        keep_tag_among(parts.map(|decision| &decision.resource), &self.account.assignment.rules).map(Assessment::kept)
+        let parts = parts.map(|decision| &decision.resource);
+        keep_tag_among(self.cluster.conventions(), parts, &self.account.assignment.rules).map(Assessment::kept)
     }
 
     /// A read that is denied is a warning. One that fails may hide a protection, and so keeps the cluster.

@@ -152,6 +152,16 @@ pub trait Provider: Send + Sync {
     fn index_covers(&self, _gap: &Gap) -> bool {
         false
     }
+
+    /// Whether the platform's Kubernetes service has a cluster of this name in the region, in any state.
+    async fn has_control_plane(&self, _cluster: &str, _region: &str) -> Result<bool, Problem> {
+        Ok(true)
+    }
+
+    /// The private zones that are bound to this network.
+    async fn zones_bound_to(&self, _network: &Resource) -> Result<Vec<Id>, Problem> {
+        Ok(Vec::new())
+    }
 }
 
 /// Where one service's requests go instead of the usual place.

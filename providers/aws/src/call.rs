@@ -88,6 +88,7 @@ impl Call<'_> {
             (Service::S3, "list_multipart_uploads") => "list_bucket_multipart_uploads",
             (Service::S3, "delete_objects" | "delete_object") => "delete_object_version",
             (Service::S3, "delete_bucket_tagging") => "put_bucket_tagging",
+            (Service::Route53, "list_hosted_zones_by_vpc") => return "route53:ListHostedZonesByVPC".into(),
             (_, name) => name,
         };
         format!("{}:{}", self.endpoint.service.prefix(), camel_case(name))
@@ -96,7 +97,7 @@ impl Call<'_> {
 
 fn camel_case(snake: &str) -> String {
     let word = |word: &str| match word {
-        "id" | "mfa" | "ssh" => word.to_uppercase(),
+        "db" | "id" | "mfa" | "ssh" => word.to_uppercase(),
         _ => word[..1].to_uppercase() + &word[1..],
     };
     snake.split('_').map(word).collect()

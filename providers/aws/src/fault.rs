@@ -132,6 +132,11 @@ impl Fault {
         self.category == Category::Refused && (self.code.ends_with("NotFound") || self.code.starts_with("NoSuch"))
     }
 
+    /// Whether the call is denied, refused or out of reach, and so will fail every time.
+    pub fn is_permanent(&self) -> bool {
+        matches!(self.category, Category::Denied | Category::Refused | Category::NoRoute)
+    }
+
     /// The failure as the engine shows it.
     pub fn problem(&self) -> Problem {
         let cause = match self.category {
@@ -218,6 +223,7 @@ fn categorize(code: &str, message: &str) -> Category {
         | "RequestResourceCountExceeded"
         | "SlowDown"
         | "TooManyRequestsException"
+        | "TooManyUpdates"
         | "PriorRequestNotComplete" => Category::Throttled,
         _ if code.contains("Throttl") => Category::Throttled,
         "InternalError"
@@ -228,10 +234,12 @@ fn categorize(code: &str, message: &str) -> Category {
         | "RequestTimeoutException"
         | "ServerInternal"
         | "ConcurrentModification"
+        | "ConcurrentModificationException"
         | "ConcurrentTagAccess"
         | "EntityTemporarilyUnmodifiable"
         | "ResourceContention"
         | "OperationAborted"
+        | "OperationAbortedException"
         | "DependencyTimeout" => Category::Transient,
         "UnauthorizedOperation" | "AccessDenied" | "AccessDeniedException" | "OptInRequired" | "AllAccessDisabled" => {
             Category::Denied

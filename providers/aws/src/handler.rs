@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use async_trait::async_trait;
 use aws_smithy_types::DateTime;
 use jiff::Timestamp;
-use tagsweep_api::{Batch, Gap, Id, Kind, Outcome, Relation, Resource, Search, State, Tags};
+use tagsweep_api::{Batch, Cause, Gap, Id, Kind, Outcome, Relation, Resource, Search, State, Tags};
 
 use crate::fault::{Category, Fault, Result};
 use crate::session::RegionClient;
@@ -71,6 +71,11 @@ impl ResourceType {
         ResourceType { indexed: false, ..self }
     }
 
+    /// The failure of its listing.
+    pub fn gap(&self, fault: &Fault) -> Gap {
+        Gap::of(&self.kind, !self.rare, fault.listing_problem())
+    }
+
     /// The failure of its listing, if that is among these.
     pub fn gap_in<'a>(&self, gaps: &'a [Gap]) -> Option<&'a Gap> {
         gaps.iter().find(|gap| gap.what == self.kind.name)
@@ -106,6 +111,43 @@ impl<'a> Query<'a> {
 pub struct DeleteClient<'a> {
     pub client: &'a RegionClient,
     pub lift_protection: bool,
+}
+
+impl DeleteClient<'_> {
+    /// Deletes a resource of a kind whose refusal has no code of its own, but speaks of protection.
+    /// `unprotect` is run only if the user allows it.
+    pub async fn delete_unless_protected<F: Future<Output = Result<Outcome>>>(
+        &self,
+        delete: impl Fn() -> F,
+        unprotect: impl Future<Output = Result>,
+    ) -> Result<Outcome> {
+        let is_protection =
+            |fault: &Fault| fault.category == Category::Refused && fault.message.to_lowercase().contains("protect");
+        let mut result = delete().await;
+        if self.lift_protection && result.as_ref().is_err_and(is_protection) {
+            unprotect.await?;
+            result = delete().await;
+        }
+        match result {
+            Err(fault) if is_protection(&fault) => Ok(Outcome::Final(fault.problem_of(Cause::Protected))),
+            result => result,
+        }
+    }
+}
+
+/// Whether a listing shows a resource as protected against deletion.
+#[derive(Clone, Copy, PartialEq)]
+pub struct DeletionProtection(bool);
+
+impl DeletionProtection {
+    pub fn of(is_enabled: Option<bool>) -> DeletionProtection {
+        DeletionProtection(is_enabled == Some(true))
+    }
+
+    /// What [`Handler::protection`] says of it.
+    pub fn name(self) -> Option<&'static str> {
+        self.0.then_some("deletion protection")
+    }
 }
 
 impl std::ops::Deref for DeleteClient<'_> {

@@ -3,7 +3,11 @@
 use tagsweep_api::Kind;
 
 use crate::handler::Handler;
-use crate::{autoscaling, ec2, efs, elb, iam, route53, s3, tag_index};
+use crate::lookup::{Lookup, Lookups};
+use crate::{
+    autoscaling, cloudfront, ec2, efs, elb, eventbridge, iam, kms, logs, rds, route53, s3, secrets_manager, sqs, ssm,
+    tag_index,
+};
 
 /// The kinds that are listed together.
 pub type Handlers = &'static [&'static dyn Handler];
@@ -50,6 +54,20 @@ pub static REGIONAL: Handlers = &[
     &ec2::dhcp_options::DhcpOptions,
 ];
 
+/// The kinds of `Scope::Region` that are listed only when something points to them.
+static DATABASES: Handlers = &[&rds::instance::Instance, &rds::cluster::Cluster];
+
+/// The kinds of `Scope::Region` that are read one by one.
+pub static REGIONAL_LOOKUPS: Lookups = &[
+    &rds::subnet_group::SubnetGroup,
+    &kms::Key,
+    &sqs::Queue,
+    &eventbridge::EventRule,
+    &secrets_manager::Secret,
+    &ssm::Parameter,
+    &logs::LogGroup,
+];
+
 /// What shows that a cluster lives in a region.
 pub static PRESENCE: Handlers = &[&ec2::instance::Instance, &ec2::vpc::Vpc];
 
@@ -65,9 +83,27 @@ pub static IDENTITY: Handlers = &[
     &iam::oidc_provider::OidcProvider,
 ];
 
+/// The kinds of `Scope::Identity` that are read one by one.
+pub static GLOBAL_LOOKUPS: Lookups = &[&cloudfront::distribution::Distribution];
+
 /// Every handler, once.
 pub fn handlers() -> impl Iterator<Item = &'static dyn Handler> {
-    [REGIONAL, DNS, IDENTITY, &[&tag_index::Other]].into_iter().flatten().copied()
+    let listed = [REGIONAL, DNS, IDENTITY].into_iter().flatten().copied();
+    listed.chain(found_by_index()).chain([&tag_index::Other as &dyn Handler])
+}
+
+/// The kinds that are found through the tag index, as `other` is, and that `--keep other` keeps.
+pub fn found_by_index() -> impl Iterator<Item = &'static dyn Handler> {
+    DATABASES.iter().copied().chain(lookups().map(|lookup| lookup as &dyn Handler))
+}
+
+fn lookups() -> impl Iterator<Item = &'static dyn Lookup> {
+    REGIONAL_LOOKUPS.iter().chain(GLOBAL_LOOKUPS).copied()
+}
+
+/// The handler of a kind that is read one by one.
+pub fn lookup(kind: &Kind) -> Option<&'static dyn Lookup> {
+    lookups().find(|lookup| lookup.resource_type().kind == *kind)
 }
 
 /// The handler of a kind. An unknown kind gets one that refuses to delete.

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use futures::future::{join, join_all};
+use futures::future::{join_all, join3};
 use tagsweep_api::{Gap, Listing, Scope, Search};
 
 use crate::handler::{Query, ScopeListing};
 use crate::kinds::{self, Handlers};
-use crate::route53;
+use crate::lookup::{self, Leads};
 use crate::session::{RegionClient, Session};
 use crate::tag_index::{self, Location};
+use crate::{eks, rds, route53};
 
 /// `zone_session` is the account that holds a shared hosted zone, if one was named.
 pub async fn list_scope(
@@ -19,11 +20,9 @@ pub async fn list_scope(
     search: &Search,
 ) -> Listing {
     let mut listing = match scope {
-        Scope::Region(region) => {
-            list_with_tag_index(&session.client(region), kinds::REGIONAL, search, Location::Regional).await
-        }
+        Scope::Region(region) => list_with_tag_index(&session.client(region), search, Location::Regional).await,
         Scope::Presence(region) => list_kinds(&session.client(region), kinds::PRESENCE, Query::Tagged(search)).await,
-        Scope::Identity => list_with_tag_index(&session.iam_client(), kinds::IDENTITY, search, Location::Global).await,
+        Scope::Identity => list_with_tag_index(&session.iam_client(), search, Location::Global).await,
         Scope::Zones => list_zones(session, zone_session, search).await,
     };
     if let Scope::Region(region) | Scope::Presence(region) = scope {
@@ -42,16 +41,26 @@ async fn list_zones(session: &Arc<Session>, zone_session: Option<&Arc<Session>>,
     listing
 }
 
-/// Lists the kinds, and adds the tagged resources that only the tag index shows.
-async fn list_with_tag_index(
-    client: &RegionClient,
-    handlers: Handlers,
-    search: &Search,
-    location: Location,
-) -> Listing {
+/// Lists the kinds that are always listed, and adds what the tag index and those listings point to.
+async fn list_with_tag_index(client: &RegionClient, search: &Search, location: Location) -> Listing {
+    let (handlers, lookups) = match location {
+        Location::Regional => (kinds::REGIONAL, kinds::REGIONAL_LOOKUPS),
+        Location::Global => (kinds::IDENTITY, kinds::GLOBAL_LOOKUPS),
+    };
     let from_services = list_kinds(client, handlers, Query::All(search));
     let from_index = tag_index::hints(client, search, location);
-    let (mut listing, hints) = join(from_services, from_index).await;
+    let (mut listing, hints, searched) =
+        join3(from_services, from_index, lookup::search_all(client, lookups, search)).await;
+
+    let mut leads = Leads { search, hints: hints.as_ref().ok(), arns: Vec::new() };
+    if location == Location::Regional {
+        rds::add_databases(client, search, leads.hints, &mut listing).await;
+        let wanted = || listing.resources.iter().filter(|resource| Query::All(search).wants(resource));
+        leads.arns = [rds::subnet_groups(wanted()), eks::log_groups(client, wanted())].concat();
+    }
+    lookup::add_all(client, searched, &leads, &mut listing).await;
+    rds::link_subnet_groups(search, &mut listing.resources);
+
     match hints {
         Ok(hints) => tag_index::add_unlisted(client, search, hints, &mut listing).await,
         Err(fault) => {
@@ -74,11 +83,7 @@ async fn list_kinds(client: &RegionClient, handlers: Handlers, query: Query<'_>)
     for (handler, result) in handlers.iter().zip(results) {
         match result {
             Ok(resources) => scope.resources.extend(resources.into_iter().filter(|resource| !resource.id.is_empty())),
-            Err(fault) => {
-                let resource_type = handler.resource_type();
-                let essential = !resource_type.rare;
-                scope.gaps.push(Gap::of(&resource_type.kind, essential, fault.listing_problem()));
-            }
+            Err(fault) => scope.gaps.push(handler.resource_type().gap(&fault)),
         }
     }
     handlers.iter().for_each(|handler| handler.relate(&mut scope));

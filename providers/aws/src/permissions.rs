@@ -11,13 +11,17 @@ struct Actions {
     destroy: &'static str,
 }
 
-const ACTIONS: [Actions; 10] = [
+const ACTIONS: [Actions; 18] = [
     Actions {
         service: "autoscaling",
         read: "DescribeAutoScalingGroups",
         destroy: "CreateOrUpdateTags DeleteAutoScalingGroup DeleteTags UpdateAutoScalingGroup",
     },
-    Actions { service: "cloudfront", read: "ListDistributions", destroy: "" },
+    Actions {
+        service: "cloudfront",
+        read: "GetDistribution ListDistributions ListTagsForResource",
+        destroy: "DeleteDistribution TagResource UntagResource UpdateDistribution",
+    },
     Actions {
         service: "ec2",
         read: "DescribeAddresses DescribeCarrierGateways DescribeDhcpOptions DescribeEgressOnlyInternetGateways \
@@ -38,6 +42,7 @@ const ACTIONS: [Actions; 10] = [
                   RejectVpcEndpointConnections ReleaseAddress ReleaseHosts RevokeSecurityGroupEgress \
                   RevokeSecurityGroupIngress TerminateInstances",
     },
+    Actions { service: "eks", read: "DescribeCluster", destroy: "" },
     Actions {
         service: "elasticfilesystem",
         read: "DescribeAccessPoints DescribeFileSystems DescribeMountTargets",
@@ -47,6 +52,11 @@ const ACTIONS: [Actions; 10] = [
         service: "elasticloadbalancing",
         read: "DescribeLoadBalancerAttributes DescribeLoadBalancers DescribeTags DescribeTargetGroups",
         destroy: "AddTags DeleteLoadBalancer DeleteTargetGroup ModifyLoadBalancerAttributes RemoveTags",
+    },
+    Actions {
+        service: "events",
+        read: "DescribeRule ListEventBuses ListRules ListTagsForResource",
+        destroy: "DeleteRule ListTargetsByRule RemoveTargets TagResource UntagResource",
     },
     Actions {
         service: "iam",
@@ -64,8 +74,24 @@ const ACTIONS: [Actions; 10] = [
                   UntagUser",
     },
     Actions {
+        service: "kms",
+        read: "DescribeKey ListKeys ListResourceTags",
+        destroy: "ScheduleKeyDeletion TagResource UntagResource",
+    },
+    Actions {
+        service: "logs",
+        read: "DescribeLogGroups ListTagsForResource",
+        destroy: "DeleteLogGroup PutLogGroupDeletionProtection TagResource UntagResource",
+    },
+    Actions {
+        service: "rds",
+        read: "DescribeDBClusters DescribeDBInstances DescribeDBSubnetGroups ListTagsForResource",
+        destroy: "AddTagsToResource DeleteDBCluster DeleteDBInstance DeleteDBSubnetGroup ModifyDBCluster \
+                  ModifyDBInstance RemoveTagsFromResource",
+    },
+    Actions {
         service: "route53",
-        read: "ListHostedZones ListResourceRecordSets ListTagsForResource ListTagsForResources",
+        read: "ListHostedZones ListHostedZonesByVPC ListResourceRecordSets ListTagsForResource ListTagsForResources",
         destroy: "ChangeResourceRecordSets ChangeTagsForResource DeleteHostedZone",
     },
     Actions {
@@ -73,6 +99,21 @@ const ACTIONS: [Actions; 10] = [
         read: "GetBucketLocation GetBucketTagging ListAllMyBuckets",
         destroy: "AbortMultipartUpload DeleteBucket DeleteObject DeleteObjectVersion ListBucketMultipartUploads \
                   ListBucketVersions PutBucketTagging",
+    },
+    Actions {
+        service: "secretsmanager",
+        read: "DescribeSecret ListSecrets",
+        destroy: "DeleteSecret TagResource UntagResource",
+    },
+    Actions {
+        service: "sqs",
+        read: "GetQueueUrl ListQueueTags ListQueues",
+        destroy: "DeleteQueue TagQueue UntagQueue",
+    },
+    Actions {
+        service: "ssm",
+        read: "DescribeParameters ListTagsForResource",
+        destroy: "AddTagsToResource DeleteParameter RemoveTagsFromResource",
     },
     Actions { service: "sts", read: "GetCallerIdentity", destroy: "" },
     Actions { service: "tag", read: "GetResources", destroy: "" },
@@ -94,4 +135,13 @@ fn statement(sid: &str, names: fn(&Actions) -> &'static str) -> Value {
         allowed.extend(names(actions).split_whitespace().map(|name| format!("{}:{name}", actions.service)));
     }
     json!({"Sid": sid, "Effect": "Allow", "Action": allowed, "Resource": "*"})
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_full_policy_fits_in_a_managed_policy() {
+        // IAM does not count white space.
+        assert!(super::policy(false).to_string().len() <= 6144);
+    }
 }

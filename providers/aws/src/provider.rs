@@ -8,9 +8,9 @@ use futures::future::join_all;
 use tagsweep_api::{Batch, Gap, Id, Listing, Operation, Outcome, Problem, Provider, Resource, Scope, Search, Tags};
 
 use crate::fault::Result;
-use crate::handler::{DeleteClient, Query, TagAction, TagChange, text};
+use crate::handler::{DeleteClient, Query, TagAction, TagChange, each, text};
 use crate::session::{RegionClient, Session};
-use crate::{autoscaling, ec2, efs, elb, iam, kinds, listing, route53, s3, tag_index};
+use crate::{autoscaling, ec2, efs, eks, elb, iam, kinds, listing, lookup, rds, route53, s3, tag_index};
 
 /// One account, as the engine sees it.
 pub struct Account {
@@ -55,7 +55,9 @@ impl Provider for Account {
     }
 
     fn forget(&self, resource: &Resource) {
-        self.client(resource).session.tags.forget(&resource.id);
+        let session = self.client(resource).session;
+        session.tags.forget(&resource.id);
+        session.lookups.forget(&resource.id);
     }
 
     async fn apply(&self, operation: &Operation, batch: &Batch) -> Vec<Outcome> {
@@ -88,7 +90,7 @@ impl Provider for Account {
         let client = &self.client(batch.head());
         let handler = kinds::handler(batch.head().kind);
         let pieces = batch.split(ec2::FILTER_VALUES).into_iter().map(|piece| async move {
-            match handler.list(client, Query::Only(&piece)).await {
+            match list_only(client, &piece).await {
                 Ok(listed) => {
                     let listed: HashMap<_, _> = listed.iter().map(|resource| (&resource.id, resource)).collect();
                     let outcome = |polled: &Arc<Resource>| match listed.get(&polled.id) {
@@ -107,11 +109,10 @@ impl Provider for Account {
 
     async fn current_tags(&self, batch: &Batch) -> std::result::Result<HashMap<Id, Tags>, Problem> {
         let client = &self.client(batch.head());
-        let handler = kinds::handler(batch.head().kind);
         batch.iter().for_each(|resource| self.forget(resource));
         let mut tags = HashMap::new();
         for piece in batch.split(ec2::FILTER_VALUES) {
-            for listed in handler.list(client, Query::Only(&piece)).await.map_err(|fault| fault.problem())? {
+            for listed in list_only(client, &piece).await.map_err(|fault| fault.problem())? {
                 match (listed.tags, listed.obstacle) {
                     (None, Some(why_unreadable)) => return Err(*why_unreadable),
                     (read, _) => tags.insert(listed.id, read.unwrap_or_default()),
@@ -131,6 +132,25 @@ impl Provider for Account {
     fn index_covers(&self, gap: &Gap) -> bool {
         tag_index::covers(gap)
     }
+
+    async fn has_control_plane(&self, cluster: &str, region: &str) -> std::result::Result<bool, Problem> {
+        let client = self.session.client(region).with_fewer_attempts();
+        eks::has_cluster(&client, cluster).await.map_err(|fault| fault.listing_problem())
+    }
+
+    async fn zones_bound_to(&self, vpc: &Resource) -> std::result::Result<Vec<Id>, Problem> {
+        let client = self.session.route53_client().with_fewer_attempts();
+        route53::zone::bound_to(&client, vpc).await.map_err(|fault| fault.listing_problem())
+    }
+}
+
+/// Those of a batch that still exist, as they are now. Others of their kind may be among them.
+async fn list_only(client: &RegionClient, batch: &Batch) -> Result<Vec<Resource>> {
+    let Some(lookup) = kinds::lookup(batch.head().kind) else {
+        return kinds::handler(batch.head().kind).list(client, Query::Only(batch)).await;
+    };
+    let found = each(batch.ids(), |arn| async move { lookup::read(client, lookup, &arn).await });
+    Ok(found.await?.into_iter().flatten().collect())
 }
 
 /// For an operation that has no batch call.
@@ -147,11 +167,15 @@ async fn one_by_one<'a, F: Future<Output = Result>>(batch: &'a Batch, act: impl 
 }
 
 async fn change_tag(client: &RegionClient, resource: &Resource, change: TagChange<'_>) -> Result {
+    if let Some(lookup) = kinds::lookup(resource.kind) {
+        return lookup.change_tag(client, resource, change).await;
+    }
     match resource.kind.service {
         autoscaling::SERVICE => autoscaling::change_tag(client, resource, change).await,
         efs::SERVICE => efs::change_tag(client, resource, change).await,
         elb::SERVICE => elb::change_tag(client, resource, change).await,
         iam::SERVICE => iam::change_tag(client, resource, change).await,
+        rds::SERVICE => rds::change_tag(client, resource, change).await,
         route53::SERVICE => route53::change_tag(client, resource, change).await,
         s3::SERVICE => s3::change_tag(client, resource, change).await,
         _ => ec2::change_tag(client, resource, change).await,

@@ -1,6 +1,7 @@
 //! AWS's rate limits.
 //!
-//! The figures are AWS's documented defaults, except for IAM, EFS, Auto Scaling and CloudFront, which publish none.
+//! The figures are AWS's documented defaults, the lowest of any region. IAM, EFS, Auto Scaling, CloudFront, EKS, RDS
+//! and SQS publish none for these calls.
 
 use std::sync::Arc;
 
@@ -53,8 +54,15 @@ pub fn of(call: Call<'_>) -> Vec<(BucketKey, RateLimit)> {
         }
         Service::Iam => vec![shared(RateLimit { burst: 15.0, per_second: 20.0 })],
         Service::Tagging => vec![shared(RateLimit { burst: 15.0, per_second: 15.0 })],
-        Service::Efs | Service::AutoScaling => vec![shared(RateLimit { burst: 40.0, per_second: 10.0 })],
+        Service::Efs | Service::AutoScaling | Service::Eks | Service::Rds | Service::Sqs => {
+            vec![shared(RateLimit { burst: 40.0, per_second: 10.0 })]
+        }
         Service::CloudFront => vec![shared(RateLimit { burst: 10.0, per_second: 5.0 })],
+        Service::EventBridge | Service::Logs => vec![own(RateLimit { burst: 10.0, per_second: 10.0 })],
+        Service::Kms if call.reads() => vec![own(RateLimit { burst: 100.0, per_second: 100.0 })],
+        Service::Kms => vec![own(RateLimit { burst: 5.0, per_second: 5.0 })],
+        Service::SecretsManager => vec![own(RateLimit { burst: 50.0, per_second: 50.0 })],
+        Service::Ssm => vec![own(RateLimit { burst: 3.0, per_second: 3.0 })],
         Service::S3 | Service::S3Standard | Service::Sts => Vec::new(),
     }
 }

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use aws_sdk_resourcegroupstagging::types::{ResourceTagMapping, TagFilter};
 use tagsweep_api::{Gap, Listing, Problem};
 
+use crate::conventions::tags::{HYPERSHIFT, KUBERNETES};
 use crate::fault::Category;
 use crate::handler::prelude::*;
 use crate::handler::tag_map;
@@ -22,6 +23,13 @@ const GOES_WITH_PARENT: [&str; 7] = [
     "ec2:vpc-endpoint-service-permission",
     "ec2:subnet-cidr-reservation",
 ];
+
+/// The backups that a service makes with the tags of their source, and what makes them.
+const BACKUPS: [(&str, &str); 3] =
+    [("backup:recovery-point", "AWS Backup"), ("rds:snapshot", "RDS"), ("rds:cluster-snapshot", "RDS")];
+
+/// The tags that the index shows, by ARN.
+pub type Hints = BTreeMap<String, Tags>;
 
 /// Whatever carries a cluster's tag and is of no kind that we know.
 pub struct Other;
@@ -42,14 +50,14 @@ pub enum Location {
 }
 
 /// The parts of an ARN that tell which listing should hold the resource.
-struct Arn<'a> {
+pub struct Arn<'a> {
     /// `service:type`, as in `ResourceType::arn_type`.
     arn_type: String,
     location: Location,
-    name: &'a str,
+    pub name: &'a str,
 }
 
-fn parse(arn: &str) -> Option<Arn<'_>> {
+pub fn parse(arn: &str) -> Option<Arn<'_>> {
     let [_, _, service, region, _, resource] = arn.splitn(6, ':').collect::<Vec<_>>()[..] else { return None };
     let (kind, name) = match resource.split_once(['/', ':']) {
         Some(parts) => parts,
@@ -61,8 +69,12 @@ fn parse(arn: &str) -> Option<Arn<'_>> {
     Some(Arn { arn_type: format!("{service}:{kind}"), location, name })
 }
 
-/// The tagged resources of the region, or the global ones, by ARN.
-pub async fn hints(client: &RegionClient, search: &Search, location: Location) -> Result<BTreeMap<String, Tags>> {
+pub fn is_of_type(arn: &str, resource_type: &ResourceType) -> bool {
+    parse(arn).is_some_and(|arn| arn.arn_type == resource_type.arn_type)
+}
+
+/// The tagged resources of the region, or the global ones.
+pub async fn hints(client: &RegionClient, search: &Search, location: Location) -> Result<Hints> {
     if client.uses_fips_host(Service::Tagging) {
         return Err(Fault::without_reply(
             Category::NoRoute,
@@ -71,13 +83,15 @@ pub async fn hints(client: &RegionClient, search: &Search, location: Location) -
         ));
     }
     // Filters are ANDed, so each mark takes a query of its own.
-    let mut queries: Vec<_> = search.marks.iter().map(|mark| Some(vec![filter(mark)])).collect();
+    let marks = search.marks.iter().filter(|(key, _)| is_worth_a_query(key, search));
+    let mut queries: Vec<_> = marks.map(|mark| Some(vec![filter(mark)])).collect();
     if queries.is_empty() {
         queries.push(None);
     }
     let client = &client.with_fewer_attempts();
     let hint = move |entry: ResourceTagMapping| {
-        let arn = entry.resource_arn?;
+        // A log group's ARN is written both with and without this ending.
+        let arn = entry.resource_arn?.trim_end_matches(":*").to_owned();
         let tags = tag_map(entry.tags?.into_iter().map(|tag| (tag.key, tag.value)));
         (search.wants(&tags) && parse(&arn)?.location == location).then_some((arn, tags))
     };
@@ -92,6 +106,11 @@ pub async fn hints(client: &RegionClient, search: &Search, location: Location) -
     Ok(found.await?.into_iter().flatten().collect())
 }
 
+/// HyperShift's tag stands without Kubernetes' own only on IAM resources, which are listed anyway.
+fn is_worth_a_query(key: &str, search: &Search) -> bool {
+    key != HYPERSHIFT || !search.marks.iter().any(|(other, _)| other.starts_with(KUBERNETES))
+}
+
 fn filter((key, value): &(String, String)) -> TagFilter {
     let filter = TagFilter::builder().key(key);
     let filter = filter.values(value);
@@ -99,12 +118,7 @@ fn filter((key, value): &(String, String)) -> TagFilter {
 }
 
 /// Adds what the index points to and the owning service could not confirm or deny.
-pub async fn add_unlisted(
-    client: &RegionClient,
-    search: &Search,
-    hints: BTreeMap<String, Tags>,
-    listing: &mut Listing,
-) {
+pub async fn add_unlisted(client: &RegionClient, search: &Search, hints: Hints, listing: &mut Listing) {
     let buckets = hints.keys().filter_map(|arn| parse(arn)).filter(|arn| arn.arn_type == s3::bucket::TYPE.arn_type);
     s3::bucket::fall_back(client, search, buckets.map(|arn| arn.name.to_owned()).collect(), listing).await;
 
@@ -116,7 +130,7 @@ pub async fn add_unlisted(
 }
 
 /// The hints whose type we do not know, or could not list.
-fn of_unlisted_kinds(hints: &BTreeMap<String, Tags>, gaps: &[Gap]) -> Vec<Resource> {
+fn of_unlisted_kinds(hints: &Hints, gaps: &[Gap]) -> Vec<Resource> {
     let mut found = Vec::new();
     for (id, tags) in hints {
         let Some(arn) = parse(id).filter(|arn| !GOES_WITH_PARENT.contains(&arn.arn_type.as_str())) else { continue };
@@ -133,7 +147,7 @@ fn of_unlisted_kinds(hints: &BTreeMap<String, Tags>, gaps: &[Gap]) -> Vec<Resour
 
 /// The hints whose service listed them but would not show their tags. The service has the last word, so the index's
 /// tags are no licence to delete.
-fn with_unreadable_tags(hints: &BTreeMap<String, Tags>, listed: &[Resource]) -> Vec<Resource> {
+fn with_unreadable_tags(hints: &Hints, listed: &[Resource]) -> Vec<Resource> {
     let unreadable = listed.iter().filter(|resource| resource.tags.is_none());
     let obstacles: BTreeMap<_, _> = unreadable.map(|resource| (&*resource.id, resource.obstacle.as_deref())).collect();
     if obstacles.is_empty() {
@@ -156,8 +170,8 @@ pub fn covers(gap: &Gap) -> bool {
 
 fn other(arn: &str, tags: &Tags, obstacle: Problem) -> Resource {
     let resource = Resource::new(&OTHER.kind, arn).tagged(tags.clone()).named("").obstructed(obstacle);
-    let is_backup = parse(arn).is_some_and(|arn| arn.arn_type == "backup:recovery-point");
-    Resource { custodian: is_backup.then_some("AWS Backup"), ..resource }
+    let backup = BACKUPS.iter().find(|(arn_type, _)| parse(arn).is_some_and(|arn| arn.arn_type == *arn_type));
+    Resource { custodian: backup.map(|(_, maker)| *maker), ..resource }
 }
 
 fn unsupported(arn_type: &str) -> Problem {

@@ -10,7 +10,7 @@ use tagsweep_api::{Class, Id};
 use crate::failure::Exit;
 use crate::model::{
     self, Action, BlockerCause, BlockerId, Command, DestroyResult, Emptied, Extent, IdVec, ItemStatus, JSON_VERSION,
-    Mode, Outcome, Overview, Reason, Region, Verdict,
+    Mode, Outcome, Overview, Reason, Region, Verdict, Warning,
 };
 use crate::report::json::seconds;
 use crate::report::wording::{Words, cause_name};
@@ -29,7 +29,12 @@ pub struct Report {
     pub seconds: f64,
     pub resources: Vec<Item>,
     pub blockers: IdVec<BlockerId, Blocker>,
+    /// All of them, those about look-alikes too.
     pub warnings: Vec<String>,
+    pub look_alikes: Vec<LookAlike>,
+    /// The warnings that `look_alikes` does not stand for.
+    #[serde(skip)]
+    pub other_warnings: Vec<String>,
     #[serde(skip)]
     pub words: Words,
 }
@@ -112,6 +117,18 @@ pub struct Blocker {
     may_hide_more: bool,
 }
 
+/// A resource that stays, and may have come from the cluster.
+#[derive(Serialize)]
+pub struct LookAlike {
+    id: Id,
+    kind: &'static str,
+    name: String,
+    pub reason: String,
+    /// Its resource, in words.
+    #[serde(skip)]
+    pub subject: String,
+}
+
 /// Blockers that say the same of different resources, and all else that stays because of them.
 #[derive(Default)]
 pub struct BlockerGroup<'a> {
@@ -133,6 +150,7 @@ impl Report {
         };
         let endpoint =
             |given: &tagsweep_api::Endpoint| Endpoint { name: given.service.clone(), url: given.url.clone() };
+        let (look_alikes, other_warnings) = LookAlike::split_from(&result.warnings, &words);
         Report {
             version: JSON_VERSION,
             outcome: result.outcome,
@@ -145,6 +163,8 @@ impl Report {
             resources: result.items.iter().map(|item| Item::of(item, &words)).collect(),
             blockers: result.blockers.iter().map(|blocker| Blocker::of(blocker, target.command, &words)).collect(),
             warnings: words.warnings(&result.warnings),
+            look_alikes,
+            other_warnings,
             words,
         }
     }
@@ -259,6 +279,28 @@ impl Item {
 
     fn is_unfinished(&self) -> bool {
         matches!(self.status, ItemStatus::Left | ItemStatus::Going)
+    }
+}
+
+impl LookAlike {
+    /// The look-alikes that these warnings name, and the other warnings. What could not be read looks like nothing.
+    fn split_from(warnings: &[Warning], words: &Words) -> (Vec<LookAlike>, Vec<String>) {
+        let (mut look_alikes, mut others) = (Vec::new(), Vec::new());
+        for warning in warnings {
+            match warning {
+                Warning::LookAlikes(likeness, resources) if *likeness != model::LookAlike::Unreadable => {
+                    look_alikes.extend(resources.iter().map(|resource| LookAlike {
+                        id: resource.id.clone(),
+                        kind: resource.kind.name,
+                        name: resource.name.clone(),
+                        reason: words.likeness(*likeness),
+                        subject: words.resource(resource),
+                    }));
+                }
+                _ => others.push(words.warning(warning)),
+            }
+        }
+        (look_alikes, others)
     }
 }
 

@@ -51,9 +51,7 @@ pub fn by_kind<'a>(items: impl IntoIterator<Item = &'a Item>) -> Vec<OfKind<'a>>
 
 /// A line for each resource, with a note after it. After `most` of them, the rest are counted.
 pub fn list(page: &mut Page, indent: &str, items: &[&Item], most: usize, note: impl Fn(&Item) -> &str) {
-    // To count a single one would take as many lines as to name it.
-    let is_cut = items.len().saturating_sub(most) > 1;
-    let (named, rest) = items.split_at(if is_cut { most } else { items.len() });
+    let (named, rest) = cut(items, most);
     for item in named {
         let note = if note(item).is_empty() { String::new() } else { format!("  {}", note(item)) };
         page.spans([(Tone::Plain, format!("{indent}{} {}", item.kind_title, item.label)), (Tone::Faint, note)]);
@@ -103,6 +101,30 @@ pub fn blockers(page: &mut Page, report: &Report, length: Length) {
         }
         page.line(Tone::Strong, format!("  {}", first.remedy));
     }
+}
+
+/// What stays although it may have come from the cluster. Those with the same reason stand together, above it.
+pub fn look_alikes(page: &mut Page, report: &Report, length: Length) {
+    if report.look_alikes.is_empty() {
+        return;
+    }
+    page.gap().line(Tone::Warn, "Look-alikes, which may have come from the cluster, and stay:");
+    for alike in report.look_alikes.chunk_by(|one, next| one.reason == next.reason) {
+        let (named, rest) = cut(alike, length.most(MOST_NAMED));
+        for look_alike in named {
+            page.line(Tone::Plain, format!("  {}", look_alike.subject));
+        }
+        if !rest.is_empty() {
+            page.line(Tone::Plain, format!("  and {} more (--all names them)", rest.len()));
+        }
+        page.line(Tone::Faint, format!("    {}", alike[0].reason));
+    }
+}
+
+/// The items to name, and those to count. To count a single one would take as many lines as to name it.
+fn cut<T>(items: &[T], most: usize) -> (&[T], &[T]) {
+    let is_cut = items.len().saturating_sub(most) > 1;
+    items.split_at(if is_cut { most } else { items.len() })
 }
 
 fn state_of_held(item: &Item) -> &str {

@@ -14,7 +14,8 @@ pub fn page(report: &Report, plan_length: Length) -> Page {
         sections::kept(&mut page, report, Length::Full);
         sections::blockers(&mut page, report, Length::Full);
     }
-    page.warnings(&report.warnings);
+    sections::look_alikes(&mut page, report, if report.dry_run { plan_length } else { Length::Full });
+    page.warnings(&report.other_warnings);
     let tone = if report.blockers.is_empty() { Tone::Good } else { Tone::Bad };
     page.gap().line(tone, report.summary());
     page

@@ -3,11 +3,13 @@
 use std::collections::BTreeSet;
 
 use tagsweep_api::Problem;
-use tagsweep_api::conventions::{Nouns, OwnTag, Stake};
+use tagsweep_api::conventions::{Maker, Nouns, OwnTag, Stake};
 
 use super::{RUN_AGAIN, Words};
 use crate::failure::Failure;
-use crate::model::{Abort, Conflict, NearMiss, NoSuchCluster, Region, RegionDoubt, TagPattern, UnownedMachine};
+use crate::model::{
+    Abort, Conflict, Management, NearMiss, NoSuchCluster, Region, RegionDoubt, TagPattern, UnownedMachine,
+};
 use crate::words::{a, capitalised, count, plural, some_of};
 
 /// How many clusters or resources an error names, where one would do as an example.
@@ -39,6 +41,10 @@ impl Words {
             Abort::ProtectionUnread { resource, problem } => {
                 caused_by(problem, error(format!("could not read whether {resource} is protected")))
             }
+            Abort::ControlPlaneUnread { manager, problem } => caused_by(
+                problem,
+                error(format!("could not ask {} whether it runs the cluster; nothing was deleted", manager.title())),
+            ),
             Abort::RegionNotEnabled { account, region } => {
                 error(format!("the region {region} is not enabled for {}", self.account(account)))
             }
@@ -55,13 +61,11 @@ impl Words {
                 error(format!("the credentials are for {account} {found}, not {named}"))
                     .remedy(format!("Choose other credentials, such as with --profile, or correct the {account}."))
             }
-            Abort::Managed { cluster, manager, evidence } => {
-                error(format!("{} is managed by {}", self.cluster(cluster), manager.title()))
-                    .because([format!("{} has that service's {tag}s", self.resource(evidence))])
-                    .remedy(
-                        "Delete it through that service. To delete what the service has left, pass --allow-managed.",
-                    )
-            }
+            Abort::Managed { cluster, manager, evidence } => self.with_management(
+                *manager,
+                evidence,
+                error(format!("{} is managed by {}", self.cluster(cluster), manager.title())),
+            ),
             Abort::UnownedMachines { cluster, machines } => {
                 let (cluster, noun) = (self.cluster(cluster), plural(self.nouns.machine));
                 error(format!("{cluster} still runs, on {noun} that it does not own"))
@@ -125,6 +129,24 @@ impl Words {
             .because(missing.sets.iter().map(|set| format!("{set} is a ccoctl set, which `destroy --tag` removes")))
             .because(self.warnings(&missing.unread))
             .remedy(remedy)
+    }
+
+    fn with_management(&self, manager: Maker, evidence: &Management, failure: Failure) -> Failure {
+        let service = manager.title();
+        let has_tags = |resource| format!("{} has that service's {}s", self.resource(resource), self.nouns.tag);
+        let allow = "Delete it through that service. To delete what the service has left, pass --allow-managed.";
+        match evidence {
+            Management::Tags(resource) => failure.because([has_tags(resource)]).remedy(allow),
+            Management::Unconfirmed(resource, problem) => failure
+                .because([
+                    has_tags(resource),
+                    format!("could not ask {service} whether the cluster is gone: {problem}"),
+                ])
+                .remedy(allow),
+            Management::ControlPlaneIn(region) => failure
+                .because([format!("{service} has a cluster of that name in {region}")])
+                .remedy(format!("Delete it through {service}, {RUN_AGAIN} That removes what {service} leaves behind.")),
+        }
     }
 
     fn with_home(&self, home: &str, searched: &[Region], failure: Failure) -> Failure {

@@ -37,6 +37,9 @@ impl Words {
             }
             Ground::KeepName(pattern) => format!("its name matches {pattern}"),
             Ground::Managed(manager) => format!("{} manages it", manager.title()),
+            Ground::MayBeManaged(manager, problem) => {
+                format!("{} may still manage it, and could not be asked: {problem}", manager.title())
+            }
             Ground::UnownedMachine(unowned) => format!(
                 "it runs on {} that it does not own: {} has its key with the value \"{}\"",
                 plural(machine),
@@ -47,6 +50,7 @@ impl Words {
             Ground::OwnerStays(owner) => format!("{owner} stays, and looks like its owner"),
             Ground::NameNotSelected => "its name matches no --name pattern".into(),
             Ground::OnlyBackups => "only backups, or volumes restored from them, are left".into(),
+            Ground::OnlyWhatServesOthers => "only resources that may serve others too are left".into(),
             Ground::MakerNotSelected(maker) => format!("its maker is {}, which --made-by does not name", maker.title()),
             Ground::MayLiveInOtherAccount => {
                 format!(
@@ -102,6 +106,9 @@ impl Words {
                 with_offer(format!("could not list {what}, which may hide a keep {tag}"), failure, failure.name())
             }
             Doubt::TagsUnread(resource) => format!("the {tag}s of {} could not be read", self.resource(resource)),
+            Doubt::ControlPlaneUnread(manager, problem) => {
+                format!("could not ask {} whether it runs the cluster: {problem}", manager.title())
+            }
             Doubt::NearlyKept(near_miss) => self.nearly_kept(near_miss),
         }
     }

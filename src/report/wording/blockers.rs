@@ -30,6 +30,7 @@ impl Words {
             BlockerCause::NotInPlan => {
                 "it would now go with the cluster, but the plan that was agreed to did not delete it".into()
             }
+            BlockerCause::NotIncluded(word) => format!("it is the cluster's, but goes only with --include {word}"),
             BlockerCause::TaggedByOther { cluster, .. } => {
                 format!("the cluster {cluster}, which still exists, has {tagged} it too")
             }
@@ -118,6 +119,12 @@ impl Words {
                 Command::Destroy => "If it is to go too, run this command again.".into(),
                 Command::Reap => "If it is to go too, save a new plan and carry that out.".into(),
             },
+            Remedy::Include(word) => match command {
+                Command::Destroy => format!("To delete it too, pass --include {word}."),
+                Command::Reap => {
+                    format!("To delete it too, pass --include {word}, or add that to `include` in the config.")
+                }
+            },
             Remedy::DestroyOtherOrUntag { key } => {
                 format!("Destroy that cluster, or remove the {tag} {key}, {RUN_AGAIN}")
             }
@@ -142,6 +149,7 @@ pub fn cause_name(cause: &BlockerCause) -> &'static str {
         BlockerCause::Protected(_) => "protected",
         BlockerCause::UnprovedRecord => "unproved",
         BlockerCause::NotInPlan => "not-in-plan",
+        BlockerCause::NotIncluded(_) => "not-included",
         BlockerCause::TaggedByOther { .. } | BlockerCause::Namesake(_) => "conflict",
         BlockerCause::NotListed(_) => "could-not-look",
         BlockerCause::Stopped(Stop::Interrupted) => "interrupted",

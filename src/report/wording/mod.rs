@@ -6,6 +6,7 @@ mod aborts;
 mod assessments;
 mod blockers;
 mod events;
+mod look_alikes;
 mod reasons;
 mod warnings;
 

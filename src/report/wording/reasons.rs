@@ -4,15 +4,16 @@ use tagsweep_api::conventions::{Nouns, OwnTag};
 
 use super::{Words, tags};
 use crate::model::Reason;
-use crate::words::a;
+use crate::words::{a, plural};
 
 impl Words {
     pub fn reason(&self, reason: &Reason) -> String {
-        let Nouns { tag, tagged, container, record_target, .. } = self.nouns;
+        let Nouns { tag, tagged, machine, container, record_target, .. } = self.nouns;
         match reason {
             Reason::Tagged(map) => format!("{tagged} {}", tags(map)),
             Reason::ZoneMadeForCluster => format!("it has no {tag}, but the call that created it named the cluster"),
             Reason::ExactName => format!("it has the cluster's name and no {tag}, and is tied to nothing else"),
+            Reason::TaggedByAddOn(found) => format!("{tagged} {found}, and nothing else uses it"),
             Reason::PartOf(whole) => format!("part of {}", self.resource(whole)),
             Reason::RefersTo(other) if other.name.is_empty() => format!("it refers to {}", other.id),
             Reason::RefersTo(other) => format!("it refers to {}", other.name),
@@ -25,6 +26,14 @@ impl Words {
             Reason::SameAsPrivateRecord => {
                 "its target is gone, and the cluster's private zone has a record with the same name and target".into()
             }
+            Reason::HoldsNoOtherAddress => {
+                format!(
+                    "it has the cluster's name, and holds only placeholders or the addresses of its {}",
+                    plural(machine)
+                )
+            }
+            Reason::Describes(record) => format!("it only notes who made {}", self.resource(record)),
+            Reason::NamesClusterAsOwner => "it only notes that the cluster made a record, which is gone".into(),
             Reason::SharedTag(shared) => format!("{tagged} {shared}"),
             Reason::BuiltIntoForeign => format!("it is built into {} that is not the cluster's", a(container)),
             Reason::TagMustStay(shared) => {
@@ -35,6 +44,8 @@ impl Words {
             }
             Reason::UnownedMachine(found) => format!("{tagged} {found}, so not owned by the cluster"),
             Reason::KeepTag => format!("{tagged} {}", self.own_key(OwnTag::Keep)),
+            Reason::MakersKeepTag(found) => format!("{tagged} {found}"),
+            Reason::ServesOthers(why) => (*why).into(),
             Reason::Backup(tool) => format!("{tool} made it, and copied its {tag}s from the source"),
             Reason::KeptKind(kind) => format!("--keep {kind}"),
             Reason::KeptByTag(pattern) => format!("--keep-tag {pattern}"),

@@ -6,19 +6,19 @@ use tagsweep_api::Resource;
 use tagsweep_api::conventions::{Nouns, OwnTag};
 
 use super::Words;
-use crate::model::{Emptied, LookAlike, NearMiss, Warning};
+use crate::model::{Emptied, NearMiss, Warning};
 use crate::platforms::POLICY_COMMAND;
-use crate::words::{a, count, plural, some_of};
+use crate::words::{a, count, some_of};
 
 /// How many resources a warning names, where each may need a person's attention.
-const MOST_NAMED: usize = 50;
+pub(super) const MOST_NAMED: usize = 50;
 
 impl Words {
     pub fn warnings(&self, warnings: &[Warning]) -> Vec<String> {
         warnings.iter().map(|warning| self.warning(warning)).collect()
     }
 
-    pub(super) fn warning(&self, warning: &Warning) -> String {
+    pub fn warning(&self, warning: &Warning) -> String {
         let Nouns { account, tag, tagged, .. } = self.nouns;
         match warning {
             Warning::NotListed(failures) => self.could_not_list(failures),
@@ -45,6 +45,10 @@ impl Words {
                 let removal = self.set_removal(name, region.as_deref().unwrap_or("REGION")).unwrap_or_default();
                 format!("ccoctl's set {name} looks like this cluster's, and stays. To remove it: {removal}")
             }
+            Warning::StacksRemain(stacks) => format!(
+                "these stacks hold infrastructure that the cluster used, and stay: {}. Delete those that served only it",
+                some_of(stacks, MOST_NAMED)
+            ),
             Warning::Kept(resource, reason) => format!("{} stays: {}", self.resource(resource), self.reason(reason)),
             Warning::SimilarIds(ids) => {
                 format!("the {account} has other clusters with a similar ID, which stay: {}", some_of(ids, 5))
@@ -92,32 +96,7 @@ impl Words {
         }
     }
 
-    fn look_alikes(&self, likeness: LookAlike, resources: &[Arc<Resource>]) -> String {
-        let tag = self.nouns.tag;
-        let (records, others) = (count(resources.len(), "record"), count(resources.len(), "resource"));
-        let what = match likeness {
-            LookAlike::Unreadable => format!("{others} passed over, since the {tag}s could not be read"),
-            LookAlike::MentionsCluster => {
-                format!("{others} left with {} that names the cluster, but not as the owner", a(tag))
-            }
-            LookAlike::IdInName => format!("{others} left with the cluster's ID in the name, but not its {tag}"),
-            LookAlike::RecordUnderDomain => {
-                format!("{records} left under the cluster's domain, with no proof that the target is the cluster's")
-            }
-            LookAlike::RecordPointsAtCluster => {
-                format!(
-                    "{records} left outside the cluster's domain, pointing at its {}",
-                    plural(self.nouns.record_target)
-                )
-            }
-            LookAlike::RecordWithClusterName => {
-                format!("{records} left with the cluster's name, and no proof that the target is the cluster's")
-            }
-        };
-        format!("{what}: {}", self.some_resources(resources, MOST_NAMED))
-    }
-
-    fn some_resources(&self, resources: &[Arc<Resource>], most: usize) -> String {
+    pub(super) fn some_resources(&self, resources: &[Arc<Resource>], most: usize) -> String {
         some_of(&resources.iter().map(|resource| self.resource(resource)).collect::<Vec<_>>(), most)
     }
 }

@@ -1,18 +1,23 @@
 //! The pure half of a platform: how clusters tag and name things there, and what things are called.
 //!
 //! It comes in five parts, each a trait in a file of its own. Most methods have a default that proves nothing and
-//! widens nothing, so a new platform starts with the required ones and adds the others as it needs them.
+//! widens nothing, so a new platform starts with the required ones and adds the others as it needs them. Two
+//! further traits, [`MakerRules`] and [`DnsRules`], are optional as a whole.
 
+mod dns_rules;
 mod input;
 mod maker;
+mod maker_rules;
 mod names;
 mod nouns;
 mod reaping;
 mod structure;
 mod tags;
 
+pub use dns_rules::DnsRules;
 pub use input::{Field, FieldSource, InputConventions, Recovered, Section};
 pub use maker::Maker;
+pub use maker_rules::{MakerRules, ProvingTag};
 pub use names::{ExactName, NameConventions};
 pub use nouns::{NounConventions, Nouns};
 pub use reaping::Reaping;

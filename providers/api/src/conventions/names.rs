@@ -5,6 +5,8 @@
 use std::sync::Arc;
 
 use super::Maker;
+use super::dns_rules::{DnsRules, NoDnsRules};
+use super::maker_rules::{MakerRules, NoMakerRules};
 use crate::{Class, Host, Kind, Resource};
 
 /// A whole name on one kind.
@@ -25,6 +27,14 @@ pub trait NameConventions {
     /// The service that manages the cluster, if this resource of the cluster's has that service's tags.
     fn manager_of(&self, _infra_id: Option<&str>, _resource: &Resource) -> Option<Maker> {
         None
+    }
+
+    fn maker_rules(&self) -> &dyn MakerRules {
+        &NoMakerRules
+    }
+
+    fn dns_rules(&self) -> &dyn DnsRules {
+        &NoDnsRules
     }
 
     /// The names that prove an untagged resource to be the cluster's, as long as nothing foreign is tied to it.

@@ -1,6 +1,6 @@
 //! How an account is laid out on a platform: its kinds, its scopes, and what contains what.
 
-use crate::{Class, Kind, Resource, Scope};
+use crate::{Class, Id, Kind, Resource, Scope};
 
 /// How much a cluster's regional resources depend on those in [`Scope::Identity`], which holds all that is global.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +45,31 @@ pub trait StructureConventions {
     /// Whether this kind neither blocks nor needs any other, so that a destroy which keeps it need not list it.
     fn stands_alone(&self, _kind: &str) -> bool {
         false
+    }
+
+    /// The word that `--include` must name before this kind is deleted: for data that no installer makes.
+    fn opt_in_of(&self, _kind: &Kind) -> Option<&'static str> {
+        None
+    }
+
+    /// Whether `--keep` with the kind `named` keeps this other kind too.
+    fn is_kept_with(&self, _kind: &str, _named: &str) -> bool {
+        false
+    }
+
+    /// Whether a running machine would make it again, untagged. Unlike a [`Kind::remade`], it is not emptied first.
+    fn is_remade_by_machines(&self, _kind: &Kind) -> bool {
+        false
+    }
+
+    /// Whether its delete takes several calls, each once a poll has said [`Present`](crate::Outcome::Present).
+    fn is_deleted_in_stages(&self, _kind: &Kind) -> bool {
+        false
+    }
+
+    /// The resources, perhaps in another scope, that are the only reason for this one's `obstacle`.
+    fn obstructed_by<'a>(&self, _resource: &'a Resource) -> &'a [Id] {
+        &[]
     }
 
     /// The host names and addresses by which a DNS record can point at this resource.

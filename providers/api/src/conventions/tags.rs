@@ -140,8 +140,8 @@ pub trait TagConventions {
         None
     }
 
-    /// The stack or deployment that made this machine, and through which it should be removed.
-    fn stack_of<'a>(&self, _machine: &'a Resource) -> Option<&'a str> {
+    /// The stack or deployment that made this resource, and through which it should be removed.
+    fn stack_of<'a>(&self, _resource: &'a Resource) -> Option<&'a str> {
         None
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tagsweep_api::conventions::{ExactName, Maker, NameConventions};
+use tagsweep_api::conventions::{DnsRules, ExactName, Maker, MakerRules, NameConventions};
 use tagsweep_api::{Class, Detail, Host, Resource, infra_id};
 
 use super::tags::NAME;
@@ -22,6 +22,14 @@ impl NameConventions for AwsConventions {
 
     fn manager_of(&self, infra_id: Option<&str>, resource: &Resource) -> Option<Maker> {
         makers::marked_on(resource, infra_id).filter(|maker| maker.is_managed())
+    }
+
+    fn maker_rules(&self) -> &dyn MakerRules {
+        self
+    }
+
+    fn dns_rules(&self) -> &dyn DnsRules {
+        self
     }
 
     /// Older installers did not tag their instance profiles.

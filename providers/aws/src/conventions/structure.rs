@@ -1,9 +1,12 @@
 //! How an AWS account is laid out. VPCs are its only containers, which is the default.
 
 use tagsweep_api::conventions::{GlobalScope, StructureConventions};
-use tagsweep_api::{Detail, Kind, Resource};
+use tagsweep_api::{Detail, Id, Kind, Resource};
 
 use super::AwsConventions;
+use crate::cloudfront::distribution;
+use crate::s3::bucket::Role;
+use crate::{kinds, kms, logs, rds};
 
 impl StructureConventions for AwsConventions {
     fn kinds(&self) -> Vec<&'static Kind> {
@@ -17,6 +20,36 @@ impl StructureConventions for AwsConventions {
 
     fn stands_alone(&self, kind: &str) -> bool {
         kind == "bucket"
+    }
+
+    fn opt_in_of(&self, kind: &Kind) -> Option<&'static str> {
+        if kind.service == rds::SERVICE {
+            Some(rds::instance::TYPE.kind.name)
+        } else {
+            (*kind == kms::TYPE.kind).then_some(kms::TYPE.kind.name)
+        }
+    }
+
+    fn is_kept_with(&self, kind: &str, named: &str) -> bool {
+        let mut found_by_index = kinds::found_by_index().map(|handler| &handler.resource_type().kind);
+        let Some(kind) = found_by_index.find(|known| known.name == kind) else { return false };
+        named == Kind::OTHER || self.opt_in_of(kind) == Some(named)
+    }
+
+    /// Log agents create a missing group.
+    fn is_remade_by_machines(&self, kind: &Kind) -> bool {
+        *kind == logs::TYPE.kind
+    }
+
+    fn is_deleted_in_stages(&self, kind: &Kind) -> bool {
+        *kind == distribution::TYPE.kind
+    }
+
+    fn obstructed_by<'a>(&self, resource: &'a Resource) -> &'a [Id] {
+        match resource.handle() {
+            Some(Role::OriginOf(distributions)) => distributions,
+            _ => &[],
+        }
     }
 
     /// A cluster's records are aliases for its load balancers' host names.

@@ -1,7 +1,7 @@
 //! The tags by which clusters mark their AWS resources, and those that tagsweep writes.
 
-use tagsweep_api::Resource;
 use tagsweep_api::conventions::{Claim, OWNED, OwnTag, Stake, Tag, TagConventions};
+use tagsweep_api::{Resource, Search};
 
 use super::AwsConventions;
 
@@ -10,9 +10,11 @@ pub const KUBERNETES: &str = "kubernetes.io/cluster/";
 /// How Cluster API's key begins. The infra ID follows.
 pub const CLUSTER_API: &str = "sigs.k8s.io/cluster-api-provider-aws/cluster/";
 /// How `ccoctl`'s key begins. The set's name follows.
-const CCOCTL: &str = "openshift.io/cloud-credential-operator/";
+pub const CCOCTL: &str = "openshift.io/cloud-credential-operator/";
 /// The AWS Load Balancer Controller's key, whose value names the owner.
 const BALANCER_CONTROLLER: &str = "elbv2.k8s.aws/cluster";
+/// HyperShift's key, whose value is the infra ID. A hosted cluster's IAM resources have no other.
+pub const HYPERSHIFT: &str = "hypershift.openshift.io/infra-id";
 /// The key of Kubernetes before 1.6, whose value names a cluster that may own or share the resource.
 const LEGACY: &str = "KubernetesCluster";
 pub const CLUSTER_UUID: &str = "openshiftClusterID";
@@ -29,6 +31,7 @@ impl TagConventions for AwsConventions {
             Tag::new(format!("{KUBERNETES}{infra_id}"), OWNED),
             Tag::new(format!("{CLUSTER_API}{infra_id}"), OWNED),
             Tag::new(BALANCER_CONTROLLER, infra_id),
+            Tag::new(HYPERSHIFT, infra_id),
         ]
     }
 
@@ -38,7 +41,7 @@ impl TagConventions for AwsConventions {
     }
 
     fn key_prefixes(&self) -> Vec<String> {
-        [KUBERNETES, CLUSTER_API, BALANCER_CONTROLLER, CCOCTL].map(String::from).into()
+        [KUBERNETES, CLUSTER_API, BALANCER_CONTROLLER, HYPERSHIFT, CCOCTL].map(String::from).into()
     }
 
     fn own_key(&self, tag: OwnTag) -> String {
@@ -51,8 +54,8 @@ impl TagConventions for AwsConventions {
 
     fn claim<'a>(&self, key: &'a str, value: &'a str) -> Option<Claim<'a>> {
         match key {
-            BALANCER_CONTROLLER | LEGACY if value.is_empty() => None,
-            BALANCER_CONTROLLER => Some(Claim::by_value(key, value, Stake::Owns)),
+            BALANCER_CONTROLLER | HYPERSHIFT | LEGACY if value.is_empty() => None,
+            BALANCER_CONTROLLER | HYPERSHIFT => Some(Claim::by_value(key, value, Stake::Owns)),
             LEGACY => Some(Claim::by_value(key, value, Stake::Mentions)),
             _ => Some(Claim::by_key(self.cluster_of_key(key)?, key, value)),
         }
@@ -74,8 +77,8 @@ impl TagConventions for AwsConventions {
         key.strip_prefix(CCOCTL).filter(|name| !name.is_empty() && value == OWNED)
     }
 
-    fn stack_of<'a>(&self, machine: &'a Resource) -> Option<&'a str> {
-        machine.tag("aws:cloudformation:stack-name")
+    fn stack_of<'a>(&self, resource: &'a Resource) -> Option<&'a str> {
+        resource.tag("aws:cloudformation:stack-name")
     }
 
     fn check_identifying_tag(&self, key: &str, value: &str) -> Result<(), String> {
@@ -95,6 +98,12 @@ impl TagConventions for AwsConventions {
     }
 }
 
+/// The infra ID, or the `ccoctl` set's name, that a search is for. `None` if it is for every cluster, or names none.
+pub fn name_sought_by(search: &Search) -> Option<&str> {
+    let mut marks = search.marks.iter();
+    marks.find_map(|(key, value)| AwsConventions.cluster_of_key(key).or(AwsConventions.set_of_tag(key, value)))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -107,6 +116,7 @@ mod tests {
             ("kubernetes.io/cluster/demo", "1", Some(Stake::Mentions)),
             ("sigs.k8s.io/cluster-api-provider-aws/cluster/demo", "owned", Some(Stake::Owns)),
             ("elbv2.k8s.aws/cluster", "demo", Some(Stake::Owns)),
+            ("hypershift.openshift.io/infra-id", "demo", Some(Stake::Owns)),
             ("KubernetesCluster", "demo", Some(Stake::Mentions)),
             ("KubernetesCluster", "", None),
             ("kubernetes.io/cluster/unmanaged", "true", None),

@@ -8,7 +8,7 @@ use crate::handler::prelude::*;
 /// Handles the kind `endpoint-service`.
 pub struct EndpointService;
 
-static TYPE: ResourceType =
+pub static TYPE: ResourceType =
     ResourceType::rare(Kind::new("endpoint-service", NETWORK, Class::Other), "ec2:vpc-endpoint-service")
         .in_use_codes(&["ExistingVpcEndpointConnections"])
         .gone_codes(&["InvalidVpcEndpointService.NotFound", "InvalidVpcEndpointServiceId.NotFound"]);

@@ -39,16 +39,10 @@ impl Handler for Image {
     }
 
     async fn delete(&self, client: &DeleteClient<'_>, image: &Resource) -> Result<Outcome> {
-        let is_protection = |fault: &Fault| fault.message.to_lowercase().contains("protection");
-        let mut result = send!(client, ec2.deregister_image().image_id(&*image.id));
-        if client.lift_protection && result.as_ref().is_err_and(is_protection) {
-            send!(client, ec2.disable_image_deregistration_protection().image_id(&*image.id))?;
-            result = send!(client, ec2.deregister_image().image_id(&*image.id));
-        }
-        match result {
-            Err(fault) if is_protection(&fault) => Ok(Outcome::Final(fault.problem_of(Cause::Protected))),
-            result => result.map(done),
-        }
+        let id = &*image.id;
+        let delete = async || send!(client, ec2.deregister_image().image_id(id)).map(done);
+        let unprotect = async { send!(client, ec2.disable_image_deregistration_protection().image_id(id)).map(drop) };
+        client.delete_unless_protected(delete, unprotect).await
     }
 
     async fn protection(&self, _: &RegionClient, image: &Resource) -> Result<Option<&'static str>> {

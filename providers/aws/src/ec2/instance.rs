@@ -1,5 +1,7 @@
 //! EC2 instances. They are terminated in batches, from which a protected one is singled out.
 
+use std::net::IpAddr;
+
 use aws_sdk_ec2::types::{self, AttributeBooleanValue, InstanceAttributeName};
 use futures::future::{join_all, try_join};
 use tagsweep_api::State;
@@ -17,9 +19,14 @@ pub static TYPE: ResourceType = ResourceType::common(
 )
 .in_use_codes(&["IncorrectInstanceState"]);
 
-/// The name of its placement group.
+/// What the listing tells of an instance beside its links.
 #[derive(PartialEq)]
-pub struct PlacementGroupName(pub String);
+pub struct InstanceDetails {
+    /// The name of its placement group.
+    pub placement_group: String,
+    /// Its private, public and IPv6 addresses, without those that its pods use.
+    pub addresses: Vec<IpAddr>,
+}
 
 #[async_trait]
 impl Handler for Instance {
@@ -90,10 +97,18 @@ fn to_resource(instance: types::Instance) -> Option<Resource> {
         .link(Uses, instance.block_device_mappings().iter().filter_map(|device| device.ebs()?.volume_id()))
         .link(Uses, placement.and_then(|placement| placement.host_id()))
         .link(Needs, instance.iam_instance_profile().and_then(|profile| profile.arn()))
-        .with_handle(PlacementGroupName(
-            placement.and_then(|placement| placement.group_name()).unwrap_or_default().to_owned(),
-        ));
+        .with_handle(InstanceDetails {
+            placement_group: placement.and_then(|placement| placement.group_name()).unwrap_or_default().to_owned(),
+            addresses: addresses(&instance),
+        });
     Some(Resource { state, ..resource })
+}
+
+fn addresses(instance: &types::Instance) -> Vec<IpAddr> {
+    let primary = [instance.private_ip_address(), instance.public_ip_address(), instance.ipv6_address()];
+    let ipv6 = instance.network_interfaces().iter().flat_map(|interface| interface.ipv6_addresses());
+    let all = primary.into_iter().chain(ipv6.map(|address| address.ipv6_address())).flatten();
+    all.filter_map(|address| address.parse().ok()).collect()
 }
 
 fn is_protection(fault: &Fault) -> bool {

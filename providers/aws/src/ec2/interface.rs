@@ -27,6 +27,8 @@ pub struct InterfaceDetails {
     /// An AWS service holds it, and lets go in its own time.
     lingering: bool,
     holder: Option<Holder>,
+    /// RDS made it, for a database that it does not name.
+    is_of_database: bool,
 }
 
 /// What an interface's attachment or description names as its holder. That may be gone already.
@@ -95,6 +97,10 @@ impl Handler for Interface {
     }
 }
 
+pub fn is_of_database(resource: &Resource) -> bool {
+    resource.handle::<InterfaceDetails>().is_some_and(|details| details.is_of_database)
+}
+
 fn to_resource(client: &RegionClient, interface: NetworkInterface) -> Resource {
     let attachment = interface.attachment().filter(|attachment| !is_one_of(attachment.status(), &["detached"]));
     let machine = attachment.and_then(|attachment| attachment.instance_id()).filter(|id| !id.is_empty());
@@ -112,6 +118,7 @@ fn to_resource(client: &RegionClient, interface: NetworkInterface) -> Resource {
         // Anyone may write a description, so it counts only on an interface that AWS made.
         None => described_holder(client, description).filter(|_| managed),
     };
+    let is_of_database = managed && ours && description == "RDSNetworkInterface";
     let public =
         interface.association().is_some_and(|a| a.public_ip().or(a.carrier_ip()).is_some_and(|ip| !ip.is_empty()));
     let resource = new_resource(&TYPE, interface.network_interface_id.clone(), interface.tag_set.clone())
@@ -119,7 +126,7 @@ fn to_resource(client: &RegionClient, interface: NetworkInterface) -> Resource {
         .link(Uses, interface.subnet_id())
         .link(Uses, interface.groups().iter().filter_map(|group| group.group_id()))
         .link(GoesWith, machine.filter(|_| attachment.is_some_and(|a| a.delete_on_termination == Some(true))))
-        .with_handle(InterfaceDetails { public, lingering: managed, holder: holder.filter(|_| ours) });
+        .with_handle(InterfaceDetails { public, lingering: managed, holder: holder.filter(|_| ours), is_of_database });
     let resource = if resource.name.is_empty() { resource.named(description) } else { resource };
     // Until its holder is found, it stands for somebody's work.
     Resource { class: if free && ours { Class::Plumbing } else { Class::Workload }, ..resource }

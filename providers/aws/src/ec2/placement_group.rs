@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::instance::{self, PlacementGroupName};
+use super::instance::{self, InstanceDetails};
 use super::{SERVICE, is_one_of, new_resource};
 use crate::handler::prelude::*;
 
@@ -29,7 +29,8 @@ impl Handler for PlacementGroup {
     fn relate(&self, scope: &mut ScopeListing) {
         let ids: HashMap<_, _> = scope.of(&TYPE).map(|group| (group.name.clone(), group.id.clone())).collect();
         for instance in scope.of_mut(&instance::TYPE) {
-            if let Some(id) = instance.handle().and_then(|PlacementGroupName(name)| ids.get(name)) {
+            if let Some(id) = instance.handle::<InstanceDetails>().and_then(|details| ids.get(&details.placement_group))
+            {
                 instance.add_link(Uses, id);
             }
         }

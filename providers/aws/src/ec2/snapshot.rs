@@ -69,7 +69,10 @@ async fn describe(client: &RegionClient, filter: Option<Filter>) -> Result<Vec<R
         client,
         describe_snapshots().owner_ids("self").filters(filter.clone()).max_results(1000),
         snapshots,
-        |s| { Some(with_custodian(new_resource(&TYPE, s.snapshot_id, s.tags).created(time(s.start_time)))) }
+        |found| {
+            let snapshot = new_resource(&TYPE, found.snapshot_id, found.tags).created(time(found.start_time));
+            Some(with_custodian(snapshot.link(Uses, found.kms_key_id)))
+        }
     )
 }
 

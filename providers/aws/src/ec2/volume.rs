@@ -81,7 +81,7 @@ fn to_resource(volume: types::Volume) -> Option<Resource> {
         .map(|attachment| Mount { instance: text(attachment.instance_id), device: text(attachment.device) })
         .collect();
     let resource = new_resource(&TYPE, volume.volume_id, volume.tags).created(time(volume.create_time));
-    let resource = resource.link(GoesWith, mounts.iter().map(|mount| &mount.instance));
+    let resource = resource.link(GoesWith, mounts.iter().map(|mount| &mount.instance)).link(Uses, volume.kms_key_id);
     Some(with_custodian(resource.with_handle(VolumeDetails { mounts, source: text(volume.snapshot_id) })))
 }
 

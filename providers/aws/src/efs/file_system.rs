@@ -21,6 +21,7 @@ impl Handler for FileSystem {
         let systems = pages!(client, efs.describe_file_systems(), set_marker(next_marker), |page| page.file_systems)?;
         let systems = systems.into_iter().filter_map(|system| {
             let resource = Resource::new(&TYPE.kind, system.file_system_id).tagged(tags(system.tags));
+            let resource = resource.link(Uses, system.kms_key_id);
             in_state(resource.created(time(system.creation_time)), Some(&system.life_cycle_state))
         });
         let mut found: Vec<_> = systems.collect();

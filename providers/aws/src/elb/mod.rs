@@ -18,8 +18,7 @@ const TAG_BATCH: usize = 20;
 
 /// `path` is a classic balancer's name, or `net/NAME/ID` and the like.
 pub fn arn(client: &RegionClient, path: &str) -> String {
-    let (partition, account) = (client.session.partition.name, client.session.account());
-    format!("arn:{partition}:elasticloadbalancing:{}:{account}:loadbalancer/{path}", client.region)
+    client.arn("elasticloadbalancing", &format!("loadbalancer/{path}"))
 }
 
 /// Reads a host name, and recognises `NAME-ID.REGION.elb.SUFFIX` and `NAME-ID.elb.REGION.SUFFIX`.

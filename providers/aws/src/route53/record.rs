@@ -23,6 +23,7 @@ static TYPE: ResourceType =
 /// Route 53's limits on one request.
 const MOST_VALUES: usize = 1000;
 const MOST_CHARACTERS: usize = 32_000;
+pub const LARGEST_PAGE: i32 = 300;
 
 #[async_trait]
 impl Handler for Record {
@@ -142,7 +143,7 @@ async fn read(client: &RegionClient, zone: &str, under: Option<&str>) -> Result<
             route53
                 .list_resource_record_sets()
                 .hosted_zone_id(zone)
-                .max_items(if under.is_some() { 100 } else { 300 })
+                .max_items(if under.is_some() { 100 } else { LARGEST_PAGE })
                 .set_start_record_name(start.name)
                 .set_start_record_type(start.record_type)
                 .set_start_record_identifier(start.identifier)
@@ -184,6 +185,10 @@ fn to_resource(zone: &Resource, set: ResourceRecordSet) -> Resource {
         .named(normalized(&set.name))
         .link(PartOf, [&zone.id])
         .link(Uses, [&zone.id]);
-    let resource = resource.with_handle(DnsDetails { other_account: is_in_other_account(zone), set: Some(set) });
+    let resource = resource.with_handle(DnsDetails {
+        other_account: is_in_other_account(zone),
+        set: Some(set),
+        record_count: None,
+    });
     Resource { detail, batch_key: Some(zone.id.clone()), ..resource }
 }

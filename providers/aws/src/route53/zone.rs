@@ -1,9 +1,9 @@
 //! Hosted zones.
 
-use aws_sdk_route53::types::{HostedZone, ResourceTagSet, TagResourceType};
-use tagsweep_api::{Detail, Problem};
+use aws_sdk_route53::types::{HostedZone, ResourceTagSet, TagResourceType, VpcRegion};
+use tagsweep_api::{Detail, Id, Problem};
 
-use super::{SERVICE, normalized};
+use super::{DnsDetails, SERVICE, normalized};
 use crate::handler::prelude::*;
 use crate::handler::tag_map;
 use crate::tag_cache::read_in_batches;
@@ -34,6 +34,16 @@ impl Handler for Zone {
     }
 }
 
+/// The private zones that are associated with a VPC, in any account.
+pub async fn bound_to(client: &RegionClient, vpc: &Resource) -> Result<Vec<Id>> {
+    let region = vpc.region.as_deref().map(VpcRegion::from);
+    let zones =
+        pages!(client, route53.list_hosted_zones_by_vpc().vpc_id(&*vpc.id).set_vpc_region(region.clone()), |page| {
+            page.hosted_zone_summaries
+        })?;
+    Ok(zones.iter().map(|zone| bare(&zone.hosted_zone_id).into()).collect())
+}
+
 /// A zone's ID without the `/hostedzone/` in front.
 fn bare(id: &str) -> &str {
     id.rsplit('/').next().unwrap_or(id)
@@ -45,7 +55,8 @@ fn to_resource(zone: HostedZone) -> Resource {
         Problem::new(Cause::Unsupported, format!("{service} made it, and alone may delete it"))
             .with_remedy("Delete it through that service, then run this command again.")
     });
-    let resource = Resource::new(&TYPE.kind, bare(&zone.id)).named(normalized(&zone.name));
+    let details = DnsDetails { record_count: zone.resource_record_set_count, ..DnsDetails::default() };
+    let resource = Resource::new(&TYPE.kind, bare(&zone.id)).named(normalized(&zone.name)).with_handle(details);
     Resource {
         detail: Detail::Zone { private, reference: zone.caller_reference },
         obstacle: obstacle.map(Box::new),

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::sync::Mutex;
 
-use tagsweep_api::Listing;
+use tagsweep_api::{Id, Listing};
 
-use super::{SERVICE, contents, read_tags};
+use super::{SERVICE, contents, read_tags, state_store};
 use crate::cloudfront;
 use crate::fault::Category;
 use crate::handler::prelude::*;
@@ -25,6 +25,15 @@ pub const UNINDEXED: &str = "buckets that the tag index does not list";
 /// How the ids of other kinds begin.
 const ID_PREFIXES: &str = "acl ami cagw dopt eigw eipalloc eni fl fs fsap fsmt h i igw key lt nat pcx pg rtb sg snap \
                            subnet tgw-attach vgw vol vpc vpce vpce-svc";
+
+/// What a bucket is to others, where that bears on its delete.
+#[derive(PartialEq)]
+pub enum Role {
+    /// These CloudFront distributions serve it.
+    OriginOf(Vec<Id>),
+    /// kops keeps clusters' state in it.
+    StateStore,
+}
 
 /// The regions of buckets whose listing did not tell them.
 #[derive(Default)]
@@ -113,7 +122,10 @@ async fn with_tags(client: &RegionClient, query: Query<'_>, buckets: Vec<Resourc
         }
     };
     let mut buckets = read_in_batches(client, query, buckets, 1, read).await?;
-    cloudfront::mark_origins(client, buckets.iter_mut().filter(|bucket| query.wants(bucket)).collect()).await;
+    cloudfront::origins::mark(client, buckets.iter_mut().filter(|bucket| query.wants(bucket)).collect()).await;
+    for bucket in buckets.iter_mut().filter(|bucket| query.wants(bucket)) {
+        state_store::mark(client, bucket).await?;
+    }
     Ok(buckets)
 }
 

@@ -2,6 +2,7 @@
 
 pub mod bucket;
 pub mod contents;
+mod state_store;
 
 use std::collections::BTreeMap;
 

@@ -53,6 +53,11 @@ impl RegionClient {
         RegionClient { max_attempts: FEWER_ATTEMPTS, ..self.clone() }
     }
 
+    /// The ARN of a resource in this account and region.
+    pub fn arn(&self, service: &str, resource: &str) -> String {
+        format!("arn:{}:{service}:{}:{}:{resource}", self.session.partition.name, self.region, self.session.account())
+    }
+
     /// Whether calls go to the host name that the SDK makes up for a service's FIPS endpoint, which may not exist.
     pub fn uses_fips_host(&self, service: Service) -> bool {
         self.session.config.use_fips() == Some(true) && self.session.endpoints.url(service, &self.region).is_none()
@@ -129,13 +134,21 @@ services! {
     CloudFront cloudfront aws_sdk_cloudfront "CloudFront" "cloudfront";
     Ec2 ec2 aws_sdk_ec2 "EC2" "ec2";
     Efs efs aws_sdk_efs "EFS" "elasticfilesystem";
+    Eks eks aws_sdk_eks "EKS" "eks";
     Elb elb aws_sdk_elasticloadbalancing "Elastic Load Balancing" "elasticloadbalancing";
     ElbV2 elbv2 aws_sdk_elasticloadbalancingv2 "Elastic Load Balancing v2" "elasticloadbalancing";
+    EventBridge events aws_sdk_eventbridge "EventBridge" "events";
     Iam iam aws_sdk_iam "IAM" "iam";
+    Kms kms aws_sdk_kms "KMS" "kms";
+    Logs logs aws_sdk_cloudwatchlogs "CloudWatch Logs" "logs";
+    Rds rds aws_sdk_rds "RDS" "rds";
     Route53 route53 aws_sdk_route53 "Route 53" "route53";
     S3 s3 aws_sdk_s3 "S3" "s3" |builder| builder.force_path_style(true);
     // S3's FIPS hosts exist only with a bucket's name in front, so the list of buckets comes from the standard one.
     S3Standard s3_standard aws_sdk_s3 "S3" "s3" |builder| builder.force_path_style(true);
+    SecretsManager secrets aws_sdk_secretsmanager "Secrets Manager" "secretsmanager";
+    Sqs sqs aws_sdk_sqs "SQS" "sqs";
+    Ssm ssm aws_sdk_ssm "SSM" "ssm";
     Sts sts aws_sdk_sts "STS" "sts";
     Tagging tagging aws_sdk_resourcegroupstagging "Resource Groups Tagging API" "tag";
 }

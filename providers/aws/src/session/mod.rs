@@ -202,6 +202,8 @@ pub struct Session {
     pub rate_limiter: RateLimiter<BucketKey>,
     pub retrier: Retrier,
     pub tags: TagCache,
+    pub lookups: crate::lookup_cache::LookupCache,
+    pub rds_regions: crate::rds::AskedRegions,
     pub bulk_reads: crate::iam::BulkReads,
     pub bucket_regions: crate::s3::bucket::Regions,
 }
@@ -233,6 +235,8 @@ impl Session {
             tags: TagCache::default(),
             bulk_reads: Default::default(),
             bucket_regions: Default::default(),
+            lookups: Default::default(),
+            rds_regions: Default::default(),
         })
     }
 

@@ -1,13 +1,17 @@
 //! Tells who made a cluster, from its tags and from whole names that hold its ID. The ID's shape alone proves nothing.
 //!
-//! Each maker is one file. A new one also goes into `ALL`, and into `marked_on` or `of_cluster`.
+//! Each maker is one file. A new one also goes into `ALL`, and into `marked_on` or `of_cluster`. `rules`
+//! gathers what else the makers tell the engine.
 
 mod cluster_api;
-mod eks;
+pub mod eks;
+mod gardener;
 pub mod hypershift;
-mod kops;
+pub mod kops;
 mod openshift;
+mod rancher;
 mod red_hat;
+mod rules;
 
 use std::sync::Arc;
 
@@ -23,6 +27,8 @@ pub const ALL: &[Maker] = &[
     kops::MAKER,
     cluster_api::MAKER,
     Maker::OPENSHIFT,
+    rancher::MAKER,
+    gardener::MAKER,
     Maker::CCOCTL,
     Maker::UNKNOWN,
 ];
@@ -53,6 +59,8 @@ pub fn of_cluster(infra_id: &str, own: &[Arc<Resource>], global: &mut dyn Iterat
         Maker::OPENSHIFT
     } else if cluster_api::made_anything(&evidence) {
         cluster_api::MAKER
+    } else if rancher::made_it(&evidence) {
+        rancher::MAKER
     } else {
         Maker::UNKNOWN
     }
@@ -63,11 +71,10 @@ pub fn marked_on(resource: &Resource, infra_id: Option<&str>) -> Option<Maker> {
     let by_tag = resource.tag_pairs().filter_map(|(key, value)| {
         red_hat::of_tag(key, value)
             .or_else(|| eks::is_its_tag(key, value, infra_id).then_some(eks::MAKER))
-            .or_else(|| hypershift::is_its_key(key).then_some(hypershift::MAKER))
             .or_else(|| kops::is_its_key(key).then_some(kops::MAKER))
     });
-    let by_zone = hypershift::is_local_zone(resource).then_some(hypershift::MAKER);
-    by_tag.chain(by_zone).min_by_key(rank)
+    let by_hypershift = hypershift::made(resource, infra_id).then_some(hypershift::MAKER);
+    by_tag.chain(by_hypershift).min_by_key(rank)
 }
 
 fn rank(maker: &Maker) -> Option<usize> {
@@ -103,6 +110,9 @@ mod tests {
             (vec![master(&[OWNED, "eks:cluster-name=demo-569wj"])], "eks"),
             (vec![master(&[OWNED, "eks:cluster-name=another"])], "openshift"),
             (vec![master(&[OWNED, "k8s.io/role/master=1"])], "kops"),
+            (vec![master(&[OWNED, "hypershift.openshift.io/infra-id=demo-569wj"])], "hypershift"),
+            (vec![master(&[OWNED, "hypershift.openshift.io/infra-id=hosted-q5r6s"])], "openshift"),
+            (vec![resource("security-group", "rancher-nodes", &[OWNED])], "unknown"),
             (vec![resource("security-group", "demo-569wj-default-sg", &[OWNED])], "hypershift"),
             (vec![resource("vpc", "demo-569wj-vpc", &[CLUSTER_API])], "cluster-api"),
             (vec![resource("vpc", "demo-569wj-vpc", &[CLUSTER_API, OWNED])], "openshift"),

@@ -1,10 +1,15 @@
 //! The OpenShift installer. It has no tag of its own on AWS, so it is known by the names that it gives.
+//!
+//! A cluster on user-provisioned infrastructure (UPI) is its too. There, stacks hold the machines and the network.
 
-use tagsweep_api::{Class, Resource, infra_id};
+use std::collections::BTreeSet;
+
+use tagsweep_api::{Class, Resource, infra_id, is_under};
 
 use super::{Evidence, cluster_api};
 use crate::conventions::names::{after_id, as_in_iam, has_name, is_ignition_bucket, is_named_as_node};
 use crate::conventions::tags::NAME;
+use crate::s3::bucket;
 
 /// What follows the infra ID in names that only the installer gives, because they serve a control plane.
 const CONTROL_PLANE_NAMES: &[&str] = &[
@@ -22,6 +27,8 @@ const CONTROL_PLANE_NAMES: &[&str] = &[
     "sint",
 ];
 
+const LONGEST_BUCKET_NAME: usize = 63;
+
 /// Whether the cluster has something with a name that no other maker gives.
 pub(super) fn has_control_plane(evidence: &Evidence<'_>) -> bool {
     let id = evidence.infra_id;
@@ -35,6 +42,20 @@ pub(super) fn left_remains(evidence: &Evidence<'_>) -> bool {
     let has_remains =
         cluster_api::made_a_network(evidence) || evidence.originals.iter().any(|resource| serves_workers(id, resource));
     infra_id::is_unique(id) && !evidence.has_machines && has_remains
+}
+
+/// OpenShift Data Foundation makes an untagged bucket named `nb.MILLISECONDS.` and as much of `apps.DOMAIN` as fits.
+pub(super) fn likeness(domains: &BTreeSet<String>, resource: &Resource) -> Option<&'static str> {
+    let name = Some(&resource.name).filter(|_| *resource.kind == bucket::TYPE.kind)?;
+    let (time, ending) = name.strip_prefix("nb.")?.split_once('.')?;
+    let is_all_that_fits = |routes: String| {
+        let cut_off = routes.strip_suffix(ending).and_then(|before| before.strip_suffix('.'));
+        let next_label = cut_off.and_then(|labels| labels.rsplit('.').next());
+        is_under(&routes, ending) && next_label.is_none_or(|label| name.len() + label.len() >= LONGEST_BUCKET_NAME)
+    };
+    let is_its =
+        time.parse::<u64>().is_ok() && domains.iter().map(|domain| format!("apps.{domain}")).any(is_all_that_fits);
+    is_its.then_some("it has the name that OpenShift Data Foundation gives its bucket in this domain")
 }
 
 fn serves_control_plane(id: &str, resource: &Resource) -> bool {
@@ -57,4 +78,24 @@ fn serves_workers(id: &str, resource: &Resource) -> bool {
 /// What follows the infra ID, whole or cut short, in the name of an operator's IAM user or role.
 fn operator_of<'a>(id: &str, resource: &'a Resource) -> Option<&'a str> {
     after_id(as_in_iam(id), &resource.name).or(after_id(id, &resource.name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn odfs_bucket_has_as_much_of_the_domain_as_fits() {
+        const LONG: &str = "a-cluster-with-a-long-name.testing.example.com";
+        for (domain, ending, is_alike) in [
+            ("demo.example.com", "apps.demo.example.com", true),
+            ("demo.example.com", "apps.my-demo.example.com", false),
+            ("demo.example.com", "example.com", false),
+            (LONG, LONG, true),
+            (LONG, "testing.example.com", false),
+        ] {
+            let found = Resource::new(&bucket::TYPE.kind, "id").named(format!("nb.1780000000000.{ending}"));
+            assert_eq!(likeness(&BTreeSet::from([domain.to_owned()]), &found).is_some(), is_alike, "{ending}");
+        }
+    }
 }

@@ -1,0 +1,43 @@
+//! Rancher. It makes only machines, and has people tag their own subnets and security groups as the cluster's.
+
+use tagsweep_api::conventions::Maker;
+use tagsweep_api::{Class, Relation, Resource};
+
+use super::Evidence;
+use crate::conventions::names::after_id;
+
+pub const MAKER: Maker = Maker::tool("rancher", "Rancher");
+
+/// The security group that it makes once, for all the nodes in a VPC.
+const NODE_GROUP: &str = "rancher-nodes";
+/// The kinds that its manual has people tag.
+const USERS_KINDS: [&str; 4] = ["vpc", "subnet", "route-table", "security-group"];
+
+/// It has no tag of its own. Its clusters have its group or, with one of the user's, no IAM, zone or VPC of their own.
+pub(super) fn made_it(evidence: &Evidence<'_>) -> bool {
+    let has_its_group = evidence.originals.iter().any(|resource| resource.name == NODE_GROUP);
+    let is_foundation =
+        |resource: &&Resource| matches!(resource.class, Class::Identity | Class::Profile | Class::Dns | Class::Network);
+    let has_only_machines = evidence.has_machines && !evidence.originals.iter().any(is_foundation);
+    may_be_its_id(evidence.infra_id) && (has_its_group || has_only_machines)
+}
+
+/// The ID's form is enough here, since this only keeps. It must hold when the machines are gone too.
+pub(super) fn why_it_serves_others(infra_id: &str, resource: &Resource) -> Option<&'static str> {
+    let is_made_by_cluster = || {
+        after_id(infra_id, &resource.name).is_some()
+            || resource.name.starts_with("k8s-")
+            || resource.linked(Relation::BuiltInto).next().is_some()
+    };
+    let is_the_users = may_be_its_id(infra_id) && USERS_KINDS.contains(&resource.kind.name) && !is_made_by_cluster();
+    is_the_users.then_some("Rancher has people tag their own network as owned, so the tag proves nothing")
+}
+
+/// `c-` and five characters, or `c-m-` and eight.
+fn may_be_its_id(infra_id: &str) -> bool {
+    let has_ending = |prefix, length| {
+        let ending: &str = infra_id.strip_prefix(prefix).unwrap_or_default();
+        ending.len() == length && ending.bytes().all(|byte| byte.is_ascii_alphanumeric())
+    };
+    has_ending("c-", 5) || has_ending("c-m-", 8)
+}

@@ -1,0 +1,178 @@
+//! Finds the kinds whose listings have no tags, without reading the tags of all that an account has of them.
+//!
+//! The tag index says where to look, and the service itself has the last word. Since the index misses what is new, a
+//! destroy also asks each service for what is named or tagged like its cluster. With no index, all is listed and read.
+
+use std::collections::BTreeSet;
+
+use futures::future::join_all;
+use tagsweep_api::Listing;
+
+use crate::conventions::tags::name_sought_by;
+use crate::fault::Category;
+use crate::handler::prelude::*;
+use crate::lookup_cache::Cached;
+use crate::tag_index::{self, Hints};
+
+/// The most items that a quick search takes from one service.
+pub const QUICK_PAGE: i32 = 50;
+
+/// A kind that is read one resource at a time. A resource's id is its ARN.
+#[async_trait]
+pub trait Lookup: Handler {
+    /// One call for the ARNs of what is named or tagged like one cluster. A kind with no such call finds nothing.
+    async fn search(&self, _client: &RegionClient, _sought: Sought<'_>) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
+    /// The ARNs of all that may have one of the search's tags.
+    async fn list_all(&self, client: &RegionClient, search: &Search) -> Result<Vec<String>>;
+
+    /// The resource with its tags. `None`, or one of the kind's `gone_codes`, if it is gone or scheduled for deletion.
+    async fn read(&self, client: &RegionClient, arn: &str) -> Result<Option<Resource>>;
+
+    async fn change_tag(&self, client: &RegionClient, resource: &Resource, change: TagChange<'_>) -> Result;
+}
+
+/// The one cluster, or `ccoctl` set, that a quick search is for.
+#[derive(Clone, Copy)]
+pub struct Sought<'a> {
+    /// Its infra ID or name.
+    pub name: &'a str,
+    pub search: &'a Search,
+}
+
+/// The kinds that are looked up together.
+pub type Lookups = &'static [&'static dyn Lookup];
+
+/// What one kind's quick search gave.
+pub struct Searched {
+    lookup: &'static dyn Lookup,
+    arns: Result<Vec<String>>,
+}
+
+/// The quick searches. They run beside a scope's other listings, so that they cost no time.
+pub async fn search_all(client: &RegionClient, lookups: Lookups, search: &Search) -> Vec<Searched> {
+    let client = &client.with_fewer_attempts();
+    let searches = lookups
+        .iter()
+        .map(|&lookup| async move { Searched { lookup, arns: search_one(client, lookup, search).await } });
+    join_all(searches).await
+}
+
+/// A service that had nothing, or cannot be asked, is not asked again. The index covers it from then on.
+async fn search_one(client: &RegionClient, lookup: &dyn Lookup, search: &Search) -> Result<Vec<String>> {
+    let (cache, kind) = (&client.session.lookups, &lookup.resource_type().kind);
+    let Some(name) = name_sought_by(search).filter(|_| !cache.was_searched_in_vain(&client.region, kind)) else {
+        return Ok(Vec::new());
+    };
+    let arns = or_nothing_if_permanent(lookup.search(client, Sought { name, search }).await)?;
+    if arns.is_empty() {
+        cache.note_searched_in_vain(&client.region, kind);
+    }
+    Ok(arns)
+}
+
+/// Few credentials may list these services, so a listing that will always fail is no news. The index shows what they
+/// hold or, if it cannot be read, is itself the gap that is reported.
+fn or_nothing_if_permanent(listed: Result<Vec<String>>) -> Result<Vec<String>> {
+    match listed {
+        Err(fault) if fault.is_permanent() => Ok(Vec::new()),
+        listed => listed,
+    }
+}
+
+/// All that says which resources to read, beside the quick searches.
+pub struct Leads<'a> {
+    pub search: &'a Search,
+    /// `None` if the tag index could not be read.
+    pub hints: Option<&'a Hints>,
+    /// The ARNs that the scope's other resources point to.
+    pub arns: Vec<String>,
+}
+
+/// Reads what the searches and the leads point to, and adds it to the listing.
+pub async fn add_all(client: &RegionClient, searched: Vec<Searched>, leads: &Leads<'_>, listing: &mut Listing) {
+    let client = &client.with_fewer_attempts();
+    let reads = searched.into_iter().map(|Searched { lookup, arns }| async move {
+        let read = async { read_kind(client, lookup, arns?, leads).await };
+        read.await.map_err(|fault| lookup.resource_type().gap(&fault))
+    });
+    for read in join_all(reads).await {
+        match read {
+            Ok(resources) => listing.resources.extend(resources),
+            Err(gap) => listing.gaps.push(gap),
+        }
+    }
+}
+
+async fn read_kind(
+    client: &RegionClient,
+    lookup: &dyn Lookup,
+    searched: Vec<String>,
+    leads: &Leads<'_>,
+) -> Result<Vec<Resource>> {
+    let resource_type = lookup.resource_type();
+    let mut arns = BTreeSet::from_iter(searched);
+    arns.extend(client.session.lookups.arns(&client.region, &resource_type.kind));
+    let pointed_to = leads.hints.into_iter().flat_map(Hints::keys).chain(&leads.arns);
+    arns.extend(pointed_to.filter(|arn| tag_index::is_of_type(arn, resource_type)).cloned());
+    if leads.hints.is_none() {
+        arns.extend(or_nothing_if_permanent(lookup.list_all(client, leads.search).await)?);
+    }
+    let found = each(Vec::from_iter(arns), |arn| async move { read_lead(client, lookup, &arn, leads).await });
+    Ok(found.await?.into_iter().flatten().collect())
+}
+
+async fn read_lead(
+    client: &RegionClient,
+    lookup: &dyn Lookup,
+    arn: &str,
+    leads: &Leads<'_>,
+) -> Result<Option<Resource>> {
+    let cache = &client.session.lookups;
+    let hinted_tags = leads.hints.and_then(|hints| hints.get(arn));
+    match cache.get(arn) {
+        Cached::JustDeleted => return Ok(None),
+        Cached::Read(known) if hinted_tags.is_none_or(|tags| known.tags.as_ref() == Some(tags)) => {
+            return Ok(Some(*known));
+        }
+        Cached::Read(_) | Cached::Unknown => {}
+    }
+    let kind = &lookup.resource_type().kind;
+    match read(client, lookup, arn).await {
+        Ok(found) => {
+            cache.remember(&client.region, kind, arn, found.clone());
+            Ok(found)
+        }
+        // By the index, it has none of the cluster's tags.
+        Err(fault) if fault.is_permanent() && leads.hints.is_some() && hinted_tags.is_none() => Ok(None),
+        Err(fault) if fault.is_permanent() => {
+            Ok(Some(Resource::new(kind, arn).named(name_in(arn)).unreadable(fault.listing_problem())))
+        }
+        Err(fault) => Err(fault),
+    }
+}
+
+/// The resource as it is now, whatever is remembered.
+pub async fn read(client: &RegionClient, lookup: &dyn Lookup, arn: &str) -> Result<Option<Resource>> {
+    match lookup.read(client, arn).await {
+        Err(fault) if fault.has_code(lookup.resource_type().gone_codes) => Ok(None),
+        read => read,
+    }
+}
+
+/// The outcome of a call that schedules a deletion. AWS refuses to do so twice, as when the first reply was lost.
+pub async fn scheduled<T>(client: &RegionClient, lookup: &dyn Lookup, arn: &str, reply: Result<T>) -> Result<Outcome> {
+    match reply.map(done) {
+        Err(fault) if fault.category == Category::Refused && read(client, lookup, arn).await?.is_none() => {
+            Ok(Outcome::Done)
+        }
+        outcome => outcome,
+    }
+}
+
+/// What follows the type in an ARN.
+pub fn name_in(arn: &str) -> &str {
+    tag_index::parse(arn).map_or(arn, |arn| arn.name)
+}
