@@ -13,6 +13,7 @@ rules:
   names: ["ci-*"] # Leave this out to reap clusters of any name.
   # expiry-tags: [expires] # Read these tags as well as expirationDate.
   # made-by: [hypershift] # Reap these makers' clusters as well as the OpenShift installer's.
+  # include: [database, key] # Delete these with a cluster. Otherwise they keep the whole cluster.
   # stale-tags: true # Remove the `shared` tags that deleted clusters left behind.
 accounts:
   - id: "111111111111"

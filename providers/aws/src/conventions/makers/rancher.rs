@@ -4,7 +4,6 @@ use tagsweep_api::conventions::Maker;
 use tagsweep_api::{Class, Relation, Resource};
 
 use super::Evidence;
-use crate::conventions::names::after_id;
 
 pub const MAKER: Maker = Maker::tool("rancher", "Rancher");
 
@@ -25,7 +24,7 @@ pub(super) fn made_it(evidence: &Evidence<'_>) -> bool {
 /// The ID's form is enough here, since this only keeps. It must hold when the machines are gone too.
 pub(super) fn why_it_serves_others(infra_id: &str, resource: &Resource) -> Option<&'static str> {
     let is_made_by_cluster = || {
-        after_id(infra_id, &resource.name).is_some()
+        resource.name.contains(infra_id)
             || resource.name.starts_with("k8s-")
             || resource.linked(Relation::BuiltInto).next().is_some()
     };
