@@ -54,7 +54,26 @@ pub enum Kind {
     IamPart,
     Zone,
     Record,
-    /// Something that only the tag index knows, such as a database or a queue.
+    Queue,
+    /// An EventBridge rule. On another bus than the default one, its name is `BUS/RULE`.
+    EventRule,
+    /// A target of an EventBridge rule.
+    EventTarget,
+    Secret,
+    /// An SSM parameter.
+    Parameter,
+    LogGroup,
+    /// A KMS key. Its name is its description.
+    Key,
+    /// An RDS instance.
+    Database,
+    DatabaseCluster,
+    DatabaseSubnetGroup,
+    /// A CloudFront distribution. Its name is its comment, and the buckets that it uses are its origins.
+    Distribution,
+    /// An EKS control plane.
+    EksCluster,
+    /// Something that only the tag index knows, such as a cache or a topic.
     Other,
 }
 
@@ -103,6 +122,8 @@ impl Kind {
         use Kind::*;
         matches!(self, AutoScalingGroup | LaunchTemplate | KeyPair | PlacementGroup | ClassicLoadBalancer)
             || matches!(self, Role | User | Group | InstanceProfile | Bucket)
+            || matches!(self, Queue | EventRule | Secret | Parameter | LogGroup | EksCluster)
+            || matches!(self, Database | DatabaseCluster | DatabaseSubnetGroup)
     }
 
     /// Whether its own service goes on listing it for a while after its end.
@@ -113,7 +134,7 @@ impl Kind {
 
     /// Whether it is only a detail of another resource.
     pub(crate) fn is_detail(self) -> bool {
-        matches!(self, Self::Rule | Self::Route | Self::Listener | Self::IamPart)
+        matches!(self, Self::Rule | Self::Route | Self::Listener | Self::IamPart | Self::EventTarget)
     }
 
     /// The kinds that keep this one from being deleted while they use it.
@@ -134,6 +155,8 @@ impl Kind {
             FileSystem => &[MountTarget],
             Role => &[InstanceProfile],
             Policy => &[Role, User, Group],
+            DatabaseCluster => &[Database],
+            DatabaseSubnetGroup => &[Database, DatabaseCluster],
             Vpc => &[
                 Subnet,
                 SecurityGroup,

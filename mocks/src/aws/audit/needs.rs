@@ -46,6 +46,7 @@ impl<'w> Graph<'w> {
         }
         matches!(it.kind, Instance | Interface | Volume | Image | Vpc | VpnGateway | MountTarget | InstanceProfile)
             || matches!(it.kind, ClassicLoadBalancer | LoadBalancer | NatGateway)
+            || matches!(it.kind, Database | DatabaseCluster | Distribution)
     }
 
     /// The untagged network resources of each VPC in which somebody else's interface survives.

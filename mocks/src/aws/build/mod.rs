@@ -8,6 +8,7 @@ mod makers;
 mod network;
 mod others;
 mod pieces;
+mod services;
 mod spec;
 
 use std::collections::BTreeSet;
@@ -91,7 +92,7 @@ impl Builder<'_> {
     fn add(&mut self, kind: Kind, name: &str, links: &[Key]) -> Key {
         let partition = Partition::of(&self.region);
         let region = match kind {
-            Kind::Zone | Kind::Record => partition.route53_region,
+            Kind::Zone | Kind::Record | Kind::Distribution => partition.route53_region,
             _ if kind.is_iam() => partition.iam_region,
             _ => &self.region,
         };
@@ -150,6 +151,9 @@ impl Builder<'_> {
         if let Some((prefix, _)) = kind.ec2_names() {
             return format!("{prefix}-0{hex}");
         }
+        if let Some(arn) = self.service_arn(kind, name, &hex) {
+            return arn;
+        }
         let Self { account, region, .. } = &*self;
         let partition = Partition::of(region).name;
         let iam = |noun: &str| format!("arn:{partition}:iam::{account}:{noun}/{name}");
@@ -175,11 +179,8 @@ impl Builder<'_> {
             Kind::OidcProvider => iam("oidc-provider"),
             Kind::Zone => format!("Z{}", hex.to_uppercase()),
             Kind::Other => {
-                let (service, resource) = name.split_once(':').unwrap_or(("sqs", name));
-                match service {
-                    "cloudfront" => format!("arn:{partition}:{service}::{account}:{resource}"),
-                    _ => regional(service, resource.into()),
-                }
+                let (service, resource) = name.split_once(':').unwrap_or(("sns", name));
+                regional(service, resource.into())
             }
             _ => format!("{name} {hex}"),
         }

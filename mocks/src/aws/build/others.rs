@@ -37,7 +37,7 @@ impl World {
     /// An untagged resource that is nobody's, in the account and region of `at` and as old as it says.
     ///
     /// `uses` are the ids of what it lives in or holds: a subnet and groups for an instance, a VPC for a group, a role
-    /// for a profile. The name of a [`Kind::Other`] is its service and resource, as in `rds:db:orders`.
+    /// for a profile. The name of a [`Kind::Other`] is its service and resource, as in `elasticache:cluster:orders`.
     pub fn add(&mut self, at: &ClusterSpec, kind: Kind, name: &str, uses: &[&str]) -> String {
         let links: Vec<Key> = uses.iter().map(|id| self.key(id)).collect();
         let key = self.builder(&at.account, &at.region, at.age).any(kind, name, &links);
@@ -122,13 +122,10 @@ impl World {
         set
     }
 
-    /// Someone's CloudFront distribution in front of a bucket of the commercial partition. Gives its ARN.
+    /// Someone's CloudFront distribution in front of a bucket. Gives its ARN.
     pub fn add_distribution(&mut self, bucket: &str) -> String {
-        let place = self.location(self.key(bucket));
-        let (account, origin) = (place.account.clone(), format!("{bucket}.s3.{}.amazonaws.com", place.region));
-        let mut builder = self.builder(&account, crate::aws::REGION, Duration::ZERO);
-        let name = format!("cloudfront:distribution/E{}", builder.hex(12).to_uppercase());
-        let key = builder.add_with(Kind::Other, &name, &[], &[("origin", &origin)]);
+        let bucket = self.key(bucket);
+        let key = self.builder_beside(bucket).add(Kind::Distribution, "", &[bucket]);
         self[key].id.clone()
     }
 }
@@ -147,7 +144,13 @@ impl Builder<'_> {
             Kind::LoadBalancer => self.balancer(&format!("net/{name}"), "internal", links, &[]),
             Kind::Endpoint => self.endpoint("Interface", name, links),
             Kind::Address => self.add_with(kind, name, links, &[("publicIp", "203.0.113.9")]),
-            Kind::Zone => self.zone(name, true, name),
+            Kind::Zone => {
+                let zone = self.zone(name, true, name);
+                links.iter().for_each(|&vpc| self.world.link(zone, vpc));
+                zone
+            }
+            Kind::EventRule => self.event_rule(name, links),
+            Kind::Database => self.database(name, links),
             _ => self.add(kind, name, links),
         }
     }

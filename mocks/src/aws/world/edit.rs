@@ -1,5 +1,7 @@
 //! What a test can ask about, and do to, one resource. An unknown id is a mistake in the test, and panics.
 
+use std::net::IpAddr;
+
 use super::{EndedBy, Key, Protection, Tags, Version, World};
 use crate::aws::{Cluster, Kind};
 
@@ -65,6 +67,26 @@ impl World {
     pub fn keep(&mut self, id: &str) {
         let key = self.key(id);
         self[key].tag("tagsweep/keep", "true").is.kept = true;
+    }
+
+    /// Tells the audit that it must stay, with all that it needs, although no tag says so.
+    pub fn expect_to_stay(&mut self, id: &str) {
+        let key = self.key(id);
+        self[key].is.kept = true;
+    }
+
+    /// Gives an instance's first interface at most one address of each sort: private, public and IPv6.
+    pub fn set_addresses(&mut self, instance: &str, addresses: &[&str]) {
+        let interface = self.used(self.key(instance), Kind::Interface).next().expect("an instance has an interface");
+        let interface = &mut self[interface];
+        for address in addresses {
+            let field = match address.parse().expect("an IP address") {
+                IpAddr::V4(address) if address.is_private() => "privateIpAddress",
+                IpAddr::V4(_) => "publicIp",
+                IpAddr::V6(_) => "ipv6Address",
+            };
+            interface.set(field, address).is.public |= field == "publicIp";
+        }
     }
 
     /// Sets a value that its service reports, under its name on the wire, such as a volume's `snapshotId`.
