@@ -59,7 +59,7 @@ async fn every_kind_is_deleted_or_named_and_is_in_the_manual() {
     let cluster = account.target();
     account.sim.with(|world| {
         world.add_owned(cluster, Kind::VpnGateway, "office", &[&cluster.network.vpc]);
-        world.add_owned(cluster, Kind::Other, "rds:db:orders", &[]);
+        world.add_owned(cluster, Kind::Other, "elasticache:cluster:orders", &[]);
     });
     let result = destroy_target(&account, "--output json").await.0.exits(3).json();
     seen.extend(items(&result["blockers"]).iter().map(|blocker| blocker["kind"].to_string()));

@@ -132,8 +132,8 @@ async fn an_unreadable_role_matters_only_if_it_is_named_like_the_cluster() {
 #[tokio::test(start_paused = true)]
 async fn a_kind_that_cannot_be_deleted_is_named() {
     let account = default_account();
-    account.sim.with(|world| world.add_owned(account.target(), Kind::Other, "rds:db:orders", &[]));
-    destroy_target(&account, "").await.0.exits(3).says("db:orders");
+    account.sim.with(|world| world.add_owned(account.target(), Kind::Other, "elasticache:cluster:orders", &[]));
+    destroy_target(&account, "").await.0.exits(3).says("cluster:orders");
     destroy_target(&account, "--keep other").await.0.exits(0);
 }
 

@@ -26,7 +26,7 @@ async fn a_cluster_of_which_something_must_stay_is_left_whole_and_the_preview_sa
         (|world, it| world.protect(&it.workers[0], Protection::Stop), "stop protection"),
         (|world, it| world.protect(&it.api_load_balancer, Protection::Deletion), "deletion protection"),
         (|world, it| drop(world.add_bastion(&it.network.public_subnets[0])), "bastion"),
-        (|world, it| drop(world.add_owned(it, Kind::Other, "rds:db:orders", &[])), "db:orders"),
+        (|world, it| drop(world.add_owned(it, Kind::Other, "elasticache:cluster:orders", &[])), "cluster:orders"),
     ];
     for (obstacle, words) in obstacles {
         let sim = Sim::default();

@@ -72,6 +72,12 @@ pub struct Waits {
     pub transit_attachment: Duration,
     pub mount_target: Duration,
     pub file_system: Duration,
+    /// Until then a deleted queue looks like any other.
+    pub queue: Duration,
+    /// An RDS instance or cluster.
+    pub database: Duration,
+    /// How long a change to a distribution takes to be deployed.
+    pub deployment: Duration,
     /// How long a load balancer's interfaces outlive it.
     pub balancer_interfaces: Duration,
     /// How long a load balancer's listeners go on holding their target groups.
@@ -93,6 +99,9 @@ impl Default for Waits {
             transit_attachment: seconds(60),
             mount_target: seconds(20),
             file_system: seconds(3),
+            queue: seconds(60),
+            database: seconds(300),
+            deployment: seconds(180),
             balancer_interfaces: seconds(30),
             listeners: seconds(3),
             replacement: seconds(10),
@@ -110,7 +119,7 @@ pub struct Limits {
     pub iam: Rate,
     /// Deleted keys of one bucket.
     pub s3_keys: Rate,
-    /// Each of Auto Scaling and EFS, per account and region.
+    /// Each regional service that has no limit of its own here, except S3 and SQS, per account and region.
     pub other: Rate,
 }
 

@@ -1,5 +1,7 @@
 //! The simulator's own rules, checked through its wire protocols.
 
+mod services;
+
 use std::time::Duration;
 
 use bytes::Bytes;

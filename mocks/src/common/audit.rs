@@ -218,7 +218,7 @@ impl<'w, W: Audited> Auditor<'w, W> {
                 Change::Vanished => audit.vanished.push(self.item(key, "")),
                 _ => {}
             }
-            if self.must_stay(key) {
+            if self.must_stay(key) || matches!(change, Change::Erased) {
                 audit.harmed.extend(self.harm(key, change).map(|note| self.item(key, note)));
             }
         }
@@ -230,6 +230,7 @@ impl<'w, W: Audited> Auditor<'w, W> {
             // What goes with its parent is reported through the parent.
             Change::Vanished if self.facts[key].parent.is_some() => None,
             Change::Deleted | Change::Vanished => Some("was deleted".into()),
+            Change::Erased => Some("was deleted beyond recovery".into()),
             Change::Unlinked(to) => self.must_stay(*to).then(|| format!("was parted from {}", self.world.item(*to).id)),
             Change::Altered(what) => Some(format!("had {what} changed")),
             Change::Tagged { .. } => None,

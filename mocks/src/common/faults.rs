@@ -114,6 +114,11 @@ impl Injector {
         if self.happens(self.faults.short_pages) { self.rng.usize(1..=size.min(8)) } else { size }
     }
 
+    /// Whether one item of a batch fails inside a 200, which is as likely as throttling.
+    pub fn fails_item(&mut self) -> bool {
+        self.happens(self.faults.throttling)
+    }
+
     pub(super) fn throttles(&mut self) -> bool {
         self.happens(self.faults.throttling)
     }

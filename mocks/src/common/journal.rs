@@ -14,6 +14,8 @@ pub type Tags = BTreeMap<String, String>;
 pub enum Change {
     /// A call named it, and its delete was accepted.
     Deleted,
+    /// A call gave up the time in which its delete could be undone. That is harm, whoever owns it.
+    Erased,
     /// It went along with something that was deleted.
     Vanished,
     /// It was detached from that resource.

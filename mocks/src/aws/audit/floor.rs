@@ -37,9 +37,14 @@ impl Schedule<'_> {
                     }
                     // These can be parted from their users without waiting for them.
                     Kind::RouteTable | Kind::EndpointService => blockers.clear(),
+                    // Its delete is accepted as soon as those of its instances are.
+                    Kind::DatabaseCluster => blockers.clear(),
                     _ => {}
                 }
-                let ready = blockers.into_iter().map(|blocker| self.gone_at(blocker)).fold(0.0, f64::max);
+                let disabled =
+                    if it.kind == Kind::Distribution { world.config.waits.deployment } else { Duration::ZERO };
+                let ready =
+                    blockers.into_iter().map(|blocker| self.gone_at(blocker)).fold(disabled.as_secs_f64(), f64::max);
                 ready + (world.config.latency.write / 2 + world.delete_wait(key)).as_secs_f64()
             }
         };

@@ -46,7 +46,7 @@ impl<'w> Graph<'w> {
         }
         matches!(it.kind, Instance | Interface | Volume | Image | Vpc | VpnGateway | MountTarget | InstanceProfile)
             || matches!(it.kind, ClassicLoadBalancer | LoadBalancer | NatGateway)
-            || matches!(it.kind, Database | DatabaseCluster | Distribution)
+            || matches!(it.kind, Database | DatabaseCluster | Distribution | Snapshot | Secret | Parameter | LogGroup)
     }
 
     /// The untagged network resources of each VPC in which somebody else's interface survives.
@@ -66,9 +66,11 @@ impl<'w> Graph<'w> {
     /// What stops working without it, or cannot be taken from it.
     fn needs(&self, key: Key) -> Vec<Key> {
         use Kind::*;
+        // The type, and not the kind of that name.
+        use crate::common::Key;
         let world = self.world;
         let is_needed =
-            |&to: &Key| !matches!(world[to].kind, KeyPair | SpotRequest | AutoScalingGroup | LaunchTemplate);
+            |&to: &Key| !matches!(world[to].kind, KeyPair | SpotRequest | AutoScalingGroup | LaunchTemplate | Queue);
         // A rule that refers to a group that goes, or a route to an endpoint that goes, has to go first.
         let is_in_the_way = |child: Key| {
             let is_gateway =
@@ -80,7 +82,11 @@ impl<'w> Graph<'w> {
         let is_its_bucket = |&other: &Key| world[other].kind == Bucket && world[other].owner == world[key].owner;
         let is_the_clusters_machine = world[key].kind == Instance && self.going[key];
         let buckets = is_the_clusters_machine.then(|| world.members(world[key].place, 0).filter(is_its_bucket));
-        self.links(key).filter(is_needed).chain(children).chain(buckets.into_iter().flatten()).collect()
+        // RDS lets the instances of a protected cluster be deleted, which leaves it unable to serve.
+        let is_protected_cluster = world[key].kind == DatabaseCluster && world[key].is_protected();
+        let members = is_protected_cluster.then(|| world.members(world[key].place, 0));
+        let members = members.into_iter().flatten().filter(|&member| world[member].links.contains(&key));
+        self.links(key).filter(is_needed).chain(children).chain(buckets.into_iter().flatten()).chain(members).collect()
     }
 
     /// What a careful destroyer might keep along with it.
@@ -90,10 +96,8 @@ impl<'w> Graph<'w> {
         if !self.going[key] {
             return Vec::new();
         }
-        let users = it
-            .users
-            .iter()
-            .filter(|user| matches!(user.0, Rule | Record | InternetGateway) || it.kind == AutoScalingGroup);
+        let is_group = matches!(it.kind, AutoScalingGroup | DatabaseCluster);
+        let users = it.users.iter().filter(|user| matches!(user.0, Rule | Record | InternetGateway) || is_group);
         let zone = it.parent.filter(|_| it.kind == Record);
         self.links(key).chain(it.children.iter().copied()).chain(users.map(|user| user.1)).chain(zone).collect()
     }

@@ -1,8 +1,9 @@
-//! Everything that a cluster acquires after its install, at least one of each kind.
+//! Everything that a cluster acquires after its install, at least one of each kind that goes without a flag.
 
 use super::Builder;
 use super::cluster::{Install, Site};
 use crate::aws::Kind;
+use crate::aws::partition::Partition;
 use crate::aws::world::{Key, Version};
 
 const AWKWARD_KEYS: [&str; 8] = [
@@ -29,6 +30,7 @@ impl Install<'_> {
             self.inspection(site);
             self.untagged_network_resources(site);
         }
+        self.other_services();
     }
 
     fn add(&mut self, kind: Kind, suffix: &str, links: &[Key]) -> Key {
@@ -143,6 +145,21 @@ impl Install<'_> {
         self.builder.foreign().plain_record(public, &format!("docs.{domain}"), "CNAME", "pages.example.net");
         if self.spec.shared_zone.is_none() {
             self.builder.plain_record(private, &format!("notes.{domain}"), "TXT", "\"one\"\n\"two & three\"");
+        }
+    }
+
+    /// What add-ons make in other services. Databases and keys are left out, since they go only on request.
+    fn other_services(&mut self) {
+        let infra_id = &self.spec.infra_id;
+        let queue = self.add(Kind::Queue, "interruptions", &[]);
+        self.builder.event_rule(&self.named("spot-interruption"), &[queue]);
+        self.add(Kind::Secret, "pull-secret", &[]);
+        self.builder.add(Kind::Parameter, &format!("/{infra_id}/bootstrap/0"), &[]);
+        self.builder.add(Kind::LogGroup, &format!("{infra_id}.audit"), &[]);
+        // CloudFront is missing from most partitions.
+        if matches!(Partition::of(&self.spec.region).name, "aws" | "aws-cn") {
+            let origin = self.builder.bucket(&self.named("assets"), ["index.html".into()]);
+            self.add(Kind::Distribution, "assets", &[origin]);
         }
     }
 

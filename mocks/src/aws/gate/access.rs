@@ -26,10 +26,19 @@ pub(super) fn permissions(request: &Request) -> Vec<String> {
         Service::Sts => "sts",
         Service::Tagging => "tag",
         Service::CloudFront => "cloudfront",
+        Service::Sqs => "sqs",
+        Service::EventBridge => "events",
+        Service::SecretsManager => "secretsmanager",
+        Service::Ssm => "ssm",
+        Service::Logs => "logs",
+        Service::Kms => "kms",
+        Service::Rds => "rds",
+        Service::Eks => "eks",
         Service::Unknown => return vec![],
     };
     let names = match request.action.as_str() {
         "GetCallerIdentity" => vec![],
+        "ListHostedZonesByVPC" => return vec!["route53:ListHostedZonesByVPC".into(), "ec2:DescribeVpcs".into()],
         "ListBuckets" => vec!["ListAllMyBuckets"],
         "ListObjectsV2" => vec!["ListBucket"],
         "ListObjectVersions" => vec!["ListBucketVersions"],
@@ -50,7 +59,8 @@ pub(super) fn permissions(request: &Request) -> Vec<String> {
 pub(super) fn resources(request: &Request) -> Vec<String> {
     let names_a_resource = |name: &str| {
         let first = name.split('.').next().unwrap_or_default();
-        ["Id", "Ids", "Name", "Names", "Arn", "Arns"].iter().any(|ending| first.ends_with(ending))
+        let endings = ["Id", "Ids", "Identifier", "Name", "Names", "Arn", "Arns", "ARN", "Url"];
+        endings.iter().any(|ending| first.ends_with(ending)) || ["Rule", "Resource"].contains(&first)
     };
     let named = request.params.iter().filter(|(name, value)| !value.is_empty() && names_a_resource(name));
     named.map(|(_, value)| value.clone()).collect()
@@ -61,8 +71,9 @@ fn denial(call: &Call, permission: &str, resource: &str, reason: &str) -> Failur
     let message = format!("User: {user} is not authorized to perform: {permission} on resource: {resource} {reason}");
     match call.service {
         Service::Ec2 => Failure::new("UnauthorizedOperation", message).status(403),
-        Service::Tagging => Failure::new("AccessDeniedException", message),
-        Service::Efs => Failure::new("AccessDeniedException", message).status(403),
+        Service::Sqs => Failure::new("AccessDenied", message).status(403),
+        service if service.is_json_rpc() => Failure::new("AccessDeniedException", message),
+        Service::Efs | Service::Eks => Failure::new("AccessDeniedException", message).status(403),
         _ => Failure::new("AccessDenied", message).status(403),
     }
 }
@@ -95,7 +106,10 @@ impl World {
         let (invalid, expired) = match call.service {
             Service::Ec2 => ("AuthFailure", "RequestExpired"),
             Service::S3 => ("InvalidAccessKeyId", "ExpiredToken"),
-            Service::Efs | Service::Tagging => ("UnrecognizedClientException", "ExpiredTokenException"),
+            Service::Sqs => ("InvalidClientTokenId", "ExpiredToken"),
+            service if service.is_json_rpc() || matches!(service, Service::Efs | Service::Eks) => {
+                ("UnrecognizedClientException", "ExpiredTokenException")
+            }
             _ => ("InvalidClientTokenId", "ExpiredToken"),
         };
         let is_enabled = self.config.regions.contains(&call.region)

@@ -66,7 +66,7 @@ fn token_buckets<'a>(limits: &Limits, request: &'a Request) -> Vec<(&'a str, Rat
             vec![(bucket, limits.s3_keys, request.count("Object").min(1000))]
         }
         (Service::S3, "DeleteObject") => vec![(bucket, limits.s3_keys, 1)],
-        (Service::AutoScaling | Service::Efs, _) => vec![("", limits.other, 1)],
-        (Service::S3 | Service::Sts | Service::CloudFront | Service::Unknown, _) => vec![],
+        (Service::S3 | Service::Sqs | Service::Sts | Service::CloudFront | Service::Unknown, _) => vec![],
+        _ => vec![("", limits.other, 1)],
     }
 }

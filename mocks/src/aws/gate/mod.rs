@@ -78,7 +78,9 @@ impl Simulated for World {
             Service::Ec2 => Failure::new("RequestLimitExceeded", "Request limit exceeded.").status(503),
             Service::S3 => Failure::new("SlowDown", "Please reduce your request rate.").status(503),
             Service::Tagging => Failure::new("ThrottledException", "Rate exceeded"),
-            Service::Efs => Failure::new("ThrottlingException", "Rate exceeded").status(429),
+            Service::Efs | Service::Eks => Failure::new("ThrottlingException", "Rate exceeded").status(429),
+            Service::Sqs => Failure::new("RequestThrottled", "Request is throttled.").status(403),
+            _ if service.is_json_rpc() => Failure::new("ThrottlingException", "Rate exceeded"),
             _ => Failure::new("Throttling", "Rate exceeded"),
         }
     }
@@ -87,7 +89,12 @@ impl Simulated for World {
         let code = match service {
             Service::Ec2 | Service::S3 => "InternalError",
             Service::Iam => "ServiceFailure",
-            Service::Efs => "InternalServerError",
+            Service::Efs | Service::Ssm => "InternalServerError",
+            Service::EventBridge => "InternalException",
+            Service::SecretsManager => "InternalServiceError",
+            Service::Logs => "ServiceUnavailableException",
+            Service::Kms => "KMSInternalException",
+            Service::Eks => "ServerException",
             Service::Tagging => "InternalServiceException",
             _ => "InternalFailure",
         };

@@ -4,18 +4,28 @@ mod autoscaling;
 mod cloudfront;
 mod ec2;
 mod efs;
+mod eks;
 mod elb;
+mod eventbridge;
 mod iam;
+mod kms;
+mod logs;
+mod rds;
 mod route53;
 mod s3;
+mod secrets;
+mod sqs;
+mod ssm;
 mod sts;
 mod tagging;
 
 pub(crate) use ec2::delete_action;
 
-use crate::aws::World;
-use crate::aws::wire::{Failure, Outcome, Reply, Request, Service, unknown_action};
-use crate::aws::world::Key;
+use serde_json::Value;
+
+use crate::aws::wire::{Failure, Outcome, Reply, Request, Service, page, unknown_action, without_nulls};
+use crate::aws::world::{Key, Resource};
+use crate::aws::{Kind, World};
 
 pub(crate) fn dispatch(world: &mut World, request: &Request) -> Outcome {
     match request.service {
@@ -29,8 +39,50 @@ pub(crate) fn dispatch(world: &mut World, request: &Request) -> Outcome {
         Service::Sts => sts::handle(world, request),
         Service::Tagging => tagging::handle(world, request),
         Service::CloudFront => cloudfront::handle(world, request),
+        Service::Sqs => sqs::handle(world, request),
+        Service::EventBridge => eventbridge::handle(world, request),
+        Service::SecretsManager => secrets::handle(world, request),
+        Service::Ssm => ssm::handle(world, request),
+        Service::Logs => logs::handle(world, request),
+        Service::Kms => kms::handle(world, request),
+        Service::Rds => rds::handle(world, request),
+        Service::Eks => eks::handle(world, request),
         Service::Unknown => Err(unknown_action(&request.action)),
     }
+}
+
+/// How a listing is paged: the names of its two parameters, and its default and largest page size.
+struct Paging {
+    token: &'static str,
+    size: &'static str,
+    default: usize,
+    most: usize,
+}
+
+impl Paging {
+    /// One page of the resources of a kind that are wanted, and the token for the next.
+    fn list(
+        &self,
+        world: &mut World,
+        request: &Request,
+        kind: Kind,
+        is_wanted: impl Fn(&World, &Resource) -> bool,
+    ) -> Outcome<(Vec<Key>, Option<String>)> {
+        let size = world.core.injector.page_size(request.size(self.size, self.default, self.most)?);
+        let listed = world.list(request.place, kind, request.start(self.token)?);
+        let (keys, next) = page(listed.filter(|&key| is_wanted(world, &world[key])), size);
+        Ok((keys, next.map(|next| next.to_string())))
+    }
+}
+
+/// A successful reply in JSON. AWS leaves out the members that have no value.
+fn json_reply(value: Value) -> Outcome {
+    Ok(Reply::Json(without_nulls(value)))
+}
+
+/// The ARN of the key that encrypts a resource, which AWS goes on naming after the key's end.
+fn encryption_key<'w>(world: &'w World, resource: &Resource) -> Option<&'w str> {
+    resource.links.iter().map(|&to| &world[to]).find(|to| to.kind == Kind::Key).map(|key| key.id.as_str())
 }
 
 /// Sets tags on each resource. A tag without a value gets the empty one.

@@ -25,6 +25,7 @@ pub(super) fn handle(world: &mut World, request: &Request) -> Outcome {
                 .maybe("NextMarker", next)
         }
         "ListHostedZonesByName" => list_by_name(world, request)?,
+        "ListHostedZonesByVPC" => list_by_vpc(world, request)?,
         "GetHostedZone" => {
             let zone = zone(world)?;
             let vpcs = (world.used(zone, Kind::Vpc))
@@ -77,6 +78,24 @@ fn list_by_name(world: &mut World, request: &Request) -> Outcome<Xml> {
         .list("HostedZones", "HostedZone", zones.into_iter().map(|zone| render_zone(world, zone)))
         .maybe("NextDNSName", next.map(|next| &world[next].name))
         .maybe("NextHostedZoneId", next.map(|next| &world[next].id)))
+}
+
+/// Lists the private zones of a VPC, whichever account has them.
+fn list_by_vpc(world: &mut World, request: &Request) -> Outcome<Xml> {
+    let (id, region) = (request.required("vpcid")?, request.required("vpcregion")?);
+    let account = world.places[request.place].account.clone();
+    let place = world.place(&account, region);
+    let not_yours =
+        || Failure::new("AccessDenied", format!("The VPC {id} in {region} is not owned by you")).status(403);
+    let vpc = world.find(place, Kind::Vpc, id).ok_or_else(not_yours)?;
+    let size = world.core.injector.page_size(request.size("maxitems", 100, usize::MAX)?.min(100));
+    let start = request.start("nexttoken")?;
+    let (zones, next) = page(world.users(vpc, Kind::Zone).filter(|&zone| zone >= start), size);
+    let summaries = zones.into_iter().map(|zone| {
+        let owner = xml!["OwningAccount" => world.location(zone).account];
+        xml!["HostedZoneId" => world[zone].id, "Name" => world[zone].name].node("Owner", owner)
+    });
+    Ok(xml!["MaxItems" => 100].list("HostedZoneSummaries", "HostedZoneSummary", summaries).maybe("NextToken", next))
 }
 
 fn is_required(world: &World, zone: Key, record: Key) -> bool {

@@ -93,6 +93,9 @@ fn indexed_tags(world: &World, key: Key) -> Option<&Tags> {
     if resource.kind == Kind::Other {
         return resource.exists().then_some(tags);
     }
+    if resource.is.recoverable {
+        return Some(tags);
+    }
     let listed_for = world.scaled(world.config.waits.dead_listed);
     let is_forgotten =
         matches!(resource.is.state, State::Dead(since) if world.core.clock.elapsed() >= since + listed_for);

@@ -1,5 +1,6 @@
 //! Turns an HTTP request of any AWS protocol into a service, an action and parameters.
 
+mod json;
 mod reply;
 mod routes;
 mod xml;
@@ -8,6 +9,7 @@ use std::collections::BTreeMap;
 
 use bytes::Bytes;
 
+pub(crate) use json::without_nulls;
 pub(crate) use reply::{Outcome, Reply, encode, unknown_action};
 pub(crate) use xml::{Xml, elements, text_of, xml};
 
@@ -28,8 +30,24 @@ pub enum Service {
     Sts,
     Tagging,
     CloudFront,
+    Sqs,
+    EventBridge,
+    SecretsManager,
+    Ssm,
+    Logs,
+    Kms,
+    Rds,
+    Eks,
     /// A service that is not simulated.
     Unknown,
+}
+
+impl Service {
+    /// Whether each call is a POST of a JSON object, with its action in a header.
+    pub(crate) fn is_json_rpc(self) -> bool {
+        use Service::*;
+        matches!(self, Tagging | Sqs | EventBridge | SecretsManager | Ssm | Logs | Kms)
+    }
 }
 
 /// A request in the same form for every protocol.
@@ -41,7 +59,7 @@ pub struct Request {
     pub host: String,
     /// Empty when the request is not signed.
     pub access_key: String,
-    /// The form, the query string and the labels of the path.
+    /// The form or the JSON object, the query string and the labels of the path.
     pub params: BTreeMap<String, String>,
     pub body: Bytes,
     /// The caller's account in the signing region, once the gate has found it.
@@ -68,6 +86,7 @@ impl Request {
             params.extend(form_urlencoded::parse(request.body()).into_owned());
         }
         params.extend(header("x-amz-expected-bucket-owner").map(|owner| ("ExpectedOwner".into(), owner.into())));
+        params.extend(header("if-match").map(|version| ("IfMatch".into(), version.into())));
         let service = match signing_name {
             "ec2" => Service::Ec2,
             "autoscaling" => Service::AutoScaling,
@@ -80,8 +99,19 @@ impl Request {
             "sts" => Service::Sts,
             "tagging" => Service::Tagging,
             "cloudfront" => Service::CloudFront,
+            "sqs" => Service::Sqs,
+            "events" => Service::EventBridge,
+            "secretsmanager" => Service::SecretsManager,
+            "ssm" => Service::Ssm,
+            "logs" => Service::Logs,
+            "kms" => Service::Kms,
+            "rds" => Service::Rds,
+            "eks" => Service::Eks,
             _ => Service::Unknown,
         };
+        if service.is_json_rpc() {
+            params.extend(json::parameters(request.body()));
+        }
         let (method, path) = (request.method().as_str(), request.uri().path());
         let action = routes::action(service, method, path, &mut params)
             .or_else(|| header("x-amz-target")?.rsplit('.').next())
@@ -131,6 +161,18 @@ impl Request {
     pub fn tags(&self, prefix: &str) -> Outcome<Vec<(&str, Option<&str>)>> {
         let tag = |item: &String| (self.member(item, "Key").unwrap_or_default(), self.member(item, "Value"));
         checked_batch(self.structures(prefix).iter().map(tag).collect(), prefix, 50)
+    }
+
+    /// Tags that are sent as one JSON object, which must not be empty.
+    pub fn tag_map(&self, name: &str) -> Outcome<Vec<(&str, Option<&str>)>> {
+        let prefix = format!("{name}.");
+        let tags = self.params.iter().filter_map(|(name, value)| Some((name.strip_prefix(&prefix)?, Some(&**value))));
+        checked_batch(tags.collect(), name, 50)
+    }
+
+    /// Whether a boolean parameter is given and true.
+    pub fn is_set(&self, name: &str) -> bool {
+        self.get(name) == Some("true")
     }
 
     /// The page size that was asked for, which must be at most `most`.

@@ -21,7 +21,8 @@ pub(super) fn action(service: Service, method: &str, path: &str, params: &mut Pa
         }
         Service::Route53 => route53(method, &segments)?,
         Service::Efs => efs(method, &segments)?,
-        Service::CloudFront if (method, &segments[..]) == ("GET", &["distribution"]) => ("ListDistributions", ""),
+        Service::CloudFront => cloudfront(method, &segments, params)?,
+        Service::Eks if method == "GET" && segments.len() == 1 => ("DescribeCluster", path.strip_prefix("clusters/")?),
         _ => return None,
     };
     params.insert("Id".into(), decode(id));
@@ -58,6 +59,7 @@ fn route53<'a>(method: &str, segments: &[&'a str]) -> Option<(&'static str, &'a 
     Some(match (method, segments) {
         ("GET", ["hostedzone"]) => ("ListHostedZones", ""),
         ("GET", ["hostedzonesbyname"]) => ("ListHostedZonesByName", ""),
+        ("GET", ["hostedzonesbyvpc"]) => ("ListHostedZonesByVPC", ""),
         ("GET", ["hostedzone", id]) => ("GetHostedZone", id),
         ("DELETE", ["hostedzone", id]) => ("DeleteHostedZone", id),
         ("GET", ["hostedzone", id, "rrset"]) => ("ListResourceRecordSets", id),
@@ -80,6 +82,20 @@ fn efs<'a>(method: &str, segments: &[&'a str]) -> Option<(&'static str, &'a str)
         ("DELETE", ["access-points", id]) => ("DeleteAccessPoint", id),
         ("POST", ["resource-tags", id]) => ("TagResource", id),
         ("DELETE", ["resource-tags", id]) => ("UntagResource", id),
+        _ => return None,
+    })
+}
+
+fn cloudfront<'a>(method: &str, segments: &[&'a str], params: &Params) -> Option<(&'static str, &'a str)> {
+    let operation = params.get("Operation").map(String::as_str);
+    Some(match (method, segments) {
+        ("GET", ["distribution"]) => ("ListDistributions", ""),
+        ("GET", ["distribution", id]) => ("GetDistribution", id),
+        ("PUT", ["distribution", id, "config"]) => ("UpdateDistribution", id),
+        ("DELETE", ["distribution", id]) => ("DeleteDistribution", id),
+        ("GET", ["tagging"]) => ("ListTagsForResource", ""),
+        ("POST", ["tagging"]) if operation == Some("Tag") => ("TagResource", ""),
+        ("POST", ["tagging"]) if operation == Some("Untag") => ("UntagResource", ""),
         _ => return None,
     })
 }

@@ -35,6 +35,12 @@ impl Xml {
         self
     }
 
+    /// This fragment, and then another.
+    pub fn and(mut self, more: Xml) -> Self {
+        self.0.push_str(&more.0);
+        self
+    }
+
     pub fn maybe_node(self, name: &str, inner: Option<Xml>) -> Self {
         self.repeat(name, inner)
     }

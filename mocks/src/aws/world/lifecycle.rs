@@ -23,6 +23,13 @@ impl World {
         }
     }
 
+    /// Schedules the delete of a key or a secret, which counts as gone from now on.
+    pub(crate) fn schedule_delete(&mut self, key: Key, days: usize) {
+        let date = self.now() + Duration::from_secs(days as u64 * 24 * 3600);
+        self[key].set("DeletionDate", date.as_second()).is.recoverable = true;
+        self.delete(key);
+    }
+
     pub(crate) fn delete_wait(&self, key: Key) -> Duration {
         let waits = &self.config.waits;
         match self[key].kind {
@@ -33,6 +40,8 @@ impl World {
             Kind::TransitAttachment => waits.transit_attachment,
             Kind::MountTarget => waits.mount_target,
             Kind::FileSystem => waits.file_system,
+            Kind::Queue => waits.queue,
+            Kind::Database | Kind::DatabaseCluster => waits.database,
             _ => Duration::ZERO,
         }
     }
@@ -64,7 +73,7 @@ impl World {
         self[key].is.state = State::Dead(self.core.clock.elapsed());
         if kind.is_listed_when_dead() {
             self.after(self.config.waits.dead_listed, move |world| world.unlist(key));
-        } else {
+        } else if !self[key].is.recoverable {
             self.unlist(key);
         }
         if let (Kind::Record, Some(zone)) = (kind, self[key].parent) {

@@ -40,6 +40,8 @@ pub struct Traits {
     pub managed: bool,
     /// An interface with a public address that is not an Elastic IP.
     pub public: bool,
+    /// A key or secret whose delete is scheduled. It has ended, but stays listed for longer than any run.
+    pub recoverable: bool,
     /// Its owner has asked for it to stay.
     pub kept: bool,
     /// An untagged network resource, which is the cluster's only while nobody else's workload lives in its VPC.
@@ -59,7 +61,7 @@ pub struct Resource {
     /// What the tag index still shows, and until when.
     pub stale_tags: Option<(Duration, Tags)>,
     pub is: Traits,
-    /// Values that never change, under their names on the wire.
+    /// Plain values, under their names on the wire.
     pub fields: Vec<(&'static str, String)>,
     /// What it vanishes with.
     pub parent: Option<Key>,
@@ -96,6 +98,16 @@ impl Resource {
     /// The field's value, or the empty string.
     pub fn field(&self, name: &str) -> &str {
         self.fields.iter().find(|field| field.0 == name).map_or("", |field| &field.1)
+    }
+
+    /// The field's value, unless it is empty.
+    pub fn optional(&self, name: &str) -> Option<&str> {
+        Some(self.field(name)).filter(|value| !value.is_empty())
+    }
+
+    /// What follows the last slash of its ARN, which is the id of a key or a distribution.
+    pub fn short_id(&self) -> &str {
+        self.id.rsplit('/').next().unwrap_or_default()
     }
 
     pub fn set(&mut self, name: &'static str, value: impl ToString) -> &mut Self {

@@ -102,7 +102,11 @@ impl<'w> View<'w> {
         let interfaces = (self.used(Kind::Interface)).map(|interface| {
             interface.interface(xml!["networkInterfaceId" => interface.it.id].fields(&interface.it.fields))
         });
+        let primary = self.used(Kind::Interface).next();
         self.groups(self.placed(common))
+            .maybe("privateIpAddress", primary.and_then(|primary| primary.it.optional("privateIpAddress")))
+            .maybe("ipAddress", primary.and_then(Self::public_address))
+            .maybe("ipv6Address", primary.and_then(|primary| primary.it.optional("ipv6Address")))
             .maybe_node("iamInstanceProfile", self.id(Kind::InstanceProfile).map(|arn| xml!["arn" => arn]))
             .items("blockDeviceMapping", devices)
             .items("networkInterfaceSet", interfaces)
@@ -121,16 +125,36 @@ impl<'w> View<'w> {
             None => self.it.is.managed.then(|| xml!["instanceOwnerId" => "amazon-aws", "deviceIndex" => 1]),
         };
         let attachment = attachment.map(|it| self.attached(it.text("attachmentId", self.it.derived_id("eni-attach"))));
-        let association = match self.used(Kind::Address).next() {
+        let association = || match self.used(Kind::Address).next() {
             Some(address) => Some(address.association().text("ipOwnerId", self.account())),
-            None => self.it.is.public.then(|| xml!["publicIp" => "198.51.100.7", "ipOwnerId" => "amazon"]),
+            None => self.public_address().map(|address| xml!["publicIp" => address, "ipOwnerId" => "amazon"]),
         };
+        let private = self.it.optional("privateIpAddress").map(|address| {
+            xml!["privateIpAddress" => address, "primary" => true].maybe_node("association", association())
+        });
+        let ipv6 = self.it.optional("ipv6Address").map(|address| xml!["ipv6Address" => address]);
         self.groups(self.placed(common))
+            .items("privateIpAddressesSet", private)
+            .items("ipv6AddressesSet", ipv6)
             .text("ownerId", self.account())
             .text("requesterManaged", self.it.is.managed)
             .text("status", if attachment.is_some() { "in-use" } else { "available" })
             .maybe_node("attachment", attachment)
-            .maybe_node("association", association)
+            .maybe_node("association", association())
+    }
+
+    /// An interface's Elastic IP, or else the address that AWS lends it unless its instance is stopped.
+    fn public_address(self) -> Option<&'w str> {
+        if let Some(address) = self.used(Kind::Address).next() {
+            return Some(address.it.field("publicIp"));
+        }
+        let is_stopped = self.users(Kind::Instance).any(|instance| instance.it.is.state == State::Stopped);
+        (self.it.is.public && !is_stopped).then(|| self.it.optional("publicIp").unwrap_or("198.51.100.7"))
+    }
+
+    fn encryption(self, xml: Xml) -> Xml {
+        let key = self.id(Kind::Key);
+        xml.text("encrypted", key.is_some()).maybe("kmsKeyId", key)
     }
 
     fn association(self) -> Xml {
@@ -157,7 +181,7 @@ impl<'w> View<'w> {
                     self.attached(xml!["volumeId" => it.id, "instanceId" => instance.it.id, "device" => device])
                 });
                 let alive = if instances().next().is_some() { "in-use" } else { "available" };
-                (common.text("createTime", it.created).text("size", 120))
+                (self.encryption(common).text("createTime", it.created).text("size", 120))
                     .text("status", it.phase(alive, "deleting", "deleted"))
                     .items("attachmentSet", attachments)
             }
@@ -174,7 +198,9 @@ impl<'w> View<'w> {
                     )
                     .items("blockDeviceMapping", devices)
             }
-            _ => common.text("status", "completed").text("startTime", it.created).text("ownerId", self.account()),
+            _ => (self.encryption(common).text("status", "completed"))
+                .text("startTime", it.created)
+                .text("ownerId", self.account()),
         }
     }
 
