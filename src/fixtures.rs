@@ -10,25 +10,27 @@
 //! | `in:ID`, `uses:ID`, `part-of:ID` and so on | a link |
 //! | `name:NAME`, `region:south`, `age:48h` | its name; its region, if not `north`; its age at [`now`] |
 //! | `going`, `backup`, `unreadable` | it is being deleted; its tags are copies; they could not be read |
+//! | `ip:10.0.0.1`, `served-by:ID` | a machine's address; the one cause of an obstacle |
 //! | `private`, `made-for:INFRA_ID` | of a zone |
 //! | `to:HOST` | a record's target: a balancer's id, or `NAME@REGION` for one that is in no listing |
 //!
 //! With `denied` or `failing` before it, it is the listing that would have shown such a resource, and has failed.
 
+mod conventions;
+
 use std::fmt::Debug;
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use jiff::{SignedDuration, Timestamp};
-use tagsweep_api::conventions::{
-    ExactName, GlobalScope, InputConventions, Maker, NameConventions, NounConventions, Nouns, OWNED, OwnTag, Recovered,
-    Section, StructureConventions, Tag, TagConventions,
-};
+use tagsweep_api::conventions::{GlobalScope, Maker};
 use tagsweep_api::{
-    Batch, Cause, Class, Conventions, Detail, Gap, Host, Kind, Listing, Operation, Outcome, Problem, Provider,
-    Relation, Resource, Scope, Search, State, json,
+    Batch, Cause, Class, Conventions, Detail, Gap, Host, Id, Kind, Listing, Operation, Outcome, Problem, Provider,
+    Relation, Resource, Scope, Search, State,
 };
 
+use self::conventions::TestConventions;
 use crate::discover::{Lister, Sharing};
 use crate::model::{FailedListing, Identity, Index, Listings, Region, ScopeListing, Target, Tick, scope_of};
 
@@ -39,6 +41,8 @@ pub const CONVENTIONS: &dyn Conventions = &TestConventions(GlobalScope::Essentia
 pub const PERIPHERAL_CONVENTIONS: &dyn Conventions = &TestConventions(GlobalScope::Peripheral);
 pub const TOOL: Maker = Maker::tool("tool", "a tool");
 const SERVICE: Maker = Maker::service("service", "a service");
+/// A service that can be asked. It has the cluster in each region where the account has a `plane`.
+pub const ASKABLE: Maker = Maker::service("askable", "a service that can be asked");
 
 static KINDS: &[Kind] = &[
     kind("machine", Class::Machine).in_batches_of(2).taking_seconds(60),
@@ -56,6 +60,10 @@ static KINDS: &[Kind] = &[
     Kind { remade: true, ..kind("store", Class::Data) },
     kind("image", Class::Data),
     kind("snapshot", Class::Data),
+    kind("vault", Class::Data),
+    kind("log", Class::Data),
+    kind("tunnel", Class::Other),
+    kind("plane", Class::Other),
     kind("principal", Class::Identity),
     kind("profile", Class::Profile),
     kind("zone", Class::Dns),
@@ -131,6 +139,8 @@ fn with_word(mut resource: Resource, word: &str) -> Resource {
         ("owned" | "shared", _) => return with_word(resource, &format!("cluster/{ID}={word}")),
         ("keep", _) => return with_word(resource, "tagsweep.keep=true"),
         ("unreadable", _) => return resource.unreadable(problem(Cause::Denied)),
+        ("ip", _) => return resource.with_handle(value.parse::<IpAddr>().unwrap()),
+        ("served-by", _) => return resource.obstructed(problem(Cause::InUse)).with_handle(Id::from(value)),
         ("name", _) => resource.name = value.into(),
         ("region", _) => resource.region = Some(value.into()),
         ("age", _) => resource.created = Some(now() - value.parse::<SignedDuration>().unwrap()),
@@ -205,7 +215,7 @@ impl Account {
     }
 
     fn failures_in(&self, scope: &Scope) -> Vec<FailedListing> {
-        self.failures.iter().filter(|failure| failure.scope == *scope).cloned().collect()
+        self.failures.iter().filter(|failure| failure.scope == *scope && failure.gap.what != "plane").cloned().collect()
     }
 }
 
@@ -244,119 +254,12 @@ impl Provider for Account {
     fn index_covers(&self, gap: &Gap) -> bool {
         gap.what == "address"
     }
-}
 
-/// A cluster's key is `cluster/ID`, and a set's is `set/NAME`. The tag `made-by` names any maker but the installer.
-struct TestConventions(GlobalScope);
-
-impl TagConventions for TestConventions {
-    fn marks(&self, infra_id: &str) -> Vec<Tag> {
-        vec![Tag::new(format!("cluster/{infra_id}"), OWNED)]
-    }
-
-    fn cluster_of_key<'a>(&self, key: &'a str) -> Option<&'a str> {
-        key.strip_prefix("cluster/")
-    }
-
-    fn key_prefixes(&self) -> Vec<String> {
-        vec!["cluster/".into(), "set/".into()]
-    }
-
-    fn own_key(&self, tag: OwnTag) -> String {
-        format!("tagsweep.{}", tag.name())
-    }
-
-    fn expiry_key(&self) -> &'static str {
-        "expires"
-    }
-
-    fn set_mark(&self, name: &str) -> Option<Tag> {
-        Some(Tag::new(format!("set/{name}"), OWNED))
-    }
-
-    fn set_of_tag<'a>(&self, key: &'a str, value: &str) -> Option<&'a str> {
-        key.strip_prefix("set/").filter(|_| value == OWNED)
-    }
-}
-
-impl NameConventions for TestConventions {
-    fn makers(&self) -> &'static [Maker] {
-        &[SERVICE, TOOL, Maker::OPENSHIFT, Maker::UNKNOWN]
-    }
-
-    fn maker_of(&self, _infra_id: &str, own: &[Arc<Resource>], _global: &mut dyn Iterator<Item = &Resource>) -> Maker {
-        let is_named = |maker: &Maker| own.iter().any(|resource| resource.tag("made-by") == Some(maker.name()));
-        let unnamed = if own.is_empty() { Maker::UNKNOWN } else { Maker::OPENSHIFT };
-        self.makers().iter().copied().find(is_named).unwrap_or(unnamed)
-    }
-
-    fn manager_of(&self, _infra_id: Option<&str>, resource: &Resource) -> Option<Maker> {
-        (resource.tag("made-by") == Some(SERVICE.name())).then_some(SERVICE)
-    }
-
-    fn proving_names(&self, infra_id: &str) -> Vec<ExactName> {
-        vec![ExactName { kind: kind_of("profile"), name: format!("{infra_id}-profile") }]
-    }
-
-    fn is_named_as_node(&self, infra_id: &str, machine: &Resource) -> bool {
-        machine.name == format!("{infra_id}-node")
-    }
-
-    fn infra_id_in_name<'a>(&self, container: &'a Resource) -> Option<&'a str> {
-        container.name.strip_suffix("-net")
-    }
-
-    fn zone_was_made_for(&self, infra_id: &str, zone: &Resource) -> bool {
-        matches!(&zone.detail, Detail::Zone { reference, .. } if reference == infra_id)
-    }
-
-    fn target_is_named_for(&self, infra_id: &str, target: &Host) -> bool {
-        target.name.split_once('@').is_some_and(|(name, _)| name == infra_id)
-    }
-
-    fn region_of_target<'a>(&self, target: &'a Host) -> Option<&'a str> {
-        target.name.split_once('@').map(|(_, region)| region)
-    }
-}
-
-impl StructureConventions for TestConventions {
-    fn kinds(&self) -> Vec<&'static Kind> {
-        KINDS.iter().collect()
-    }
-
-    fn global_scope(&self) -> GlobalScope {
-        self.0
-    }
-
-    fn addresses(&self, resource: &Resource) -> Vec<String> {
-        Vec::from_iter((resource.kind.name == "balancer").then(|| resource.id.to_string()))
-    }
-}
-
-impl InputConventions for TestConventions {
-    fn name(&self) -> &'static str {
-        "test"
-    }
-
-    fn check_region(&self, text: &str) -> Result<String, String> {
-        Ok(text.into())
-    }
-
-    fn check_account(&self, text: &str) -> Result<String, String> {
-        Ok(text.into())
-    }
-
-    fn read_section(&self, _section: &json::Object, _infra_id: Option<&str>) -> Result<Section, String> {
-        unreachable!("this platform has no files")
-    }
-
-    fn write_section(&self, _cluster: Recovered<'_>) -> serde_json::Value {
-        unreachable!("this platform has no files")
-    }
-}
-
-impl NounConventions for TestConventions {
-    fn nouns(&self) -> Nouns {
-        Nouns::default()
+    async fn has_control_plane(&self, _cluster: &str, region: &str) -> Result<bool, Problem> {
+        let scope = Scope::Region(region.into());
+        match self.failures.iter().find(|failure| failure.scope == scope && failure.gap.what == "plane") {
+            Some(failure) => Err(failure.problem().clone()),
+            None => Ok(self.resources_in(&scope).iter().any(|resource| resource.kind.name == "plane")),
+        }
     }
 }

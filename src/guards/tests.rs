@@ -184,3 +184,24 @@ fn a_conflict_in_a_peripheral_global_scope_does_not_refuse_the_destroy() {
         assert_eq!(Vec::from_iter(refusing.iter().map(|conflict| &*conflict.resource.id)), expected);
     }
 }
+
+#[test]
+fn a_service_that_can_be_asked_has_the_last_word() {
+    let guard = |account: &str| {
+        let (lister, listings, target) = (lister(account), listings(account), target());
+        let checked = block_on(check_unmanaged(&lister, &listings, &target, &ownership(&target, account)));
+        checked.map_or_else(refusal, |namesake| Vec::from_iter(namesake.map(|region| format!("namesake in {region}"))))
+    };
+    let cases = [
+        ("it has the cluster", "machine owned made-by=askable; plane", "exit 4 Managed"),
+        ("it does not", "machine owned made-by=askable", ""),
+        ("it may not be asked", "machine owned made-by=askable; denied plane", "exit 4 Managed"),
+        ("it has one elsewhere", "machine owned made-by=askable; plane region:south", "namesake in south"),
+        ("it has a cluster without its tags", "machine owned made-by=tool; plane", "exit 4 Managed"),
+        ("without its tags a denial passes", "machine owned made-by=tool; denied plane", ""),
+        ("but a failure does not", "machine owned made-by=tool; failing plane", "exit 1 ControlPlaneUnread"),
+        ("global remains may be of any region", "principal owned made-by=tool; plane region:south", "exit 4 Managed"),
+        ("the installer's clusters are not asked about", "machine owned; failing plane", ""),
+    ];
+    check(guard, &cases);
+}

@@ -264,3 +264,78 @@ fn an_unproved_entry_point_counts_only_in_a_zone_that_the_cluster_shares() {
     ];
     check(unproved, &cases);
 }
+
+#[test]
+fn makers_make_exceptions_to_the_tags() {
+    let cases = [
+        ("a maker's keep tag keeps", "disk owned hands-off=true", "disk Spared MakersKeepTag"),
+        ("what serves all clusters stays", "principal owned name:common", "principal Spared ServesOthers"),
+        ("what is for this region goes", "profile owned for=north", "profile Owned Tagged"),
+        ("what is for another is a namesake's", "profile owned for=south", ""),
+        ("an add-on's tag proves its kind", "interface add-on=demo-569wj", "interface Part TaggedByAddOn"),
+        ("but no other kind", "disk add-on=demo-569wj", ""),
+        ("nor with another name", "interface add-on=demo", ""),
+        ("nor what somebody else uses", "interface add-on=demo-569wj; machine uses:interface", ""),
+        ("nor what another cluster has tagged", "interface add-on=demo-569wj cluster/other=owned", ""),
+    ];
+    check(verdicts(target()), &cases);
+}
+
+#[test]
+fn an_address_proves_only_the_record_that_is_named_for_the_machines() {
+    let verdicts = |records: &str| {
+        let machines = "machine owned ip:10.0.0.1; machine2 owned keep ip:10.0.0.2; machine3 ip:10.0.0.1";
+        record_verdicts(ownership(&target(), &with_dns(&format!("{machines}; record part-of:zone {records}"))))
+    };
+    let cases = [
+        ("a machine's address proves it", "name:nodes.demo.qe.io to:10.0.0.1", "record Part PointsAt"),
+        ("so does the placeholder", "name:nodes.demo.qe.io to:0.0.0.0", "record Part HoldsNoOtherAddress"),
+        ("every address must be proved", "name:nodes.demo.qe.io to:10.0.0.1 to:10.0.0.9", ""),
+        ("a machine that stays proves nothing", "name:nodes.demo.qe.io to:10.0.0.2", ""),
+        ("another name is not proved", "name:www.demo.qe.io to:10.0.0.1", ""),
+    ];
+    check(verdicts, &cases);
+}
+
+#[test]
+fn an_ownership_record_goes_when_all_that_it_is_about_does() {
+    let verdicts = |records: &str| {
+        let note = "record9 part-of:zone name:note-app.demo.qe.io to:text";
+        record_verdicts(ownership(&target(), &with_dns(&format!("{note}; {records}"))))
+    };
+    let cases = [
+        (
+            "it goes",
+            "record part-of:zone name:app.demo.qe.io to:balancer",
+            "record Part PointsAt; record9 Part Describes",
+        ),
+        ("not with no record", "", ""),
+        ("not for a record in another zone", "record part-of:zone2 name:app.demo.qe.io to:x", "record Part PartOf"),
+        (
+            "not if one of two stays",
+            "record part-of:zone name:app.demo.qe.io to:balancer; record2 part-of:zone name:app.demo.qe.io to:balancer2",
+            "record Part PointsAt",
+        ),
+    ];
+    check(verdicts, &cases);
+}
+
+#[test]
+fn a_cluster_under_the_domain_keeps_its_records_even_in_an_owned_zone() {
+    let verdicts = |records: &str| record_verdicts(ownership(&target(), &with_dns(records)));
+    let cases = [
+        (
+            "those under its domain stay",
+            "record part-of:zone2 name:marker.eu.demo.qe.io; record2 part-of:zone2 name:api.eu.demo.qe.io; \
+             record3 part-of:zone2 name:api.demo.qe.io",
+            "record3 Part PartOf",
+        ),
+        ("its own marker shows no other", "record part-of:zone2 name:marker.demo.qe.io", "record Part PartOf"),
+        (
+            "nor does one of a cluster above it",
+            "record part-of:zone name:marker.qe.io; record2 part-of:zone2 name:api.demo.qe.io",
+            "record2 Part PartOf",
+        ),
+    ];
+    check(verdicts, &cases);
+}

@@ -252,3 +252,58 @@ fn consent_covers_what_was_shown() {
     ];
     check(not_agreed, &cases);
 }
+
+#[test]
+fn what_needs_include_stays_with_what_it_uses() {
+    let account = "vault owned uses:subnet; subnet owned; disk owned";
+    assert_eq!(blockers(plan(&target(), account)), ["vault NotIncluded: subnet vault"]);
+    assert_eq!(blockers(plan(&Target { included: vec!["vault"], ..target() }, account)), [""; 0]);
+}
+
+#[test]
+fn an_obstacle_counts_unless_its_cause_is_deleted_first() {
+    let blocked = "store Failed: Empty(store) store";
+    let cases = [
+        ("the cause goes first", "store owned served-by:group; group owned uses:store", ""),
+        ("it is in no listing", "store owned served-by:group", blocked),
+        ("nothing orders the two", "store owned served-by:group; group owned", blocked),
+    ];
+    check(|account| blockers(plan(&target(), account)), &cases);
+}
+
+#[test]
+fn a_hosts_tag_does_not_keep_what_only_runs_on_the_host() {
+    let blockers = |more: &str| {
+        blockers(plan(
+            &target(),
+            &format!("balancer cluster/host=owned; balancer2; tunnel owned cluster/host=owned {more}"),
+        ))
+    };
+    let blocked = "tunnel TaggedByOther: tunnel";
+    let cases = [
+        ("on the host's balancer", "uses:balancer", ""),
+        ("on nothing", "", blocked),
+        ("on somebody else's too", "uses:balancer uses:balancer2", blocked),
+        ("of a cluster with its own control plane", "uses:balancer; machine owned name:demo-569wj-node", blocked),
+    ];
+    check(blockers, &cases);
+}
+
+#[test]
+fn a_record_that_machines_prove_goes_before_them_and_waits_for_no_gate() {
+    let account = "zone name:qe.io; group owned controls:machine; machine owned ip:10.0.0.1; log owned; \
+                   record part-of:zone name:nodes.demo.qe.io to:10.0.0.1; record2 part-of:zone name:note-nodes.demo.qe.io";
+    let steps = plan(&Target { command: Command::Reap, ..target() }, account).steps;
+    let describe = |step: &Step| {
+        let next: BTreeSet<_> = step.next.iter().map(|(then, _)| name(&steps[*then])).collect();
+        format!("{} {:?} {next:?}", name(step), step.gate)
+    };
+    let expected = [
+        r#"group Open {"machine"}"#,
+        "log MachinesGone {}",
+        "machine Open {}",
+        r#"record Open {"group", "machine"}"#,
+        r#"record2 Open {"record"}"#,
+    ];
+    assert_eq!(Vec::from_iter(steps.iter().map(describe)), expected);
+}

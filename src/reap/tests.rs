@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 use super::basis::Basis;
 use super::{Rules, assess};
-use crate::fixtures::{CONVENTIONS, TOOL, block_on, check, lister, now, variant};
+use crate::fixtures::{ASKABLE, CONVENTIONS, TOOL, block_on, check, lister, now, variant};
 use crate::inventory::Inventory;
 
 const DAY: Duration = Duration::from_secs(24 * 3600);
@@ -240,4 +240,30 @@ fn only_a_lasting_gap_can_be_accepted() {
         ),
     ];
     check(|account| assess(&rules(), &[], &accepted, account), &cases);
+}
+
+#[test]
+fn a_services_cluster_is_due_only_when_the_service_says_that_it_is_gone() {
+    let verdicts = verdicts(Rules { made_by: vec![ASKABLE, TOOL], ..rules() });
+    let cases = [
+        ("it is gone", "machine owned age:48h made-by=askable", "Due Age"),
+        ("it exists", "machine owned age:48h made-by=askable; plane", "Kept Managed"),
+        ("it exists, without the service's tags", "machine owned age:48h made-by=tool; plane", "Kept Managed"),
+        ("asking is denied", "machine owned age:48h made-by=askable; denied plane", "Kept MayBeManaged"),
+        (
+            "asking fails",
+            "machine owned age:48h made-by=askable; failing plane",
+            "Uncertain ControlPlaneUnread incomplete",
+        ),
+    ];
+    check(verdicts, &cases);
+}
+
+#[test]
+fn a_makers_exceptions_keep_a_cluster() {
+    let cases = [
+        ("its own keep tag", "machine owned age:48h; principal owned hands-off=true", "Kept KeepTag"),
+        ("nothing else is left", "principal owned name:common age:48h", "Kept OnlyWhatServesOthers"),
+    ];
+    check(verdicts(rules()), &cases);
 }

@@ -124,7 +124,7 @@ impl Observer for Progress {
         *going = shift(*going, |stage| stage == Stage::Going);
         match to {
             Stage::Going => self.terminal.log(Level::Debug, &format!("deleting {}", self.words.resource(resource))),
-            Stage::Gone => self.terminal.log(self.detail, &format!("deleted {}", self.words.resource(resource))),
+            Stage::Gone => self.terminal.log(self.detail, &self.words.deleted(resource)),
             _ => {}
         }
     }

@@ -121,8 +121,11 @@ impl DeleteClient<'_> {
         delete: impl Fn() -> F,
         unprotect: impl Future<Output = Result>,
     ) -> Result<Outcome> {
-        let is_protection =
-            |fault: &Fault| fault.category == Category::Refused && fault.message.to_lowercase().contains("protect");
+        let is_protection = |fault: &Fault| {
+            // A message may quote the resource's name, so only the whole word counts.
+            let mut words = fault.message.split_whitespace().map(|word| word.trim_end_matches(['.', ',']));
+            fault.category == Category::Refused && words.any(|word| word.eq_ignore_ascii_case("protection"))
+        };
         let mut result = delete().await;
         if self.lift_protection && result.as_ref().is_err_and(is_protection) {
             unprotect.await?;

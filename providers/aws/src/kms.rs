@@ -13,7 +13,7 @@ pub static TYPE: ResourceType =
     ResourceType::rare(Kind::new("key", "KMS", Class::Data), "kms:key").gone_codes(&["NotFoundException"]);
 
 /// The longest waiting period that AWS allows.
-const WAITING_DAYS: i32 = 30;
+pub const WAITING_DAYS: u8 = 30;
 
 #[async_trait]
 impl Handler for Key {
@@ -22,7 +22,8 @@ impl Handler for Key {
     }
 
     async fn delete(&self, client: &DeleteClient<'_>, key: &Resource) -> Result<Outcome> {
-        let reply = send!(client, kms.schedule_key_deletion().key_id(&*key.id).pending_window_in_days(WAITING_DAYS));
+        let reply =
+            send!(client, kms.schedule_key_deletion().key_id(&*key.id).pending_window_in_days(WAITING_DAYS.into()));
         lookup::scheduled(client, self, &key.id, reply).await
     }
 }

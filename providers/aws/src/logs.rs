@@ -25,7 +25,9 @@ impl Handler for LogGroup {
         let unprotect = async {
             send!(
                 client,
-                logs.put_log_group_deletion_protection().log_group_identifier(name).deletion_protection_enabled(false)
+                logs.put_log_group_deletion_protection()
+                    .log_group_identifier(&*group.id)
+                    .deletion_protection_enabled(false)
             )
             .map(drop)
         };

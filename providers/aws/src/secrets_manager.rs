@@ -15,7 +15,7 @@ pub static TYPE: ResourceType =
         .gone_codes(&["ResourceNotFoundException"]);
 
 /// The longest window that AWS allows.
-const RECOVERY_DAYS: i64 = 30;
+pub const RECOVERY_DAYS: u8 = 30;
 const MOST_FILTER_VALUES: usize = 10;
 /// The keys under which RDS names the database whose password it keeps in a secret.
 const DATABASE_KEYS: [&str; 2] = ["aws:rds:primaryDBInstanceArn", "aws:rds:primaryDBClusterArn"];
@@ -28,7 +28,7 @@ impl Handler for Secret {
 
     async fn delete(&self, client: &DeleteClient<'_>, secret: &Resource) -> Result<Outcome> {
         let reply =
-            send!(client, secrets.delete_secret().secret_id(&*secret.id).recovery_window_in_days(RECOVERY_DAYS));
+            send!(client, secrets.delete_secret().secret_id(&*secret.id).recovery_window_in_days(RECOVERY_DAYS.into()));
         lookup::scheduled(client, self, &secret.id, reply).await
     }
 }

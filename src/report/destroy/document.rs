@@ -86,6 +86,9 @@ pub struct Item {
     pub service: &'static str,
     #[serde(skip)]
     pub label: String,
+    /// For how long its delete can be undone, in words. Empty if it cannot.
+    #[serde(skip)]
+    pub restorable: String,
     /// It has the cluster's tag, a reason which goes without saying.
     #[serde(skip)]
     pub is_tagged: bool,
@@ -271,6 +274,7 @@ impl Item {
             kind_title: words.kind(resource.kind.name),
             service: resource.kind.service,
             label: resource.label(),
+            restorable: words.restorable(resource.kind.name).unwrap_or_default(),
             is_tagged: matches!(item.reason, Reason::Tagged(_)),
             goes_with_machine: item.action == Action::Follow && resource.kind.separable,
             gets_keep_tag: item.reason.is_a_flag() && resource.kind.taggable,

@@ -76,7 +76,9 @@ fn data_lost(page: &mut Page, report: &Report, length: Length) {
         page.gap().line(Tone::Strong, "No data will be lost.");
         return;
     }
-    page.gap().line(Tone::Warn, "Data that will be lost, and cannot be recovered:");
+    let is_all_final = tagged.iter().all(|item| item.restorable.is_empty());
+    let exception = if is_all_final { "" } else { " except as noted" };
+    page.gap().line(Tone::Warn, format!("Data that will be lost, and cannot be recovered{exception}:"));
     let nouns = report.words.nouns;
     for item in &untagged {
         let why = format!("  has no {} of the cluster's; {}", nouns.tag, item.reason);
@@ -85,7 +87,7 @@ fn data_lost(page: &mut Page, report: &Report, length: Length) {
     let (disks, separate): (Vec<_>, Vec<_>) = tagged.into_iter().partition(|item| item.goes_with_machine);
     let and = if separate.is_empty() && untagged.is_empty() { "" } else { "and " };
     for kind in by_kind(separate).iter().rev() {
-        sections::list(page, "  ", &kind.0, length.most(MOST_AT_RISK_NAMED), |_| "");
+        sections::list(page, "  ", &kind.0, length.most(MOST_AT_RISK_NAMED), |item| &item.restorable);
     }
     for kind in by_kind(disks) {
         let (disks, machines) = (kind.counted(), plural(nouns.machine));
@@ -154,8 +156,12 @@ fn kinds_within(columns: usize, kinds: &[OfKind<'_>]) -> String {
 fn every_resource(page: &mut Page, service: &str, items: &[&Item]) {
     page.gap().line(Tone::Strong, format!("{service}:"));
     for kind in by_kind(items.iter().copied()) {
-        let mark = if kind.0[0].data { "  DATA: cannot be recovered" } else { "" };
-        page.spans([(Tone::Plain, format!("  {}", kind.counted())), (Tone::Warn, mark.into())]);
+        let mark = match kind.0[0] {
+            Item { data: false, .. } => String::new(),
+            Item { restorable, .. } if restorable.is_empty() => "  DATA: cannot be recovered".into(),
+            Item { restorable, .. } => format!("  DATA: {restorable}"),
+        };
+        page.spans([(Tone::Plain, format!("  {}", kind.counted())), (Tone::Warn, mark)]);
         for item in kind.0 {
             let reason = if item.is_tagged { String::new() } else { format!("  {}", item.reason) };
             page.spans([(Tone::Plain, format!("    {}", item.label)), (Tone::Faint, reason)]);

@@ -92,8 +92,10 @@ async fn conflict_with_a_namesake_in_another_region() {
 
 #[tokio::test(start_paused = true)]
 async fn unsupported() {
-    pin_cause("unsupported", |sim, it| drop(sim.with(|world| world.add_owned(it, Kind::Other, "rds:db:orders", &[]))))
-        .await;
+    pin_cause("unsupported", |sim, it| {
+        drop(sim.with(|world| world.add_owned(it, Kind::Other, "elasticache:cluster:orders", &[])))
+    })
+    .await;
 }
 
 #[tokio::test(start_paused = true)]

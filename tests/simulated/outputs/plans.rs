@@ -15,7 +15,7 @@ fn add_blockers(sim: &Sim, cluster: &Cluster) {
     sim.with(|world| {
         world.add_bastion(&cluster.network.private_subnets[0]);
         world.protect(&cluster.masters[0], Protection::Deletion);
-        world.add_owned(cluster, Kind::Other, "rds:db:orders", &[]);
+        world.add_owned(cluster, Kind::Other, "elasticache:cluster:orders", &[]);
     });
 }
 

@@ -47,6 +47,11 @@ impl Default for Nouns {
 pub trait NounConventions {
     fn nouns(&self) -> Nouns;
 
+    /// For how many days the delete of the kind with this name can be undone, if at all.
+    fn days_to_restore(&self, _kind: &str) -> Option<u8> {
+        None
+    }
+
     /// What people call the kind with this name, in the singular. Flags and JSON go on using the name.
     fn kind_title(&self, kind: &str) -> String {
         kind.replace('-', " ")

@@ -3,6 +3,7 @@
 use tagsweep_api::conventions::{NounConventions, Nouns};
 
 use super::AwsConventions;
+use crate::{kms, secrets_manager};
 
 impl NounConventions for AwsConventions {
     fn nouns(&self) -> Nouns {
@@ -15,6 +16,12 @@ impl NounConventions for AwsConventions {
         nouns.record_target = "load balancer";
         nouns.terminate = "Terminate";
         nouns
+    }
+
+    fn days_to_restore(&self, kind: &str) -> Option<u8> {
+        [("secret", secrets_manager::RECOVERY_DAYS), ("key", kms::WAITING_DAYS)]
+            .into_iter()
+            .find_map(|(name, days)| (name == kind).then_some(days))
     }
 
     /// A kind that is not listed here is called by its name, with spaces for dashes.
