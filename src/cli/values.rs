@@ -37,7 +37,7 @@ impl Suggested {
     }
 
     pub fn opt_ins() -> Suggested {
-        Suggested::by(|conventions| config::opt_ins(conventions))
+        Suggested::by(config::opt_ins)
     }
 
     fn by(words_of: fn(&'static dyn Conventions) -> Vec<&'static str>) -> Suggested {

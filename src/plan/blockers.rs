@@ -10,6 +10,7 @@ use tagsweep_api::Relation::{self, BuiltInto, Controls, GoesWith, In, Inside, Ne
 use tagsweep_api::{Class, Id, Resource, State};
 
 use super::draft::Draft;
+use super::edges::has_unknown_holder;
 use crate::gaps::{self, Severity};
 use crate::model::{
     Blockage, Blocker, BlockerCause, Decision, Extent, FailedListing, Liveness, Phase, RunFacts, Standing, StepFailure,
@@ -93,7 +94,7 @@ fn add_users(draft: &Draft<'_>, resource: &Arc<Resource>, survivors: &mut Surviv
 fn depends_on(draft: &Draft<'_>, user: &Resource, relation: Relation, used: &Resource) -> bool {
     match relation {
         In | Uses | Controls | BuiltInto => true,
-        GoesWith => !user.kind.separable,
+        GoesWith => !user.kind.separable && !has_unknown_holder(user),
         // A link between two networks is of no use to the far one once the near one is gone.
         Needs if used.linked(In).count() > 1 => user.linked(In).any(|network| draft.ownership.deletes(network)),
         Needs => true,

@@ -59,7 +59,9 @@ fn add_edge_of_link(draft: &mut Draft<'_>, step: StepId, resource: &Arc<Resource
         Needs => draft.block(step, other),
         GoesWith | BuiltInto => {
             draft.order(other, step, Until::Done);
-            draft.block(step, other);
+            if !has_unknown_holder(resource) {
+                draft.block(step, other);
+            }
         }
         Inside => draft.order(step, other, Until::Answered),
         PartOf => {
@@ -72,6 +74,11 @@ fn add_edge_of_link(draft: &mut Draft<'_>, step: StepId, resource: &Arc<Resource
             }
         }
     }
+}
+
+/// Whether it goes with one of several. If it stays because one of them does, that must not keep the others.
+pub fn has_unknown_holder(resource: &Resource) -> bool {
+    resource.kind.lingers && resource.linked(GoesWith).count() > 1
 }
 
 fn add_edge_of_proof(draft: &mut Draft<'_>, proof: &Proof) {

@@ -27,7 +27,7 @@ enum Tagging {
 pub async fn first_seen(provider: &dyn Provider, cluster: &Cluster) -> Result<(), Abort> {
     let conventions = cluster.conventions();
     let tag = Tag::new(conventions.own_key(OwnTag::FirstSeen), conventions.write_time(Timestamp::now()));
-    match write(provider, cluster.own.iter(), tag).await {
+    match write(provider, its_alone(cluster), tag).await {
         Tagging::Written => Ok(()),
         Tagging::Failed(problem) => Err(Abort::FirstSeenNotWritten(problem)),
         Tagging::NothingTaggable => {
@@ -39,7 +39,7 @@ pub async fn first_seen(provider: &dyn Provider, cluster: &Cluster) -> Result<()
 /// Tags what goes last, in case the run is killed: the container or, in a borrowed one, the machines' firewalls.
 pub async fn reaping_begins(provider: &dyn Provider, cluster: &Cluster, rules: &Rules) {
     let is_container = |resource: &Resource| cluster.conventions().is_container(resource);
-    let has_container = cluster.own.iter().any(|resource| is_container(resource));
+    let has_container = its_alone(cluster).any(|resource| is_container(resource));
     let outlasts_machines = |resource: &Resource| {
         let is_used = cluster.machines().any(|machine| machine.linked(Relation::Uses).any(|id| *id == resource.id));
         resource.class == Class::Plumbing && !resource.kind.lingers && is_used
@@ -47,7 +47,7 @@ pub async fn reaping_begins(provider: &dyn Provider, cluster: &Cluster, rules: &
     let goes_last =
         |resource: &&Arc<Resource>| if has_container { is_container(resource) } else { outlasts_machines(resource) };
     // A failure changes nothing: this only helps a later run, and `reaping_ended` tries again.
-    write(provider, cluster.own.iter().filter(goes_last).take(MOST_TAGGED), reaping_tag(cluster, rules)).await;
+    write(provider, its_alone(cluster).filter(goes_last).take(MOST_TAGGED), reaping_tag(cluster, rules)).await;
 }
 
 /// Tags what a destroy has left, taking no longer than `time`. Returns a warning if it could not.
@@ -66,6 +66,11 @@ pub async fn reaping_ended(
         Ok(Tagging::Failed(problem)) => Some(Warning::ReapingNotWritten(Some(problem))),
         Err(_) => Some(Warning::ReapingNotWritten(None)),
     }
+}
+
+/// A tag on what serves others too would stay for ever, and another cluster could take it for its own.
+fn its_alone(cluster: &Cluster) -> impl Iterator<Item = &Arc<Resource>> {
+    cluster.own.iter().filter(|resource| cluster.identity.why_it_serves_others(resource).is_none())
 }
 
 fn reaping_tag(cluster: &Cluster, rules: &Rules) -> Tag {

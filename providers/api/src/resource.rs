@@ -35,6 +35,7 @@ pub enum Relation {
     /// Implies no order.
     PartOf,
     /// The cloud deletes this one when that one, its *holder*, is deleted: a root volume goes with its machine.
+    /// On a kind that lingers, several such links mean that any one of those may be its holder.
     GoesWith,
     /// Comes with that network, and cannot be deleted in any other way: a main route table.
     BuiltInto,

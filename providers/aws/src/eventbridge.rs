@@ -5,7 +5,7 @@ use tagsweep_api::Problem;
 
 use crate::handler::prelude::*;
 use crate::handler::{built, tag_map};
-use crate::lookup::{Lookup, QUICK_PAGE, Sought, name_in};
+use crate::lookup::{Found, Lookup, QUICK_PAGE, Sought, name_in};
 
 /// Handles the kind `event-rule`.
 pub struct EventRule;
@@ -44,10 +44,13 @@ impl Handler for EventRule {
 
 #[async_trait]
 impl Lookup for EventRule {
-    async fn search(&self, client: &RegionClient, sought: Sought<'_>) -> Result<Vec<String>> {
+    async fn search(&self, client: &RegionClient, sought: Sought<'_>, token: Option<String>) -> Result<Found> {
         let prefix: String = sought.name.chars().take(UNCUT_CHARACTERS).collect();
-        let page = send!(client, events.list_rules().name_prefix(prefix).limit(QUICK_PAGE))?;
-        Ok(page.rules.into_iter().flatten().filter_map(|rule| rule.arn).collect())
+        let page = send!(client, events.list_rules().name_prefix(prefix).limit(QUICK_PAGE).set_next_token(token))?;
+        Ok(Found {
+            items: page.rules.into_iter().flatten().filter_map(|rule| rule.arn).collect(),
+            next: page.next_token,
+        })
     }
 
     async fn list_all(&self, client: &RegionClient, _: &Search) -> Result<Vec<String>> {

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 
 use crate::handler::prelude::*;
 use crate::handler::{DeletionProtection, tag_map};
-use crate::lookup::{Lookup, QUICK_PAGE, Sought, name_in};
+use crate::lookup::{Found, Lookup, QUICK_PAGE, Sought, name_in};
 
 /// Handles the kind `log-group`.
 pub struct LogGroup;
@@ -41,10 +41,14 @@ impl Handler for LogGroup {
 
 #[async_trait]
 impl Lookup for LogGroup {
-    async fn search(&self, client: &RegionClient, sought: Sought<'_>) -> Result<Vec<String>> {
-        let page = send!(client, logs.describe_log_groups().log_group_name_pattern(sought.name).limit(QUICK_PAGE))?;
+    async fn search(&self, client: &RegionClient, sought: Sought<'_>, token: Option<String>) -> Result<Found> {
+        let page = send!(
+            client,
+            logs.describe_log_groups().log_group_name_pattern(sought.name).limit(QUICK_PAGE).set_next_token(token)
+        )?;
         let names = page.log_groups().iter().filter_map(|group| group.log_group_name());
-        Ok(names.filter(|name| name.contains(sought.name)).map(|name| arn_of(client, name)).collect())
+        let items = names.filter(|name| name.contains(sought.name)).map(|name| arn_of(client, name)).collect();
+        Ok(Found { items, next: page.next_token })
     }
 
     async fn list_all(&self, client: &RegionClient, _: &Search) -> Result<Vec<String>> {

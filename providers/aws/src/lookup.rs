@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 
 use futures::future::join_all;
 use tagsweep_api::Listing;
+use tagsweep_kit::paging::Page;
 
 use crate::conventions::tags::name_sought_by;
 use crate::fault::Category;
@@ -14,15 +15,22 @@ use crate::handler::prelude::*;
 use crate::lookup_cache::Cached;
 use crate::tag_index::{self, Hints};
 
-/// The most items that a quick search takes from one service.
+/// How many items a quick search asks for in one call.
 pub const QUICK_PAGE: i32 = 50;
+/// A quick search ends after this many pages, or this many that have nothing. Any page may be empty.
+const MOST_PAGES: usize = 10;
+const MOST_EMPTY_PAGES: usize = 2;
+
+/// One page of a quick search: ARNs, and the token of the next page.
+pub type Found = Page<String, String>;
+pub const NOTHING: Found = Page { items: Vec::new(), next: None };
 
 /// A kind that is read one resource at a time. A resource's id is its ARN.
 #[async_trait]
 pub trait Lookup: Handler {
-    /// One call for the ARNs of what is named or tagged like one cluster. A kind with no such call finds nothing.
-    async fn search(&self, _client: &RegionClient, _sought: Sought<'_>) -> Result<Vec<String>> {
-        Ok(Vec::new())
+    /// One call for what is named or tagged like one cluster. A kind with no such call finds nothing.
+    async fn search(&self, _client: &RegionClient, _sought: Sought<'_>, _token: Option<String>) -> Result<Found> {
+        Ok(NOTHING)
     }
 
     /// The ARNs of all that may have one of the search's tags.
@@ -66,9 +74,23 @@ async fn search_one(client: &RegionClient, lookup: &dyn Lookup, search: &Search)
     let Some(name) = name_sought_by(search).filter(|_| !cache.was_searched_in_vain(&client.region, kind)) else {
         return Ok(Vec::new());
     };
-    let arns = or_nothing_if_permanent(lookup.search(client, Sought { name, search }).await)?;
+    let arns = or_nothing_if_permanent(first_pages(client, lookup, Sought { name, search }).await)?;
     if arns.is_empty() {
         cache.note_searched_in_vain(&client.region, kind);
+    }
+    Ok(arns)
+}
+
+async fn first_pages(client: &RegionClient, lookup: &dyn Lookup, sought: Sought<'_>) -> Result<Vec<String>> {
+    let (mut arns, mut token, mut empty_pages) = (Vec::new(), None, 0);
+    for _ in 0..MOST_PAGES {
+        let page = lookup.search(client, sought, token).await?;
+        empty_pages += usize::from(page.items.is_empty());
+        arns.extend(page.items);
+        token = page.next.filter(|next| !next.is_empty());
+        if token.is_none() || empty_pages == MOST_EMPTY_PAGES {
+            break;
+        }
     }
     Ok(arns)
 }

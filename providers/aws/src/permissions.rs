@@ -76,7 +76,7 @@ const ACTIONS: [Actions; 18] = [
     Actions {
         service: "kms",
         read: "DescribeKey ListKeys ListResourceTags",
-        destroy: "ScheduleKeyDeletion TagResource UntagResource",
+        destroy: "ListAliases ScheduleKeyDeletion TagResource UntagResource",
     },
     Actions {
         service: "logs",
@@ -86,8 +86,8 @@ const ACTIONS: [Actions; 18] = [
     Actions {
         service: "rds",
         read: "DescribeDBClusters DescribeDBInstances DescribeDBSubnetGroups ListTagsForResource",
-        destroy: "AddTagsToResource DeleteDBCluster DeleteDBInstance DeleteDBSubnetGroup ModifyDBCluster \
-                  ModifyDBInstance RemoveTagsFromResource",
+        destroy: "AddTagsToResource DeleteDBCluster DeleteDBInstance DeleteDBSubnetGroup DescribeDBClusterSnapshots \
+                  DescribeDBSnapshots ModifyDBCluster ModifyDBInstance RemoveTagsFromResource",
     },
     Actions {
         service: "route53",

@@ -5,7 +5,7 @@ use tagsweep_api::Problem;
 
 use crate::handler::prelude::*;
 use crate::handler::tag_map;
-use crate::lookup::{self, Lookup, QUICK_PAGE, Sought};
+use crate::lookup::{self, Found, Lookup, QUICK_PAGE, Sought};
 
 /// Handles the kind `secret`.
 pub struct Secret;
@@ -35,11 +35,11 @@ impl Handler for Secret {
 
 #[async_trait]
 impl Lookup for Secret {
-    async fn search(&self, client: &RegionClient, sought: Sought<'_>) -> Result<Vec<String>> {
+    async fn search(&self, client: &RegionClient, sought: Sought<'_>, token: Option<String>) -> Result<Found> {
         let keys = sought.search.marks.iter().map(|(key, _)| key.clone()).take(MOST_FILTER_VALUES).collect();
         let filter = Filter::builder().key(FilterNameStringType::TagKey).set_values(Some(keys)).build();
-        let page = send!(client, secrets.list_secrets().filters(filter).max_results(QUICK_PAGE))?;
-        Ok(wanted(page.secret_list.unwrap_or_default(), sought.search))
+        let page = send!(client, secrets.list_secrets().filters(filter).max_results(QUICK_PAGE).set_next_token(token))?;
+        Ok(Found { items: wanted(page.secret_list.unwrap_or_default(), sought.search), next: page.next_token })
     }
 
     async fn list_all(&self, client: &RegionClient, search: &Search) -> Result<Vec<String>> {

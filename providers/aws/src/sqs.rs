@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::handler::prelude::*;
 use crate::handler::tag_map;
-use crate::lookup::{Lookup, QUICK_PAGE, Sought, name_in};
+use crate::lookup::{Found, Lookup, QUICK_PAGE, Sought, name_in};
 
 /// Handles the kind `queue`.
 pub struct Queue;
@@ -35,10 +35,11 @@ impl Handler for Queue {
 #[async_trait]
 impl Lookup for Queue {
     /// A queue's name cannot hold a dot, so kops and Cluster API write dashes.
-    async fn search(&self, client: &RegionClient, sought: Sought<'_>) -> Result<Vec<String>> {
+    async fn search(&self, client: &RegionClient, sought: Sought<'_>, token: Option<String>) -> Result<Found> {
         let prefix = sought.name.replace('.', "-");
-        let page = send!(client, sqs.list_queues().queue_name_prefix(prefix).max_results(QUICK_PAGE))?;
-        Ok(page.queue_urls().iter().map(|url| arn_of(client, url)).collect())
+        let page =
+            send!(client, sqs.list_queues().queue_name_prefix(prefix).max_results(QUICK_PAGE).set_next_token(token))?;
+        Ok(Found { items: page.queue_urls().iter().map(|url| arn_of(client, url)).collect(), next: page.next_token })
     }
 
     /// Without a page size, SQS stops at 1,000 queues and gives no token.

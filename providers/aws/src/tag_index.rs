@@ -75,35 +75,52 @@ pub fn is_of_type(arn: &str, resource_type: &ResourceType) -> bool {
 
 /// The tagged resources of the region, or the global ones.
 pub async fn hints(client: &RegionClient, search: &Search, location: Location) -> Result<Hints> {
-    if client.uses_fips_host(Service::Tagging) {
-        return Err(Fault::without_reply(
-            Category::NoRoute,
-            "tag:GetResources",
-            "it has no FIPS endpoint, so it was not asked",
-        ));
-    }
     // Filters are ANDed, so each mark takes a query of its own.
     let marks = search.marks.iter().filter(|(key, _)| is_worth_a_query(key, search));
     let mut queries: Vec<_> = marks.map(|mark| Some(vec![filter(mark)])).collect();
     if queries.is_empty() {
         queries.push(None);
     }
-    let client = &client.with_fewer_attempts();
-    let hint = move |entry: ResourceTagMapping| {
+    let is_wanted =
+        |arn: &str, tags: &Tags| search.wants(tags) && parse(arn).is_some_and(|arn| arn.location == location);
+    let found = each(queries, |filters| query(client, filters, None, &is_wanted));
+    Ok(found.await?.into_iter().flatten().collect())
+}
+
+/// Every tagged resource of one kind.
+pub async fn all_of_type(client: &RegionClient, resource_type: &ResourceType) -> Result<Hints> {
+    let types = Some(vec![resource_type.arn_type.to_owned()]);
+    Ok(query(client, None, types, &|arn, _| is_of_type(arn, resource_type)).await?.into_iter().collect())
+}
+
+/// `is_wanted` is applied page by page, since an account may have far more than is wanted.
+async fn query(
+    client: &RegionClient,
+    filters: Option<Vec<TagFilter>>,
+    types: Option<Vec<String>>,
+    is_wanted: &(dyn Fn(&str, &Tags) -> bool + Sync),
+) -> Result<Vec<(String, Tags)>> {
+    if client.uses_fips_host(Service::Tagging) {
+        let why = "it has no FIPS endpoint, so it was not asked";
+        return Err(Fault::without_reply(Category::NoRoute, "tag:GetResources", why));
+    }
+    let hint = |entry: ResourceTagMapping| {
         // A log group's ARN is written both with and without this ending.
         let arn = entry.resource_arn?.trim_end_matches(":*").to_owned();
         let tags = tag_map(entry.tags?.into_iter().map(|tag| (tag.key, tag.value)));
-        (search.wants(&tags) && parse(&arn)?.location == location).then_some((arn, tags))
+        is_wanted(&arn, &tags).then_some((arn, tags))
     };
-    let found = each(queries, |filters| async move {
-        pages!(
-            client,
-            tagging.get_resources().resources_per_page(100).set_tag_filters(filters.clone()),
-            set_pagination_token(pagination_token),
-            |page| page.resource_tag_mapping_list.into_iter().flatten().filter_map(hint).collect::<Vec<_>>()
-        )
-    });
-    Ok(found.await?.into_iter().flatten().collect())
+    let client = &client.with_fewer_attempts();
+    pages!(
+        client,
+        tagging
+            .get_resources()
+            .resources_per_page(100)
+            .set_tag_filters(filters.clone())
+            .set_resource_type_filters(types.clone()),
+        set_pagination_token(pagination_token),
+        |page| page.resource_tag_mapping_list.into_iter().flatten().filter_map(hint).collect::<Vec<_>>()
+    )
 }
 
 /// HyperShift's tag stands without Kubernetes' own only on IAM resources, which are listed anyway.

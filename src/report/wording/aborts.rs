@@ -145,7 +145,10 @@ impl Words {
                 .remedy(allow),
             Management::ControlPlaneIn(region) => failure
                 .because([format!("{service} has a cluster of that name in {region}")])
-                .remedy(format!("Delete it through {service}, {RUN_AGAIN} That removes what {service} leaves behind.")),
+                .remedy(format!(
+                    "Delete it through {service}, then run this command again for what {service} leaves behind. To go on \
+                     regardless, pass --allow-managed."
+                )),
         }
     }
 

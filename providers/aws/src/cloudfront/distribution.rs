@@ -2,10 +2,10 @@
 
 use aws_sdk_cloudfront::types::{self, DistributionSummary, Tag, TagKeys};
 
-use super::{all_distributions, buckets_in, global_client};
+use super::{all_distributions, buckets_in, global_client, page_of_distributions};
 use crate::handler::prelude::*;
 use crate::handler::{built, tag_map};
-use crate::lookup::{Lookup, Sought, name_in};
+use crate::lookup::{Found, Lookup, NOTHING, Sought, name_in};
 use crate::s3;
 
 /// Handles the kind `distribution`.
@@ -60,19 +60,16 @@ impl Handler for Distribution {
 #[async_trait]
 impl Lookup for Distribution {
     /// `ccoctl` has the set's name in the comment, and in the name of the bucket.
-    async fn search(&self, client: &RegionClient, sought: Sought<'_>) -> Result<Vec<String>> {
-        let Some(client) = global_client(client) else { return Ok(Vec::new()) };
-        let page = send!(client, cloudfront.list_distributions())?.distribution_list;
+    async fn search(&self, client: &RegionClient, sought: Sought<'_>, token: Option<String>) -> Result<Found> {
+        let Some(client) = global_client(client) else { return Ok(NOTHING) };
+        let page = page_of_distributions(&client, token).await?;
         let has_the_name = |listed: &DistributionSummary| {
             buckets_in(listed.origins()).chain([listed.comment()]).any(|text| text.contains(sought.name))
         };
-        Ok(page
-            .and_then(|page| page.items)
-            .into_iter()
-            .flatten()
-            .filter(has_the_name)
-            .map(|listed| listed.arn)
-            .collect())
+        Ok(Found {
+            items: page.items.into_iter().filter(has_the_name).map(|listed| listed.arn).collect(),
+            next: page.next,
+        })
     }
 
     async fn list_all(&self, client: &RegionClient, _: &Search) -> Result<Vec<String>> {

@@ -15,18 +15,25 @@ fn global_client(client: &RegionClient) -> Option<RegionClient> {
 }
 
 async fn all_distributions(client: &RegionClient) -> Result<Vec<DistributionSummary>> {
-    let endless = || call::endless("list_distributions");
-    let fetch = |marker: Option<String>| async {
-        match send!(client, cloudfront.list_distributions().set_marker(marker))?.distribution_list {
-            Some(page) if page.is_truncated && page.next_marker.is_none() => Err(endless()),
-            Some(page) => {
-                let next = page.next_marker.filter(|_| page.is_truncated);
-                Ok(Page { items: page.items.unwrap_or_default(), next })
-            }
-            None => Ok(Page { items: Vec::new(), next: None }),
+    all_pages(|marker| page_of_distributions(client, marker), endless).await
+}
+
+async fn page_of_distributions(
+    client: &RegionClient,
+    marker: Option<String>,
+) -> Result<Page<DistributionSummary, String>> {
+    match send!(client, cloudfront.list_distributions().set_marker(marker))?.distribution_list {
+        Some(page) if page.is_truncated && page.next_marker.is_none() => Err(endless()),
+        Some(page) => {
+            let next = page.next_marker.filter(|_| page.is_truncated);
+            Ok(Page { items: page.items.unwrap_or_default(), next })
         }
-    };
-    all_pages(fetch, endless).await
+        None => Ok(Page { items: Vec::new(), next: None }),
+    }
+}
+
+fn endless() -> Fault {
+    call::endless("list_distributions")
 }
 
 /// The names of the buckets among a distribution's origins.

@@ -1,54 +1,73 @@
 //! Finds the buckets that CloudFront serves. Anybody could claim a deleted bucket's name, and be served in its place.
 
-use std::collections::HashMap;
-
+use tagsweep_api::conventions::TagConventions;
 use tagsweep_api::{Id, Problem};
 
-use super::{all_distributions, buckets_in, distribution, global_client};
+use super::distribution::{self, Distribution};
+use super::{all_distributions, buckets_in, global_client};
+use crate::conventions::AwsConventions;
 use crate::conventions::tags::CCOCTL;
 use crate::handler::prelude::*;
-use crate::lookup::name_in;
+use crate::lookup::{self, name_in};
 use crate::s3::bucket::Role;
-use crate::tag_index::{self, Location};
+use crate::tag_index::{self, Hints};
 
 /// Gives an obstacle to each of these buckets that a distribution serves, or may serve.
 pub async fn mark(client: &RegionClient, buckets: Vec<&mut Resource>) {
     let Some(client) = global_client(client).filter(|_| !buckets.is_empty()) else { return };
-    let origins = distributions_by_bucket(&client).await;
-    for bucket in buckets {
-        let distributions = match &origins {
-            Ok(origins) => Ok(origins.get(&bucket.name).cloned().unwrap_or_default()),
-            // `openshift-install` has no permission for CloudFront, and a private network no route to it.
-            Err(fault) if fault.is_permanent() => tagged_alike(&client, bucket).await.map_err(|_| fault),
-            Err(fault) => Err(fault),
-        };
-        *bucket = match distributions {
-            Ok(arns) if arns.is_empty() => continue,
-            Ok(arns) => bucket.clone().obstructed(served_by(&arns)).with_handle(Role::OriginOf(arns)),
-            Err(fault) => bucket.clone().obstructed(unknown(fault)),
-        };
+    match all_distributions(&client).await {
+        Ok(listed) => {
+            for bucket in buckets {
+                let serving = listed.iter().filter(|found| buckets_in(found.origins()).any(|name| name == bucket.name));
+                let arns = serving.map(|found| found.arn().into()).collect();
+                note(bucket, Ok(arns));
+            }
+        }
+        // `openshift-install` has no permission for CloudFront, and a private network no route to it.
+        Err(fault) if fault.is_permanent() => mark_by_index(&client, buckets, &fault).await,
+        Err(fault) => buckets.into_iter().for_each(|bucket| note(bucket, Err(&fault))),
     }
 }
 
-async fn distributions_by_bucket(client: &RegionClient) -> Result<HashMap<String, Vec<Id>>> {
-    let mut found: HashMap<String, Vec<Id>> = HashMap::new();
-    for distribution in all_distributions(client).await? {
-        for bucket in buckets_in(distribution.origins()) {
-            found.entry(bucket.to_owned()).or_default().push(distribution.arn().into());
+/// The tag index shows at least the distributions that a bucket's own cluster, or `ccoctl` set, has tagged.
+async fn mark_by_index(client: &RegionClient, buckets: Vec<&mut Resource>, unlisted: &Fault) {
+    let hints = tag_index::all_of_type(client, &distribution::TYPE).await;
+    for bucket in buckets {
+        match &hints {
+            Ok(hints) => {
+                let arns = tagged_alike(client, hints, bucket).await;
+                note(bucket, Ok(arns));
+            }
+            // Only a set's bucket is likely to have one.
+            Err(_) if bucket.tag_pairs().any(|(key, _)| key.starts_with(CCOCTL)) => note(bucket, Err(unlisted)),
+            Err(_) => {}
         }
     }
-    Ok(found)
 }
 
-/// The distributions that the tag index lists with this bucket's `ccoctl` tag. `ccoctl` tags the two alike.
-async fn tagged_alike(client: &RegionClient, bucket: &Resource) -> Result<Vec<Id>> {
-    let marks = bucket.tag_pairs().filter(|(key, _)| key.starts_with(CCOCTL));
-    let search = Search { marks: marks.map(|(key, value)| (key.into(), value.into())).collect(), ..Search::default() };
-    if search.marks.is_empty() {
-        return Ok(Vec::new());
+/// Those with the bucket's owner, unless they can be read and do not serve it.
+async fn tagged_alike(client: &RegionClient, hints: &Hints, bucket: &Resource) -> Vec<Id> {
+    let names_owner = |key: &str| key.starts_with(CCOCTL) || AwsConventions.cluster_of_key(key).is_some();
+    let mut arns = Vec::new();
+    for (arn, tags) in hints {
+        if !tags.keys().any(|key| names_owner(key) && bucket.tag(key).is_some()) {
+            continue;
+        }
+        let may_serve_it = match lookup::read(client, &Distribution, arn).await {
+            Ok(found) => found.is_some_and(|found| found.linked(Uses).any(|id| *id == bucket.id)),
+            Err(_) => true,
+        };
+        arns.extend(may_serve_it.then(|| arn.as_str().into()));
     }
-    let hints = tag_index::hints(client, &search, Location::Global).await?;
-    Ok(hints.into_keys().filter(|arn| tag_index::is_of_type(arn, &distribution::TYPE)).map(Id::from).collect())
+    arns
+}
+
+fn note(bucket: &mut Resource, distributions: std::result::Result<Vec<Id>, &Fault>) {
+    *bucket = match distributions {
+        Ok(arns) if arns.is_empty() => return,
+        Ok(arns) => bucket.clone().obstructed(served_by(&arns)).with_handle(Role::OriginOf(arns)),
+        Err(fault) => bucket.clone().obstructed(unknown(fault)),
+    };
 }
 
 fn served_by(arns: &[Id]) -> Problem {

@@ -1,6 +1,9 @@
 //! KMS keys. A key is only ever scheduled for deletion, which can be cancelled for a while.
 
+mod users;
+
 use aws_sdk_kms::types::{KeyManagerType, KeyState, Tag};
+use tagsweep_api::Problem;
 
 use crate::handler::prelude::*;
 use crate::handler::{built, tag_map};
@@ -22,6 +25,11 @@ impl Handler for Key {
     }
 
     async fn delete(&self, client: &DeleteClient<'_>, key: &Resource) -> Result<Outcome> {
+        if let Some(user) = users::find_one(client, &key.id).await? {
+            let problem = Problem::new(Cause::InUse, format!("it encrypts {user}, which could not be read without it"));
+            let remedy = "Delete that or give it another key, then run this command again.";
+            return Ok(Outcome::InUse(problem.with_remedy(remedy)));
+        }
         let reply =
             send!(client, kms.schedule_key_deletion().key_id(&*key.id).pending_window_in_days(WAITING_DAYS.into()));
         lookup::scheduled(client, self, &key.id, reply).await
