@@ -22,4 +22,5 @@ mod reap_doubt;
 mod reap_nights;
 mod reap_outputs;
 mod released_files;
+mod services;
 mod support;

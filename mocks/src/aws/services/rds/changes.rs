@@ -1,7 +1,7 @@
 //! RDS: deletes, and deletion protection.
 
 use super::describe::render;
-use super::{CLUSTER, INSTANCE, SUBNET_GROUP, Words, engine};
+use super::{CLUSTER, INSTANCE, SUBNET_GROUP, Words, is_aurora};
 use crate::aws::wire::{Failure, Outcome, Reply, Request, xml};
 use crate::aws::world::Key;
 use crate::aws::{Kind, Protection, World};
@@ -71,10 +71,6 @@ fn available(world: &World, request: &Request, words: &Words) -> Outcome<Key> {
 
 fn is_in_a_cluster(world: &World, key: Key) -> bool {
     world.used(key, Kind::DatabaseCluster).next().is_some()
-}
-
-fn is_aurora(world: &World, key: Key) -> bool {
-    engine(world, key).starts_with("aurora")
 }
 
 fn check_final_snapshot(request: &Request) -> Outcome<()> {

@@ -1,6 +1,6 @@
 //! RDS: lists instances, clusters and subnet groups.
 
-use super::{Words, engine};
+use super::{Words, engine, is_aurora};
 use crate::aws::services::{Paging, encryption_key};
 use crate::aws::wire::{Failure, Outcome, Reply, Request, Xml, xml};
 use crate::aws::world::Key;
@@ -62,6 +62,7 @@ fn cluster(world: &World, key: Key) -> Xml {
     xml!["DBClusterIdentifier" => it.name, "DBClusterArn" => it.id, "ClusterCreateTime" => it.created]
         .text("Status", status(world, key))
         .maybe("DBSubnetGroup", world.used(key, Kind::DatabaseSubnetGroup).next().map(|group| &world[group].name))
+        .maybe("DBClusterInstanceClass", (!is_aurora(world, key)).then_some("db.m6gd.large"))
         .list("DBClusterMembers", "DBClusterMember", members)
         .and(database(world, key))
 }

@@ -95,3 +95,8 @@ fn engine(world: &World, key: Key) -> &str {
     let it = &world[world.used(key, Kind::DatabaseCluster).next().unwrap_or(key)];
     it.optional("Engine").unwrap_or(if it.kind == Kind::DatabaseCluster { "aurora-postgresql" } else { "postgres" })
 }
+
+/// A cluster of any other engine is a Multi-AZ one.
+fn is_aurora(world: &World, key: Key) -> bool {
+    engine(world, key).starts_with("aurora")
+}
