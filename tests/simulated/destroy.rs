@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use tagsweep_mocks::{ClusterSpec, Config, Kind, Stage, accounts};
 
+use crate::services::{Databases, INCLUDE};
 use crate::support::*;
 
 #[tokio::test(start_paused = true)]
@@ -51,7 +52,8 @@ async fn every_partition_works() {
 #[tokio::test(start_paused = true)]
 async fn every_kind_is_deleted_or_named_and_is_in_the_manual() {
     let account = accounts::day_two(Config::default());
-    let result = destroy_cleanly(&account, "--output json").await.json();
+    account.sim.with(|world| Databases::add(world, account.target()));
+    let result = destroy_cleanly(&account, &format!("{INCLUDE} --output json")).await.json();
     let mut seen: BTreeSet<_> =
         items(&result["resources"]).iter().filter(|r| r["status"] == "done").map(|r| r["kind"].to_string()).collect();
 

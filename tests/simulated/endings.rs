@@ -13,12 +13,16 @@ const DISPENSABLE_WRITES: [&str; 4] =
     ["ec2:CreateTags", "ec2:DeleteFlowLogs", "ec2:DeleteRoute", "s3:AbortMultipartUpload"];
 
 /// The reads whose denial the result need not name.
-const UNMENTIONED_READS: [&str; 5] = [
+const UNMENTIONED_READS: [&str; 9] = [
     "cloudfront:ListDistributions",
     "ec2:DescribeSnapshots",
     "ec2:DescribeVpcEndpointConnections",
     "elasticloadbalancing:DescribeLoadBalancerAttributes",
+    "events:ListRules",
     "route53:ListTagsForResources",
+    "secretsmanager:ListSecrets",
+    "sqs:ListQueues",
+    "ssm:DescribeParameters",
 ];
 
 /// The exit code of a day-two cluster's destroy when this read is denied, and whether all of the cluster goes.
@@ -45,8 +49,12 @@ fn ending_without(read: &str) -> (i32, bool) {
         | "ec2:DescribeSnapshots"
         | "ec2:DescribeVpnGateways"
         | "elasticloadbalancing:DescribeLoadBalancerAttributes"
+        | "events:ListRules"
         | "route53:ListTagsForResources"
-        | "s3:ListAllMyBuckets" => (0, true),
+        | "s3:ListAllMyBuckets"
+        | "secretsmanager:ListSecrets"
+        | "sqs:ListQueues"
+        | "ssm:DescribeParameters" => (0, true),
         // A rare kind to which nothing points is a warning.
         "autoscaling:DescribeAutoScalingGroups" => (0, false),
         // All goes, but the run cannot tell that it has.

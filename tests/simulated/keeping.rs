@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tagsweep_mocks::{CallFault, ClusterSpec, Config, Kind, MadeBy, Protection, Sim, World, accounts};
+use tagsweep_mocks::{CallFault, ClusterSpec, Config, Kind, MadeBy, Protection, Sim, Waits, World, accounts};
 
 use crate::support::*;
 
@@ -246,16 +246,21 @@ async fn another_services_endpoint_is_somebodys_work() {
 
 #[tokio::test(start_paused = true)]
 async fn a_bucket_stays_with_its_objects_while_cloudfront_serves_it() {
-    for denied in [&[][..], &["cloudfront:ListDistributions"]] {
+    let unreadable = &["cloudfront:ListDistributions", "cloudfront:GetDistribution"][..];
+    for (is_tagged, denied) in [(false, &[][..]), (true, unreadable)] {
         let (sim, key) = (Sim::default(), "openshift.io/cloud-credential-operator/demo-test");
         let set = sim.with(|world| world.add_ccoctl(&ClusterSpec::default()));
         let distribution = sim.with(|world| world.add_distribution(&set.bucket));
-        sim.with(|world| world.set_tag(&distribution, key, "owned"));
+        if is_tagged {
+            sim.with(|world| world.set_tag(&distribution, key, "owned"));
+        }
         deny(&sim, denied);
         let line = format!("destroy --tag {key}=owned --region us-east-1 --yes");
         audited(&sim, &[&set], run(&sim, &line)).await.0.exits(3).says("CloudFront distribution E");
         assert!(sim.is_alive(&set.bucket) && calls_of(&sim, "DeleteObjects") == 0);
         sim.with(|world| world.remove(&distribution));
+        // Until then the tag index lists it, and only CloudFront could say that it is gone.
+        tokio::time::sleep(Waits::default().dead_listed).await;
         cleanly(&sim, &[&set], run(&sim, &line)).await;
     }
 }

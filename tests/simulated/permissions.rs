@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use tagsweep_mocks::{ClusterSpec, Config, Faults, Kind, Protection, Sim, accounts};
+use tagsweep_mocks::{ClusterSpec, Config, Faults, Kind, MadeBy, Protection, Sim, accounts};
 
+use crate::services::{Databases, INCLUDE};
 use crate::support::*;
 
 async fn allowed(flags: &str) -> BTreeSet<String> {
@@ -19,7 +20,10 @@ fn used(sim: &Sim) -> BTreeSet<String> {
 #[tokio::test(start_paused = true)]
 async fn the_read_only_policy_covers_every_way_of_looking() {
     let account = accounts::day_two(Config::default());
-    for line in ["list", "recover demo-test", "destroy --cluster demo-test --dry-run", "reap --older-than 1h"] {
+    account.sim.with(|world| Databases::add(world, account.target()));
+    let previews =
+        ["destroy --cluster demo-test --dry-run", "reap --older-than 1h"].map(|it| format!("{it} {INCLUDE}"));
+    for line in ["list", "recover demo-test", &previews[0], &previews[1]] {
         run(&account.sim, line).await.exits(0);
     }
     let allowed = allowed("--read-only").await;
@@ -31,9 +35,21 @@ async fn the_read_only_policy_covers_every_way_of_looking() {
     );
 }
 
+/// The permissions that are used only for another maker's cluster, or where there is no tag index.
+async fn used_in_rare_cases() -> BTreeSet<String> {
+    let sim = Sim::default();
+    for (made_by, id) in [(MadeBy::Eks, "payments"), (MadeBy::OldHyperShift, "hosted-569wj")] {
+        let cluster = sim.add_cluster(&ClusterSpec { made_by, ..ClusterSpec::new(id) });
+        destroy(&sim, &cluster.one_tag_metadata(), "--dry-run").await;
+    }
+    deny(&sim, &["tag:GetResources"]);
+    destroy(&sim, &sim.add_cluster(&ClusterSpec::default()).metadata(), "--dry-run").await;
+    used(&sim)
+}
+
 #[tokio::test(start_paused = true)]
 async fn the_full_policy_is_the_calls_that_are_made() {
-    let mut seen = BTreeSet::new();
+    let mut seen = used_in_rare_cases().await;
     let every_kind =
         format!("--keep {}", tagsweep_aws::kinds().iter().map(|kind| kind.name).collect::<Vec<_>>().join(","));
     for (flags, is_shared) in [("--disable-protection", false), ("", false), (&*every_kind, false), ("", true)] {
@@ -41,20 +57,25 @@ async fn the_full_policy_is_the_calls_that_are_made() {
         let cluster = account.target();
         account.sim.with(|world| {
             (0..25).for_each(|n| drop(world.add(&ClusterSpec::default(), Kind::Role, &format!("role-{n}"), &[])));
-            for kind in [Kind::Instance, Kind::LoadBalancer, Kind::Image, Kind::AutoScalingGroup] {
+            Databases::add(world, cluster);
+            let in_ec2 = [Kind::Instance, Kind::LoadBalancer, Kind::Image, Kind::AutoScalingGroup];
+            for kind in in_ec2.into_iter().chain([Kind::LogGroup, Kind::Database, Kind::DatabaseCluster]) {
                 let id = world.owned(cluster, kind).remove(0);
                 flags.contains("protection").then(|| world.protect(&id, Protection::Deletion));
             }
             let taggable =
                 [Kind::Vpc, Kind::AutoScalingGroup, Kind::FileSystem, Kind::TargetGroup, Kind::Zone, Kind::Bucket];
             let identities = [Kind::Role, Kind::User, Kind::Policy, Kind::InstanceProfile, Kind::OidcProvider];
-            for kind in taggable.into_iter().chain(identities).filter(|_| is_shared) {
+            let messaging = [Kind::Queue, Kind::EventRule, Kind::Distribution];
+            let data = [Kind::Secret, Kind::Parameter, Kind::LogGroup, Kind::Key, Kind::Database];
+            for kind in taggable.into_iter().chain(identities).chain(messaging).chain(data).filter(|_| is_shared) {
                 let id = world.add(&ClusterSpec::default(), kind, "borrowed", &[]);
                 world.share(&id, cluster);
             }
         });
+        let include = if flags == every_kind { "" } else { INCLUDE };
         for consent in ["--dry-run", "--yes"] {
-            run(&account.sim, &format!("destroy --cluster demo-test {consent} {flags}")).await.exits(0);
+            run(&account.sim, &format!("destroy --cluster demo-test {consent} {flags} {include}")).await.exits(0);
         }
         seen.extend(used(&account.sim));
     }
@@ -88,8 +109,14 @@ async fn the_installers_permissions_are_enough_for_its_clusters() {
         "s3:ListAllMyBuckets",
         "s3:ListBucketMultipartUploads",
     ];
+    const LACKING_SERVICES: [&str; 9] =
+        ["cloudfront", "eks", "events", "kms", "logs", "rds", "secretsmanager", "sqs", "ssm"];
     let account = accounts::roles(Config::default(), 30);
-    account.sim.set_faults(Faults::default().denying(|permission, _, _| LACKING.contains(&permission)));
+    let lacks = |permission: &str| {
+        let service = permission.split(':').next().unwrap();
+        LACKING.contains(&permission) || LACKING_SERVICES.contains(&service)
+    };
+    account.sim.set_faults(Faults::default().denying(move |permission, _, _| lacks(permission)));
     destroy_cleanly(&account, "").await;
 }
 

@@ -24,8 +24,8 @@ async fn a_run_straight_after_the_first_ends_well_though_aws_still_shows_what_wa
     add_plain_kinds(&account, "demo-test-569wj-events");
     add(&account, Kind::Key, "etcd", &[]);
     destroy_cleanly(&account, INCLUDE).await;
-    let again = destroy(&account.sim, &account.target().metadata(), "");
-    without_writes(&account.sim, again).await.exits(0).says("Found nothing");
+    let (sim, metadata) = (&account.sim, account.target().metadata());
+    without_writes(sim, destroy(sim, &metadata, "")).await.exits(0).says("Found nothing");
 }
 
 #[tokio::test(start_paused = true)]
