@@ -18,7 +18,7 @@ async fn they_stay_with_their_network_and_are_named_until_they_are_included() {
     }
     let (output, audit) = destroy_target(&account, "").await;
     output.exits(3).says("orders").says("billing").says("--include database").says("--include key");
-    assert!(audit.leaked.is_empty() && account.sim.is_alive(&account.target().network.vpc), "{audit}");
+    assert!(!has_leaked(&audit) && account.sim.is_alive(&account.target().network.vpc), "{audit}");
 }
 
 #[tokio::test(start_paused = true)]
@@ -63,7 +63,7 @@ async fn protection_keeps_an_instance_or_a_whole_cluster_unless_it_is_disabled()
         account.sim.with(|world| world.protect(protected, Protection::Deletion));
         let (output, audit) = destroy_target(&account, &format!("{INCLUDE} --output json")).await;
         assert_eq!(blockers(output.exits(3)), [format!("{kind} protected")]);
-        assert!(audit.leaked.is_empty() && !account.sim.is_alive(other), "{audit}");
+        assert!(!has_leaked(&audit) && !account.sim.is_alive(other), "{audit}");
         destroy_cleanly(&account, &format!("{INCLUDE} --disable-protection")).await;
     }
 }
@@ -94,9 +94,9 @@ async fn a_kept_member_keeps_its_cluster_and_that_clusters_protection() {
 async fn keep_database_keeps_all_three_kinds() {
     let account = small_account();
     let kinds = [Kind::Database, Kind::DatabaseCluster, Kind::DatabaseSubnetGroup];
-    expect_to_stay(&account, &kinds.map(|kind| add(&account, kind, "orders", &[])));
+    let kept = kinds.map(|kind| add(&account, kind, "orders", &[]));
     add_plain_kinds(&account, "unrelated");
-    destroy_cleanly(&account, "--keep database").await;
+    destroy_all_but(&account, "--keep database", &kept).await;
 }
 
 #[tokio::test(start_paused = true)]
@@ -124,19 +124,20 @@ async fn a_foreign_database_in_the_vpc_stays_and_is_named_by_its_identifier() {
         add_foreign(&account, Kind::Database, "payroll", &[&group, &cluster.node_group]);
         let (output, audit) = destroy_target(&account, flags).await;
         output.exits(3).says("payroll");
-        assert!(audit.leaked.is_empty() && !output.out.contains("RDSNetworkInterface"), "{audit}\n{output}");
+        assert!(!has_leaked(&audit) && !output.out.contains("RDSNetworkInterface"), "{audit}\n{output}");
     }
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_foreign_database_keeps_what_it_has_in_common_with_one_that_goes() {
+async fn a_database_goes_though_one_that_stays_has_the_same_subnets_and_security_groups() {
     let account = small_account();
     let cluster = account.target();
     let group = add(&account, Kind::DatabaseSubnetGroup, "private", &private_subnets(cluster));
     let ours = add(&account, Kind::Database, "orders", &[&group, &cluster.node_group]);
     add_foreign(&account, Kind::Database, "payroll", &[&group, &cluster.node_group]);
-    destroy_target(&account, INCLUDE).await.0.exits(3).says("payroll");
-    assert!(!account.sim.is_alive(&ours));
+    let (output, _) = destroy_target(&account, INCLUDE).await;
+    output.exits(3).says("payroll");
+    assert!(!account.sim.is_alive(&ours), "{output}");
 }
 
 #[tokio::test(start_paused = true)]

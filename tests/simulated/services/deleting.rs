@@ -53,10 +53,10 @@ async fn a_target_that_fails_inside_a_200_is_removed_again() {
 async fn a_rule_or_secret_that_another_service_manages_stays_and_is_named() {
     for (kind, field) in [(Kind::EventRule, "ManagedBy"), (Kind::Secret, "OwningService")] {
         let account = small_account();
-        let id = add(&account, kind, "managed", &[]);
+        let id = add(&account, kind, "from-appflow", &[]);
         account.sim.with(|world| world.set_field(&id, field, "appflow"));
         expect_to_stay(&account, [&id]);
-        destroy_target(&account, "").await.0.exits(3).says(&id).says("appflow");
+        destroy_target(&account, "").await.0.exits(3).says("from-appflow").says("manages it");
     }
 }
 
@@ -103,10 +103,10 @@ async fn a_protected_log_group_goes_only_with_the_flag() {
 #[tokio::test(start_paused = true)]
 async fn keep_other_keeps_all_ten_kinds() {
     let account = small_account();
-    let group = add(&account, Kind::DatabaseSubnetGroup, "elsewhere", &[]);
-    let more = [Kind::Database, Kind::DatabaseCluster, Kind::Key].map(|kind| add(&account, kind, "orders", &[]));
-    expect_to_stay(&account, add_plain_kinds(&account, "unrelated").iter().chain(&more).chain([&group]));
-    destroy_cleanly(&account, "--keep other").await;
+    let more = [Kind::Database, Kind::DatabaseCluster, Kind::DatabaseSubnetGroup, Kind::Key];
+    let kept: Vec<String> =
+        PLAIN_KINDS.into_iter().chain(more).map(|kind| add(&account, kind, "orders", &[])).collect();
+    destroy_all_but(&account, "--keep other", &kept).await;
 }
 
 #[tokio::test(start_paused = true)]
@@ -114,8 +114,8 @@ async fn each_kind_is_kept_by_its_own_name() {
     let names = ["queue", "event-rule", "secret", "parameter", "log-group", "distribution"];
     for (index, name) in names.into_iter().enumerate() {
         let account = small_account();
-        expect_to_stay(&account, [&add_plain_kinds(&account, "unrelated")[index]]);
-        destroy_cleanly(&account, &format!("--keep {name}")).await;
+        let ids = add_plain_kinds(&account, "unrelated");
+        destroy_all_but(&account, &format!("--keep {name}"), &ids[index..=index]).await;
     }
 }
 

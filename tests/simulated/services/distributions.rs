@@ -86,11 +86,10 @@ async fn a_kept_one_keeps_the_bucket() {
 #[tokio::test(start_paused = true)]
 async fn one_that_cannot_be_read_or_deleted_keeps_the_bucket() {
     for denied in [
-        &["cloudfront:GetDistribution"][..],
+        &["cloudfront:GetDistribution"],
         &["cloudfront:ListTagsForResource"],
         &["cloudfront:UpdateDistribution"],
         &["cloudfront:DeleteDistribution"],
-        &["cloudfront:GetDistribution", "cloudfront:ListDistributions"],
     ] {
         let (account, _) = account_with_distribution();
         deny(&account.sim, denied);
@@ -98,6 +97,14 @@ async fn one_that_cannot_be_read_or_deleted_keeps_the_bucket() {
         output.exits(3).says(denied[0]);
         assert_eq!(calls_of(&account.sim, "DeleteObjects"), 0, "{denied:?}: {output}");
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn one_that_only_the_index_shows_keeps_the_bucket() {
+    let (account, distribution) = account_with_distribution();
+    deny(&account.sim, &["cloudfront:GetDistribution", "cloudfront:ListDistributions"]);
+    destroy_target(&account, "").await.0.exits(3).says(&distribution);
+    assert_bucket_untouched(&account);
 }
 
 #[tokio::test(start_paused = true)]

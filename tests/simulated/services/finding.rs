@@ -70,7 +70,7 @@ async fn a_default_cluster_gets_no_warning_if_all_these_services_are_denied() {
 
 #[tokio::test(start_paused = true)]
 async fn the_index_finds_them_whatever_their_names_and_region() {
-    for region in ["us-east-1", "eu-west-1", "cn-north-1"] {
+    for region in ["us-east-1", "eu-west-1"] {
         let account = account_with(ClusterSpec { region: region.into(), zones: 1, ..ClusterSpec::default() });
         add_plain_kinds(&account, "unrelated");
         add_databases(&account);

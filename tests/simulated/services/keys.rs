@@ -4,16 +4,10 @@ use tagsweep_mocks::Waits;
 
 use super::*;
 
-/// The kinds that a key can encrypt.
-const ENCRYPTED: [Kind; 7] = [
-    Kind::Volume,
-    Kind::Snapshot,
-    Kind::Database,
-    Kind::DatabaseCluster,
-    Kind::Secret,
-    Kind::LogGroup,
-    Kind::Parameter,
-];
+/// The kinds that a key can encrypt, in the services that are listed in full.
+const STORAGE: [Kind; 5] = [Kind::Volume, Kind::Snapshot, Kind::FileSystem, Kind::Database, Kind::DatabaseCluster];
+/// The same, in the services that are read one resource at a time.
+const SMALL_DATA: [Kind; 3] = [Kind::Secret, Kind::LogGroup, Kind::Parameter];
 
 #[tokio::test(start_paused = true)]
 async fn a_key_stays_and_is_named_until_it_is_included() {
@@ -36,32 +30,48 @@ async fn a_key_goes_after_what_it_encrypts() {
     assert!(times_of(&account.sim, "ScheduleKeyDeletion")[0] >= last_database_gone);
 }
 
-/// The kinds among `ENCRYPTED` whose resource, as `add_user` builds it, does not keep the cluster's key.
-async fn kinds_that_lose_their_key(add_user: impl Fn(&Account, Kind, &str)) -> Vec<Kind> {
-    let mut kinds = Vec::new();
-    for kind in ENCRYPTED {
+/// Those of `kinds` that do not keep the cluster's key when `add_user` builds one that the key encrypts.
+async fn losing_their_key(kinds: &[Kind], add_user: fn(&Account, Kind, &str)) -> Vec<Kind> {
+    let mut losing = Vec::new();
+    for &kind in kinds {
         let account = small_account();
         let key = add(&account, Kind::Key, "storage", &[]);
         add_user(&account, kind, &key);
         destroy(&account.sim, &account.target().metadata(), INCLUDE).await;
-        kinds.extend((!account.sim.is_alive(&key)).then_some(kind));
+        if !account.sim.is_alive(&key) {
+            losing.push(kind);
+        }
     }
-    kinds
+    losing
+}
+
+fn add_kept_user(account: &Account, kind: Kind, key: &str) {
+    let id = add(account, kind, "archive", &[key]);
+    account.sim.with(|world| world.keep(&id));
+}
+
+fn add_foreign_user(account: &Account, kind: Kind, key: &str) {
+    add_foreign(account, kind, "archive", &[key]);
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_key_stays_with_something_kept_that_it_encrypts() {
-    let add_kept = |account: &Account, kind, key: &str| {
-        let id = add(account, kind, "archive", &[key]);
-        account.sim.with(|world| world.keep(&id));
-    };
-    assert_eq!(kinds_that_lose_their_key(add_kept).await, []);
+async fn a_key_stays_with_kept_storage() {
+    assert_eq!(losing_their_key(&STORAGE, add_kept_user).await, []);
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_key_stays_with_something_foreign_that_it_encrypts() {
-    let add_user = |account: &Account, kind, key: &str| drop(add_foreign(account, kind, "archive", &[key]));
-    assert_eq!(kinds_that_lose_their_key(add_user).await, []);
+async fn a_key_stays_with_foreign_storage() {
+    assert_eq!(losing_their_key(&STORAGE, add_foreign_user).await, []);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_key_stays_with_a_kept_secret_log_group_or_parameter() {
+    assert_eq!(losing_their_key(&SMALL_DATA, add_kept_user).await, []);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_key_stays_with_a_foreign_secret_log_group_or_parameter() {
+    assert_eq!(losing_their_key(&SMALL_DATA, add_foreign_user).await, []);
 }
 
 #[tokio::test(start_paused = true)]

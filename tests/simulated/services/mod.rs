@@ -7,10 +7,11 @@ mod finding;
 mod keys;
 mod killed;
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use tagsweep_mocks::accounts::Account;
-use tagsweep_mocks::{Cluster, ClusterSpec, Kind, Sim, World};
+use tagsweep_mocks::{Audit, Cluster, ClusterSpec, Kind, Sim, World};
 
 use crate::support::*;
 
@@ -35,10 +36,10 @@ impl Databases {
     pub fn add(world: &mut World, cluster: &Cluster) -> Self {
         let key = world.add_owned(cluster, Kind::Key, "databases", &[]);
         let subnet_group = world.add_owned(cluster, Kind::DatabaseSubnetGroup, "private", &private_subnets(cluster));
-        let security_group = world.add_owned(cluster, Kind::SecurityGroup, "databases", &[&cluster.network.vpc]);
-        let uses = [&*subnet_group, &security_group, &key];
-        let single = world.add_owned(cluster, Kind::Database, "orders", &uses);
-        let aurora = world.add_owned(cluster, Kind::DatabaseCluster, "billing", &uses);
+        let [single, aurora] = [(Kind::Database, "orders"), (Kind::DatabaseCluster, "billing")].map(|(kind, name)| {
+            let security_group = world.add_owned(cluster, Kind::SecurityGroup, name, &[&cluster.network.vpc]);
+            world.add_owned(cluster, kind, name, &[&subnet_group, &security_group, &key])
+        });
         let members = ["billing-1", "billing-2"].map(|name| world.add_owned(cluster, Kind::Database, name, &[&aurora]));
         Self { key, subnet_group, single, aurora, members }
     }
@@ -80,6 +81,20 @@ fn add_plain_kinds(account: &Account, name: &str) -> [String; 6] {
 /// From now on, the audit calls it harm to delete these or what they need.
 fn expect_to_stay<'a>(account: &Account, ids: impl IntoIterator<Item = &'a String>) {
     account.sim.with(|world| ids.into_iter().for_each(|id| world.expect_to_stay(id)));
+}
+
+/// Destroys the target with flags that keep `kept`, which then get the keep tag. All else must go.
+async fn destroy_all_but(account: &Account, flags: &str, kept: &[String]) {
+    expect_to_stay(account, kept);
+    let (output, audit) = destroy_target(account, flags).await;
+    assert!(output.code == 0 && audit.is_clean(), "{audit}\n{output}");
+    let tagged: BTreeSet<&String> = audit.added.iter().map(|item| &item.id).collect();
+    assert_eq!(tagged, kept.iter().collect());
+}
+
+/// Whether something is left for no reason. A network that stays keeps the endpoint that serves all of it.
+fn has_leaked(audit: &Audit) -> bool {
+    audit.leaked.iter().any(|item| item.kind != Kind::Endpoint)
 }
 
 /// When each call of this action reached the cloud.

@@ -46,7 +46,8 @@ impl<'w> Graph<'w> {
         }
         matches!(it.kind, Instance | Interface | Volume | Image | Vpc | VpnGateway | MountTarget | InstanceProfile)
             || matches!(it.kind, ClassicLoadBalancer | LoadBalancer | NatGateway)
-            || matches!(it.kind, Database | DatabaseCluster | Distribution | Snapshot | Secret | Parameter | LogGroup)
+            || matches!(it.kind, Database | DatabaseCluster | Distribution | Snapshot | FileSystem)
+            || matches!(it.kind, Secret | Parameter | LogGroup)
     }
 
     /// The untagged network resources of each VPC in which somebody else's interface survives.

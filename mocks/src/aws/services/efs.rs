@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::tagging::tag_list;
-use super::{add_tags, remove_tags};
+use super::{add_tags, encryption_key, json_reply, remove_tags};
 use crate::aws::wire::{Failure, Outcome, Reply, Request, checked_batch, page, unknown_action};
 use crate::aws::world::Key;
 use crate::aws::{Kind, World};
@@ -74,7 +74,7 @@ fn describe(world: &mut World, request: &Request, kind: Kind, noun: &str) -> Out
     if let Some(next) = next {
         reply[next_token] = next.to_string().into();
     }
-    Ok(Reply::Json(reply))
+    json_reply(reply)
 }
 
 fn render(world: &World, key: Key, noun: &str) -> Value {
@@ -88,6 +88,7 @@ fn render(world: &World, key: Key, noun: &str) -> Value {
             "CreationTime": it.created.as_second(),
             "NumberOfMountTargets": world.users(key, Kind::MountTarget).count(),
             "SizeInBytes": { "Value": 6144 },
+            "KmsKeyId": encryption_key(world, it),
             "PerformanceMode": "generalPurpose",
             "Tags": tag_list(&it.tags),
         }),

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Row, find_all, render};
+use crate::aws::services::encryption_key;
 use crate::aws::wire::{Failure, Outcome, Reply, Request, page, xml};
 use crate::aws::world::Key;
 use crate::aws::{Kind, World};
@@ -76,6 +77,7 @@ fn is_known(row: &Row, name: &str) -> bool {
     name.starts_with("tag:")
         || ["tag-key", row.id_filter].contains(&name)
         || (name, row.kind) == ("instance-state-name", Kind::Instance)
+        || (name == "encrypted" && matches!(row.kind, Kind::Volume | Kind::Snapshot))
         || linked_kind(row.kind, name).is_some()
 }
 
@@ -86,6 +88,7 @@ fn passes(world: &World, key: Key, filter: &Filter) -> bool {
         (_, _, Some(Kind::Vpc | Kind::Subnet)) if it.kind == Kind::Instance && !it.exists() => false,
         (_, _, Some(kind)) => it.links.iter().any(|&to| world[to].kind == kind && filter.accepts(&world[to].id)),
         ("tag-key", ..) => it.tags.keys().any(|tag| filter.accepts(tag)),
+        ("encrypted", ..) => filter.accepts(&encryption_key(world, it).is_some().to_string()),
         ("instance-state-name", ..) => filter.accepts(render::instance_state(it).1),
         _ => filter.accepts(&it.id),
     }
