@@ -22,7 +22,7 @@ async fn they_stay_with_their_network_and_are_named_until_they_are_included() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn once_included_they_go_in_order_and_hardly_later_than_aws_allows() {
+async fn once_included_they_go_in_order_with_no_refused_write() {
     let account = small_account();
     add_databases(&account);
     let floor = account.sim.floor(&account.going());
