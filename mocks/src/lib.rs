@@ -7,6 +7,7 @@ pub mod aws;
 pub mod common;
 
 pub use aws::{
-    ACCOUNT, Audit, Call, CallFault, Cluster, ClusterSpec, Config, Faults, Item, Kind, Latency, Limits, MadeBy,
-    Network, Protection, REGION, Rate, Server, Service, Sim, Snapshot, Stage, Stats, Tags, Waits, World, accounts,
+    ACCOUNT, Audit, Call, CallFault, Cluster, ClusterSpec, Config, Faults, Item, Kind, KopsDns, Latency, Limits,
+    MadeBy, Network, Protection, REGION, Rate, Server, Service, Sim, Snapshot, Stage, Stats, Tags, Waits, World,
+    accounts,
 };

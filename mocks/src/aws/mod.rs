@@ -14,7 +14,7 @@ mod tests;
 mod wire;
 mod world;
 
-pub use build::{Cluster, ClusterSpec, MadeBy, Network, Stage};
+pub use build::{Cluster, ClusterSpec, KopsDns, MadeBy, Network, Stage};
 pub use config::{Config, Latency, Limits, Waits};
 pub use gate::Caller;
 pub use kind::Kind;

@@ -1,15 +1,17 @@
 //! Ready-made accounts for tests, benchmarks and demonstrations.
 
+mod makers;
 mod random;
 
 use std::time::Duration;
 
+pub use makers::{by, kops, private_hypershift};
 pub use random::{Ending, Gap, Random, Reaped, random};
 
 use crate::aws::{ACCOUNT, Cluster, ClusterSpec, Config, Kind, MadeBy, Protection, REGION, Sim, Stage, World};
 
 /// The names that [`named`] knows.
-pub const NAMES: [&str; 10] = [
+pub const NAMES: [&str; 21] = [
     "default",
     "failed-install",
     "shared-vpc",
@@ -20,6 +22,17 @@ pub const NAMES: [&str; 10] = [
     "versions",
     "fleet",
     "regions",
+    "kops",
+    "cluster-api",
+    "hypershift",
+    "hypershift-untagged",
+    "hypershift-private",
+    "eks",
+    "eks-leftovers",
+    "upi",
+    "upi-leftovers",
+    "rancher",
+    "gardener",
 ];
 
 pub const FLEET_ACCOUNTS: [&str; 3] = [ACCOUNT, "210987654321", "345678901234"];
@@ -64,7 +77,7 @@ pub fn named(name: &str, config: Config, size: Option<usize>) -> Option<Account>
         "versions" => versions(config, size.unwrap_or(100_000)),
         "fleet" => fleet(config, size.unwrap_or(20), false),
         "regions" => regions(config),
-        _ => return None,
+        _ => return makers::named(name, config),
     })
 }
 

@@ -1,7 +1,7 @@
 //! Builds a cluster in the order that the installer and the operators would.
 
 use super::spec::CAPA_PREFIX;
-use super::{Builder, Cluster, ClusterSpec, Controllers, MadeBy, Stage};
+use super::{Builder, Cluster, ClusterSpec, Controllers, Stage};
 use crate::aws::partition::Partition;
 use crate::aws::world::{Key, State};
 use crate::aws::{Kind, World};
@@ -37,36 +37,10 @@ impl World {
         let cluster = self.add_empty_cluster(spec);
         let mut builder = Builder { owner: Some(cluster.owner), ..self.builder(&spec.account, &spec.region, spec.age) };
         builder.tags.insert(cluster.tag_key(), "owned".into());
-        builder.tags.extend(maker_tags(spec).into_iter().map(|(key, value)| (key.into(), value.into())));
         builder.tags.extend(spec.user_tags.iter().cloned());
         let mut install = Install { builder, spec, cluster };
-        match spec.made_by {
-            MadeBy::OldHyperShift => install.old_hypershift(),
-            MadeBy::Upi => install.upi(),
-            MadeBy::Rancher => install.rancher(),
-            MadeBy::Gardener => install.gardener(),
-            _ => install.run(),
-        }
+        install.by_its_maker();
         install.cluster
-    }
-}
-
-fn maker_tags(spec: &ClusterSpec) -> Vec<(&str, &str)> {
-    let (id, name) = (spec.infra_id.as_str(), spec.name.as_str());
-    match spec.made_by {
-        MadeBy::OpenShift | MadeBy::Capa | MadeBy::OldHyperShift => vec![],
-        MadeBy::Upi | MadeBy::Rancher | MadeBy::Gardener => vec![],
-        MadeBy::Rosa => vec![
-            ("red-hat-managed", "true"),
-            ("red-hat-clustertype", "rosa"),
-            ("api.openshift.com/id", "2a9c1vq0m3k8r5t7e4b6n1d0f2h3j5l7"),
-            ("api.openshift.com/name", name),
-        ],
-        MadeBy::Eks => vec![("aws:eks:cluster-name", id), ("eks:cluster-name", id)],
-        MadeBy::Kops => vec![("KubernetesCluster", id), ("kops.k8s.io/instancegroup", "nodes")],
-        MadeBy::HyperShift => {
-            vec![("hypershift.openshift.io/infra-id", id), ("hypershift.openshift.io/cluster-name", name)]
-        }
     }
 }
 
@@ -78,21 +52,17 @@ impl Install<'_> {
     /// A builder with the tags that Cluster API adds, where it built the cluster.
     pub fn capa(&mut self, role: &str) -> Builder<'_> {
         let (spec, key) = (self.spec, format!("{CAPA_PREFIX}{}", self.spec.infra_id));
-        if spec.terraform || !matches!(spec.made_by, MadeBy::OpenShift | MadeBy::Rosa | MadeBy::Capa) {
+        if spec.terraform {
             return self.builder.and(&[]);
         }
         let mut builder = self.builder.and(&[(&key, "owned"), ("sigs.k8s.io/cluster-api-provider-aws/role", role)]);
-        let only_capa_tag = match spec.made_by {
-            MadeBy::Capa => role != "control-plane",
-            _ => ["controlplane", "node", "apiserver-lb"].contains(&role),
-        };
-        if only_capa_tag {
+        if ["controlplane", "node", "apiserver-lb"].contains(&role) {
             builder.tags.remove(&self.cluster.tag_key());
         }
         builder
     }
 
-    fn run(&mut self) {
+    pub fn openshift(&mut self) {
         let spec = self.spec;
         let master_profile = self.profile("master", spec.shared_role.as_deref());
         let worker_profile = match &spec.shared_profile {
@@ -104,11 +74,9 @@ impl Install<'_> {
         }
         let site = self.site();
         self.api(&site);
-        if !matches!(spec.made_by, MadeBy::HyperShift | MadeBy::Eks) {
-            for (index, &subnet) in site.private.iter().cycle().take(3).enumerate() {
-                let master = self.control_plane_machine(&format!("master-{index}"), &site, subnet, master_profile);
-                self.cluster.masters.push(self.builder.id(master));
-            }
+        for (index, &subnet) in site.private.iter().cycle().take(3).enumerate() {
+            let master = self.control_plane_machine(&format!("master-{index}"), &site, subnet, master_profile);
+            self.cluster.masters.push(self.builder.id(master));
         }
         if spec.stage == Stage::Failed {
             self.bootstrap(&site, master_profile);
@@ -236,9 +204,8 @@ impl Install<'_> {
             self.builder.world[interface].tags = self.builder.tags.clone();
             return machine;
         }
-        let is_installers = matches!(self.spec.made_by, MadeBy::OpenShift | MadeBy::Rosa);
-        let namespace = if is_installers { "openshift-cluster-api-guests" } else { "default" };
-        self.capa("control-plane").and(&[("MachineName", &format!("{namespace}/{name}"))]).instance(&name, &links)
+        let machine_name = format!("openshift-cluster-api-guests/{name}");
+        self.capa("control-plane").and(&[("MachineName", &machine_name)]).instance(&name, &links)
     }
 
     fn bootstrap(&mut self, site: &Site, master_profile: Key) {
@@ -284,6 +251,16 @@ impl Install<'_> {
 
     /// The router, the registry and the operators' users.
     pub fn operators(&mut self, site: &Site) {
+        self.router(site);
+        self.registry();
+        for request in CREDENTIAL_REQUESTS {
+            let name = format!("{:.20}-{request}-{}", self.spec.infra_id, self.builder.hex(5));
+            self.builder.principal(Kind::User, &name, &[]);
+        }
+    }
+
+    /// The router's balancer, and its wildcard record in both zones.
+    pub fn router(&mut self, site: &Site) {
         let spec = self.spec;
         let group_name = format!("k8s-elb-a{}", self.builder.hex(31));
         let group = self.builder.group(&group_name, site.vpc);
@@ -295,16 +272,15 @@ impl Install<'_> {
         for zone in self.zones() {
             self.builder.alias(zone, &format!("*.apps.{}", spec.domain()), "A", router, "");
         }
-        let registry = self.named("image-registry");
+    }
+
+    pub fn registry(&mut self) {
+        let (spec, registry) = (self.spec, self.named("image-registry"));
         let mut name = format!("{registry}-{}-{}", spec.region, self.builder.hex(32));
         name.truncate(62);
         let objects = (0..spec.objects).map(|index| format!("docker/registry/v2/blobs/{index:07}/data"));
         self.builder.and(&[("Name", &registry)]).bucket(&name, objects);
         self.cluster.bucket = name;
-        for request in CREDENTIAL_REQUESTS {
-            let name = format!("{:.20}-{request}-{}", spec.infra_id, self.builder.hex(5));
-            self.builder.principal(Kind::User, &name, &[]);
-        }
     }
 
     /// The private zone and the public one.

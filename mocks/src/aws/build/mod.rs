@@ -17,6 +17,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 pub(crate) use controllers::Controllers;
+pub use makers::KopsDns;
 pub use spec::{Cluster, ClusterSpec, MadeBy, Network, Stage};
 
 use crate::aws::partition::Partition;
@@ -47,6 +48,12 @@ impl World {
     fn builder_beside(&mut self, key: Key) -> Builder<'_> {
         let (account, region) = (self.location(key).account.clone(), self.location(key).region.clone());
         self.builder(&account, &region, Duration::ZERO)
+    }
+
+    /// A builder of new resources that are the cluster's, and tagged as such.
+    fn builder_for(&mut self, cluster: &Cluster) -> Builder<'_> {
+        let tags = [(cluster.tag_key(), "owned".into())].into();
+        Builder { owner: Some(cluster.owner), tags, ..self.builder(&cluster.account, &cluster.region, Duration::ZERO) }
     }
 
     fn new_owner(&mut self) -> Owner {

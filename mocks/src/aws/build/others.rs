@@ -29,8 +29,12 @@ impl World {
 
     /// An alias record for a load balancer. It is nobody's until [`World::set_owner`] says otherwise.
     pub fn add_alias(&mut self, zone: &str, name: &str, load_balancer: &str) -> String {
+        self.add_alias_of_type(zone, name, "A", load_balancer)
+    }
+
+    pub fn add_alias_of_type(&mut self, zone: &str, name: &str, record_type: &str, load_balancer: &str) -> String {
         let (zone, balancer) = (self.key(zone), self.key(load_balancer));
-        let record = self.builder_beside(zone).alias(zone, name, "A", balancer, "");
+        let record = self.builder_beside(zone).alias(zone, name, record_type, balancer, "");
         self[record].id.clone()
     }
 
@@ -47,9 +51,7 @@ impl World {
     /// Like [`World::add`], but new, the cluster's, and tagged as such.
     pub fn add_owned(&mut self, cluster: &Cluster, kind: Kind, name: &str, uses: &[&str]) -> String {
         let links: Vec<Key> = uses.iter().map(|id| self.key(id)).collect();
-        let mut builder =
-            Builder { owner: Some(cluster.owner), ..self.builder(&cluster.account, &cluster.region, Duration::ZERO) };
-        let key = builder.and(&[(&cluster.tag_key(), "owned")]).any(kind, name, &links);
+        let key = self.builder_for(cluster).any(kind, name, &links);
         self[key].id.clone()
     }
 

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use super::KopsDns;
 use crate::aws::world::Owner;
 use crate::aws::{ACCOUNT, REGION};
 
@@ -13,13 +14,17 @@ pub(crate) const CAPA_PREFIX: &str = "sigs.k8s.io/cluster-api-provider-aws/clust
 /// How far the install got.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
+    /// Only the installer and HyperShift stop here.
     IamOnly,
-    /// The bootstrap node, its bucket and its SSH rule are still there, and no operator has run.
+    /// The bootstrap node, its bucket and its SSH rule are still there, and no operator has run. With kops, the records
+    /// still hold placeholders.
     Failed,
     Installed,
+    /// What only its maker can remove is gone: EKS's control plane and node group, or UPI's and Gardener's machines.
+    Abandoned,
 }
 
-/// Whose tags the cluster carries.
+/// Who built the cluster.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MadeBy {
     OpenShift,
@@ -44,7 +49,7 @@ pub struct Network {
     pub public_subnets: Vec<String>,
 }
 
-/// The cluster that a test wants built.
+/// The cluster that a test wants built. Other makers than the installer ignore the fields that do not apply to them.
 #[derive(Clone, Debug)]
 pub struct ClusterSpec {
     pub name: String,
@@ -71,6 +76,9 @@ pub struct ClusterSpec {
     pub died_before_tagging: bool,
     /// While a master exists, deleted workers, volumes, classic load balancers and buckets are made again.
     pub controllers: bool,
+    /// Karpenter has added nodes. Only for kops and EKS.
+    pub karpenter: bool,
+    pub kops_dns: KopsDns,
     /// A network to share, in the same account and region.
     pub network: Option<Network>,
     /// The id of a private zone to share. One in another account gives the metadata a `hostedZoneRole`.
@@ -103,10 +111,24 @@ impl ClusterSpec {
             stopped: false,
             died_before_tagging: false,
             controllers: false,
+            karpenter: false,
+            kops_dns: KopsDns::default(),
             network: None,
             shared_zone: None,
             shared_role: None,
             shared_profile: None,
+        }
+    }
+
+    /// A cluster of any maker's, with the name and domain that this maker derives from what is in the cluster's key.
+    pub fn by(made_by: MadeBy, infra_id: &str) -> Self {
+        let spec = Self { made_by, ..Self::new(infra_id) };
+        match (made_by, infra_id.split_once('.')) {
+            (MadeBy::Kops, Some((name, parent))) => Self { name: name.into(), base_domain: parent.into(), ..spec },
+            (MadeBy::Kops | MadeBy::Capa | MadeBy::Eks | MadeBy::Rancher | MadeBy::Gardener, _) => {
+                Self { name: infra_id.into(), ..spec }
+            }
+            _ => spec,
         }
     }
 
@@ -149,6 +171,12 @@ pub struct Cluster {
     pub private_zone: String,
     pub public_zone: String,
     pub hosted_zone_role: Option<String>,
+    /// The bucket in which kops keeps its spec.
+    pub state_store: String,
+    /// The EKS cluster.
+    pub control_plane: String,
+    /// What its maker made for it with no tag that proves so. They are nobody's, and must stay.
+    pub look_alikes: Vec<String>,
     pub(crate) owner: Owner,
     pub(crate) terraform: bool,
 }
