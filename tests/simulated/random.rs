@@ -10,6 +10,8 @@ use tagsweep_mocks::{ACCOUNT, Cluster, ClusterSpec, Item, Kind, Sim, Stage, Worl
 use crate::properties::{self, Output, Scenario, Testbed, cleanly, for_each_seed, run_destroy, without_writes};
 use crate::support;
 
+const OTHER_MAKERS: [&str; 6] = ["kops", "cluster-api", "hypershift", "eks", "rancher", "gardener"];
+
 impl Testbed for World {
     async fn run(sim: &Sim, line: &str) -> Output {
         support::run(sim, line).await
@@ -65,10 +67,14 @@ impl Scenario for Random {
     }
 
     fn reap_flags(&self) -> String {
-        match self.target.region.as_str() {
-            "us-east-1" | "us-west-2" => format!("--account {ACCOUNT}"),
-            region => format!("--account {ACCOUNT} --region {region}"),
+        let mut flags = format!("--account {ACCOUNT}");
+        if !["us-east-1", "us-west-2"].contains(&self.target.region.as_str()) {
+            flags += &format!(" --region {}", self.target.region);
         }
+        if self.reaps_every_maker {
+            flags.extend(OTHER_MAKERS.map(|maker| format!(" --made-by {maker}")));
+        }
+        flags
     }
 
     fn reaped(&self) -> Vec<(&Cluster, Reaped)> {

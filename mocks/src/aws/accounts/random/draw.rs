@@ -10,18 +10,15 @@ use crate::aws::{ACCOUNT, Cluster, ClusterSpec, Kind, MadeBy, Protection, Stage,
 
 const SUFFIX_ALPHABET: &[u8] = b"bcdfghjklmnpqrstvwxz2456789";
 const ZONE_ACCOUNT: &str = "210987654321";
-/// Makers whose clusters have the installer's resources, under other tags.
-const TAGGING_MAKERS: [MadeBy; 3] = [MadeBy::Eks, MadeBy::Kops, MadeBy::HyperShift];
-/// Makers that no tag tells from the installer.
-const SILENT_MAKERS: [MadeBy; 4] = [MadeBy::OldHyperShift, MadeBy::Rancher, MadeBy::Upi, MadeBy::Gardener];
+const BASE_DOMAIN: &str = "example.com";
 
 /// An account under construction.
-struct Draw<'w> {
-    world: &'w mut World,
-    rng: &'w mut Rng,
+pub(super) struct Draw<'w> {
+    pub world: &'w mut World,
+    pub rng: &'w mut Rng,
     region: &'static str,
-    clusters: Vec<Drawn>,
-    notes: Vec<String>,
+    pub clusters: Vec<Drawn>,
+    pub notes: Vec<String>,
 }
 
 /// Gives the target, every cluster, and a few words on each thing that was drawn.
@@ -34,14 +31,28 @@ pub(super) fn account(world: &mut World, rng: &mut Rng, region: &'static str) ->
 impl Drawn {
     pub(super) fn build(world: &mut World, spec: ClusterSpec) -> Drawn {
         let cluster = world.add_cluster(&spec);
-        let has_key_pair = !world.owned(&cluster, Kind::KeyPair).is_empty();
-        let (tags, tenant) = (Vec::new(), None);
-        Drawn { cluster, spec, tags, is_blocked: false, tenant, has_key_pair, is_late: false, has_late_data: false }
+        let owns = |kind| !world.owned(&cluster, kind).is_empty();
+        Drawn {
+            has_key_pair: owns(Kind::KeyPair),
+            has_scaling_group: owns(Kind::AutoScalingGroup),
+            has_home: owns(Kind::Instance) || owns(Kind::Vpc),
+            owns_network: owns(Kind::Vpc),
+            cluster,
+            spec,
+            tags: Vec::new(),
+            is_blocked: false,
+            tenant: None,
+            is_late: false,
+            has_late_data: false,
+        }
     }
 
     /// What has a tag which says that the cluster owns it.
     fn tagged(&self, world: &World) -> Vec<Key> {
-        let is_its_tag = |(key, value): (&String, &String)| key.ends_with(&self.spec.infra_id) && value == "owned";
+        let is_its_tag = |(key, value): (&String, &String)| match key.as_str() {
+            "hypershift.openshift.io/infra-id" => true,
+            _ => key.ends_with(&self.spec.infra_id) && value == "owned",
+        };
         let is_tagged = |&key: &Key| {
             let it = &world[key];
             it.owner == Some(self.cluster.owner) && !it.kind.is_detail() && it.tags.iter().any(is_its_tag)
@@ -67,7 +78,7 @@ pub(super) fn keep_a_part(world: &mut World, rng: &mut Rng, drawn: &mut Drawn) -
 
 impl Draw<'_> {
     /// True one time in `odds`, and then noted in the description.
-    fn one_in(&mut self, odds: u32, note: &str) -> bool {
+    pub(super) fn one_in(&mut self, odds: u32, note: &str) -> bool {
         let happens = self.rng.u32(..odds) == 0;
         self.notes.extend(happens.then(|| note.into()));
         happens
@@ -75,12 +86,7 @@ impl Draw<'_> {
 
     fn all(&mut self) -> Cluster {
         let name = ["demo", "test", "ci-op-x7", "a-name-cut-at-21-char"][self.rng.usize(..4)];
-        let mut spec = self.spec(name);
-        if self.one_in(20, "its machines are not its own") {
-            spec.made_by = [MadeBy::Upi, MadeBy::Gardener][self.rng.usize(..2)];
-        } else {
-            self.borrow(&mut spec);
-        }
+        let spec = self.targets_spec(name);
         if self.one_in(5, "an older namesake") {
             let namesake = self.spec(name);
             self.add(namesake, false);
@@ -89,23 +95,58 @@ impl Draw<'_> {
         let target = self.clusters[at].cluster.clone();
         self.neighbours(&spec);
         self.decoys(&target, &spec);
-        if spec.stage == Stage::IamOnly || SILENT_MAKERS.contains(&spec.made_by) {
-            return target;
-        }
-        self.obstacles(at);
-        if spec.network.is_none() && self.one_in(12, "a tenant") {
-            let tenant =
-                ClusterSpec { network: Some(target.network.clone()), stage: Stage::Installed, ..self.spec("tenant") };
-            self.clusters[at].tenant = Some(tenant.infra_id.clone());
-            self.add(tenant, false);
+        if spec.stage != Stage::IamOnly {
+            self.obstacles(at);
+            self.dependants(at);
         }
         target
     }
 
-    fn spec(&mut self, name: &str) -> ClusterSpec {
-        let suffix: String =
-            (0..5).map(|_| char::from(SUFFIX_ALPHABET[self.rng.usize(..SUFFIX_ALPHABET.len())])).collect();
-        let infra_id = format!("{}-{suffix}", format!("{name:.21}").trim_end_matches('-'));
+    fn targets_spec(&mut self, name: &str) -> ClusterSpec {
+        if self.rng.u32(..5) < 2 {
+            let mut spec = self.another_makers_spec(name, BASE_DOMAIN);
+            spec.network = self.one_in(4, "shared VPC").then(|| self.world.add_network(ACCOUNT, self.region));
+            return spec;
+        }
+        let mut spec = self.spec(name);
+        self.borrow(&mut spec);
+        spec
+    }
+
+    /// Perhaps adds a cluster that depends on the target, or one on which the target depends.
+    fn dependants(&mut self, at: usize) {
+        let Drawn { cluster: target, spec, owns_network, .. } = self.clusters[at].clone();
+        if owns_network && self.one_in(12, "a tenant") {
+            let tenant = ClusterSpec { network: Some(target.network), stage: Stage::Installed, ..self.spec("tenant") };
+            self.clusters[at].tenant = Some(tenant.infra_id.clone());
+            self.add(tenant, false);
+        } else if spec.made_by == MadeBy::OpenShift && self.one_in(15, "a private hosted cluster") {
+            self.add_hosted_cluster(at);
+        } else if spec.made_by == MadeBy::HyperShift && self.one_in(2, "private") {
+            self.add_management_cluster(at);
+        }
+    }
+
+    /// The five random characters that end an infra ID.
+    pub(super) fn suffix(&mut self) -> String {
+        (0..5).map(|_| char::from(SUFFIX_ALPHABET[self.rng.usize(..SUFFIX_ALPHABET.len())])).collect()
+    }
+
+    /// The same cluster in the account's region, with a random size and age.
+    pub(super) fn sized(&mut self, spec: ClusterSpec) -> ClusterSpec {
+        ClusterSpec {
+            region: self.region.into(),
+            zones: self.rng.usize(1..=2),
+            workers: self.rng.usize(..=3),
+            volumes: self.rng.usize(..=3),
+            objects: self.rng.usize(..=12),
+            ..spec.hours_old([1, 20, 30, 500][self.rng.usize(..4)])
+        }
+    }
+
+    /// A cluster of the installer's.
+    pub(super) fn spec(&mut self, name: &str) -> ClusterSpec {
+        let infra_id = format!("{}-{}", format!("{name:.21}").trim_end_matches('-'), self.suffix());
         self.notes.push(format!("[{infra_id}]"));
         let stage = match self.one_in(6, "failed") {
             true if self.one_in(3, "IAM only") => Stage::IamOnly,
@@ -114,11 +155,6 @@ impl Draw<'_> {
         };
         ClusterSpec {
             name: name.into(),
-            region: self.region.into(),
-            zones: self.rng.usize(1..=2),
-            workers: self.rng.usize(..=3),
-            volumes: self.rng.usize(..=3),
-            objects: self.rng.usize(..=12),
             stage,
             made_by: if self.one_in(20, "ROSA") { MadeBy::Rosa } else { MadeBy::OpenShift },
             day_two: self.one_in(4, "day two"),
@@ -126,7 +162,7 @@ impl Draw<'_> {
             stopped: self.one_in(8, "stopped"),
             died_before_tagging: stage != Stage::Installed && self.one_in(2, "died before tagging"),
             controllers: self.one_in(3, "controllers"),
-            ..ClusterSpec::new(&infra_id).hours_old([1, 20, 30, 500][self.rng.usize(..4)])
+            ..self.sized(ClusterSpec::new(&infra_id))
         }
     }
 
@@ -149,7 +185,7 @@ impl Draw<'_> {
     }
 
     /// Builds the cluster, perhaps with a keep or expiry tag, and gives its place among the clusters.
-    fn add(&mut self, spec: ClusterSpec, is_target: bool) -> usize {
+    pub(super) fn add(&mut self, spec: ClusterSpec, is_target: bool) -> usize {
         let mut drawn = Drawn::build(self.world, spec);
         let says = [Says::ExpiresLater, Says::Expired, Says::Expired, Says::NoDate, Says::Keep];
         // The target's keep tags come with its obstacles, since they bear on its destroy.
@@ -185,8 +221,7 @@ impl Draw<'_> {
             let kind = self.world[resource].tag(key, &value).kind;
             drawn.tags.push(ReaperTag {
                 says,
-                speaks_for_the_cluster: matches!(kind, Kind::Instance | Kind::Vpc)
-                    || drawn.spec.stage == Stage::IamOnly,
+                speaks_for_the_cluster: matches!(kind, Kind::Instance | Kind::Vpc) || !drawn.has_home,
                 is_global: kind.is_iam() || kind == Kind::Zone,
             });
         }
@@ -198,23 +233,20 @@ impl Draw<'_> {
             vec![name.clone(), format!("my{name}"), format!("{name}-2"), "nested".into(), "preserve".into()];
         self.rng.shuffle(&mut names);
         for name in names.iter().take(self.rng.usize(1..=3)) {
-            let mut spec = self.spec(name);
-            if name == "nested" {
-                spec.base_domain = target.domain();
-            }
+            let base_domain = if name == "nested" { target.domain() } else { BASE_DOMAIN.into() };
+            let mut spec = match self.rng.u32(..3) {
+                0 => self.another_makers_spec(name, &base_domain),
+                _ => ClusterSpec { base_domain, ..self.spec(name) },
+            };
+            // From another region only IAM and DNS may show, which do not tell the other makers.
+            let may_be_far = matches!(spec.made_by, MadeBy::OpenShift | MadeBy::Rosa | MadeBy::HyperShift);
             if target.network.is_some() && self.one_in(2, "shares with the target") {
                 spec.network = target.network.clone();
                 spec.shared_role = target.shared_role.clone();
                 // The installer refuses a shared zone that already has records under the cluster's domain.
                 spec.shared_zone = target.shared_zone.clone().filter(|_| *name != target.name);
-            } else if self.region == "us-east-1" && self.one_in(2, "in another region") {
+            } else if may_be_far && self.region == "us-east-1" && self.one_in(2, "in another region") {
                 spec.region = FAR_REGION.into();
-            }
-            if self.one_in(8, "another maker's") {
-                spec.made_by = TAGGING_MAKERS[self.rng.usize(..3)];
-            } else if spec.region == self.region && self.one_in(5, "a maker's that has no tag") {
-                spec.made_by = SILENT_MAKERS[self.rng.usize(..4)];
-                self.notes.push(format!("{:?}", spec.made_by));
             }
             self.add(spec, false);
         }
@@ -250,7 +282,7 @@ impl Draw<'_> {
 
     /// Adds what might be in the target's way.
     fn obstacles(&mut self, at: usize) {
-        let Drawn { cluster: target, spec, .. } = self.clusters[at].clone();
+        let Drawn { cluster: target, spec, owns_network, .. } = self.clusters[at].clone();
         let mut is_blocked = false;
         if self.one_in(6, "a foreign workload") {
             match self.rng.u32(..3) {
@@ -258,19 +290,20 @@ impl Draw<'_> {
                 1 => self.world.add_database(&target.network.private_subnets[0]),
                 _ => self.world.add_mount_target(&target.network.private_subnets[0]),
             };
-            is_blocked = spec.network.is_none();
+            is_blocked = owns_network;
         }
-        if self.one_in(10, "a protected instance") {
-            let instance = target.workers.first().filter(|_| self.rng.bool()).unwrap_or(&target.masters[0]);
+        let instances = [target.masters.first(), target.workers.first()].into_iter().flatten();
+        let instance = self.rng.choice(instances.collect::<Vec<_>>());
+        if let Some(instance) = instance.filter(|_| self.one_in(10, "a protected instance")) {
             self.world.protect(instance, if self.rng.bool() { Protection::Deletion } else { Protection::Stop });
             is_blocked = true;
         }
-        if self.one_in(20, "a queue") {
-            self.world.add_owned(&target, Kind::Other, &format!("sqs:{}-queue", target.infra_id), &[]);
+        if self.one_in(20, "a topic") {
+            self.world.add_owned(&target, Kind::Other, &format!("sns:{}-alerts", target.infra_id), &[]);
             is_blocked = true;
         }
         self.clusters[at].is_blocked = is_blocked;
-        if self.rng.u32(..8) == 0 {
+        if spec.made_by == MadeBy::OpenShift && self.rng.u32(..8) == 0 {
             self.notes.push(keep_a_part(self.world, self.rng, &mut self.clusters[at]));
         }
     }

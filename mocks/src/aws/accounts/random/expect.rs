@@ -6,6 +6,17 @@ use super::{Drawn, FAR_REGION, Gap, Random, Says};
 use crate::aws::{Cluster, MadeBy, Stage};
 use crate::common::{Ending, Reaped};
 
+impl Drawn {
+    /// Whether a service manages it, or it runs on machines that it does not own.
+    fn is_run_by_others(&self) -> bool {
+        match self.spec.made_by {
+            MadeBy::Rosa => true,
+            MadeBy::Eks | MadeBy::Upi | MadeBy::Gardener => self.spec.stage != Stage::Abandoned,
+            _ => false,
+        }
+    }
+}
+
 impl Random {
     /// Every cluster, and what a reap must do with it.
     pub fn reaped(&self) -> Vec<(&Cluster, Reaped)> {
@@ -33,7 +44,7 @@ impl Random {
         let may_hide_leftovers = matches!(self.gap, Some(Gap::KeyPairsFailing | Gap::TagIndexDenied));
         if self.gap == Some(Gap::VolumesDenied) {
             Ending::CouldNotLook
-        } else if target.spec.made_by != MadeBy::OpenShift || target.tenant.is_some() {
+        } else if target.is_run_by_others() || target.tenant.is_some() {
             Ending::Refused
         } else if self.is_blocked(target) || self.has_denied_delete || target.has_late_data || may_hide_leftovers {
             Ending::Incomplete
@@ -61,7 +72,8 @@ impl Random {
         let has_expired = visible().any(|tag| tag.says == Says::Expired && (tag.speaks_for_the_cluster || is_hidden));
         let is_due = has_expired || spec.age > Duration::from_secs(24 * 3600);
 
-        let is_spared = spec.made_by != MadeBy::OpenShift || spec.name.contains("preserve") || says(Says::Keep);
+        let is_selected = self.reaps_every_maker || matches!(spec.made_by, MadeBy::OpenShift | MadeBy::Upi);
+        let is_spared = !is_selected || drawn.is_run_by_others() || spec.name.contains("preserve") || says(Says::Keep);
         let keeps_a_tenant = || drawn.tenant.as_ref().is_some_and(|id| self.reap(self.drawn(id)) != Reaped::Destroyed);
         let has_denied_delete = self.has_denied_delete && spec.infra_id == self.target.infra_id;
         if is_spared || (!says(Says::NoDate) && (says(Says::ExpiresLater) || !is_due)) {

@@ -3,10 +3,11 @@
 mod changes;
 mod draw;
 mod expect;
+mod makers;
 
 use fastrand::Rng;
 
-use crate::aws::{CallFault, Cluster, ClusterSpec, Config, Faults, Sim};
+use crate::aws::{CallFault, Cluster, ClusterSpec, Config, Faults, Kind, Sim};
 pub use crate::common::{Ending, Reaped};
 
 const REGIONS: [&str; 7] =
@@ -43,6 +44,8 @@ pub struct Random {
     pub gap: Option<Gap>,
     /// Whether deleting the target's node group is denied, which nobody can know beforehand.
     pub has_denied_delete: bool,
+    /// Whether the reaper is told to take the clusters of every maker, and not only the installer's.
+    pub reaps_every_maker: bool,
     /// What was drawn, for the message of a failing test.
     pub description: String,
     clusters: Vec<Drawn>,
@@ -57,9 +60,13 @@ struct Drawn {
     tags: Vec<ReaperTag>,
     /// Something that can be seen beforehand stands in the way of a part of it.
     is_blocked: bool,
-    /// The infra ID of a cluster that lives in its network.
+    /// The infra ID of a cluster that lives in its network, or has an endpoint service on its balancer.
     tenant: Option<String>,
     has_key_pair: bool,
+    has_scaling_group: bool,
+    /// It owns a machine or a VPC.
+    has_home: bool,
+    owns_network: bool,
     /// It was made after the plan.
     is_late: bool,
     /// It has data that was made after the plan.
@@ -90,6 +97,7 @@ pub fn random(seed: u64) -> Random {
     let region = REGIONS[rng.usize(..REGIONS.len())];
     let sim = Sim::new(Config { regions: vec!["us-east-1".into(), FAR_REGION.into()], ..Config::default() });
     let (target, clusters, notes) = sim.with(|world| draw::account(world, &mut rng, region));
+    let reaps_every_maker = rng.u32(..4) > 0;
     let mut random = Random {
         sim,
         target,
@@ -98,7 +106,8 @@ pub fn random(seed: u64) -> Random {
         kept: Vec::new(),
         gap: None,
         has_denied_delete: false,
-        description: format!("seed {seed}, {region}: {}", notes.join("; ")),
+        reaps_every_maker,
+        description: format!("seed {seed}, {region}, every maker is reaped: {reaps_every_maker}: {}", notes.join("; ")),
         clusters,
         rng,
     };
@@ -113,18 +122,21 @@ impl Random {
     }
 
     fn draw_faults(&mut self, seed: u64) {
-        let spec = self.drawn(&self.target.infra_id).spec.clone();
+        let Drawn { spec, has_scaling_group, .. } = self.drawn(&self.target.infra_id).clone();
         self.gap = match self.rng.u32(..24) {
             0 | 1 => Some(Gap::KeyPairsDenied),
             2 => Some(Gap::KeyPairsFailing),
-            // Only such a cluster has a group, which it would then lose sight of.
-            3 if !spec.day_two => Some(Gap::GroupsDenied),
+            // A destroy would lose sight of the target's own group.
+            3 if !has_scaling_group => Some(Gap::GroupsDenied),
             4 => Some(Gap::VolumesDenied),
             5 => Some(Gap::TagIndexDenied),
             6..=13 if spec.region == "us-east-1" => Some(Gap::FarRegionForbidden),
             _ => None,
         };
-        self.has_denied_delete = !self.target.node_group.is_empty() && self.rng.u32(..10) == 0;
+        // What a management cluster comes to after half a destroy of its hosted cluster is not worked out.
+        let is_a_tenant = self.clusters.iter().any(|drawn| drawn.tenant.as_ref() == Some(&spec.infra_id));
+        let groups = self.sim.with(|world| world.owned(&self.target, Kind::SecurityGroup));
+        self.has_denied_delete = groups.contains(&self.target.node_group) && !is_a_tenant && self.rng.u32(..10) == 0;
         self.description += &format!("; gap: {:?}; a denied delete: {}", self.gap, self.has_denied_delete);
 
         let mut faults = Faults::transient(seed);
