@@ -1,6 +1,10 @@
 //! A record goes only when both its name and its target are the cluster's.
 
-use tagsweep_mocks::{ACCOUNT, ClusterSpec, Config, Kind, REGION, Sim, Stage, accounts};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use tagsweep_mocks::accounts::{self, Account};
+use tagsweep_mocks::{ACCOUNT, ClusterSpec, Config, Kind, REGION, Sim, Stage};
 
 use crate::support::*;
 
@@ -124,4 +128,64 @@ async fn the_base_domain_as_the_clusters_widens_nothing() {
     let cluster = account.target();
     account.sim.with(|world| world.add_alias(&cluster.public_zone, "shop.example.com", &cluster.router));
     destroy_cleanly(&account, "--cluster-domain example.com").await;
+}
+
+/// What external-dns writes into the TXT record that it keeps beside each of its own.
+const HERITAGE: &str = "\"heritage=external-dns,external-dns/owner=default,external-dns/resource=service/shop/web\"";
+
+/// An account whose target has an alias of this type named `shop` under its domain, in the public zone.
+fn account_with_shop(record_type: &str) -> Account {
+    let account = default_account();
+    let cluster = account.target();
+    account.sim.with(|world| {
+        let name = format!("shop.{}", cluster.domain);
+        let record = world.add_alias_of_type(&cluster.public_zone, &name, record_type, &cluster.router);
+        world.set_owner(&record, Some(cluster));
+    });
+    account
+}
+
+/// A record that is nobody's, under the target's domain in the public zone.
+fn add_under_domain(account: &Account, label: &str, record_type: &str, values: &str) -> String {
+    let (zone, name) = (&account.target().public_zone, format!("{label}.{}", account.target().domain));
+    account.sim.with(|world| world.add_record(zone, &name, record_type, values))
+}
+
+#[tokio::test(start_paused = true)]
+async fn external_dns_txt_goes_no_later_than_the_record_that_it_describes() {
+    for prefix in ["", "a-", "aaaa-", "cname-", "external-dns-a-", "external-dns-aaaa-", "external-dns-cname-"] {
+        let account = account_with_shop(if prefix.contains("aaaa") { "AAAA" } else { "A" });
+        let txt = add_under_domain(&account, &format!("{prefix}shop"), "TXT", HERITAGE);
+        account.sim.with(|world| world.set_owner(&txt, Some(account.target())));
+        let is_orphaned = Arc::new(AtomicBool::new(false));
+        let (cluster, seen) = (account.target().clone(), is_orphaned.clone());
+        account.sim.on_call(move |world, _| {
+            let has_record = world.owned(&cluster, Kind::Record).iter().any(|id| id.starts_with("shop.") && *id != txt);
+            seen.fetch_or(world.is_alive(&txt) && !has_record, Ordering::Relaxed);
+        });
+        destroy_cleanly(&account, "").await;
+        assert!(!is_orphaned.load(Ordering::Relaxed), "{prefix}shop outlived its proof");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_txt_stays_unless_it_is_only_external_dns_note_on_a_deleted_record() {
+    let with_other_text = format!("{HERITAGE}\n\"v=spf1 -all\"");
+    for (label, text) in
+        [("shop", "\"v=spf1 -all\""), ("shop", &with_other_text), ("my-shop", HERITAGE), ("aaaa-shop", HERITAGE)]
+    {
+        let account = account_with_shop("A");
+        add_under_domain(&account, label, "TXT", text);
+        destroy_cleanly(&account, "").await;
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_txt_that_also_describes_a_record_that_stays_is_kept() {
+    for (label, record_type, value) in [("shop", "AAAA", "2001:db8::7"), ("a-shop", "A", "192.0.2.7")] {
+        let account = account_with_shop("A");
+        add_under_domain(&account, label, record_type, value);
+        add_under_domain(&account, label, "TXT", HERITAGE);
+        destroy_cleanly(&account, "").await;
+    }
 }

@@ -11,6 +11,7 @@ mod guards;
 mod keeping;
 mod killed;
 mod leftovers;
+mod look_alikes;
 mod makers;
 mod outputs;
 mod permissions;
