@@ -106,6 +106,8 @@ impl Scenario for Random {
         match item.kind {
             // A network that stays keeps what serves all of it.
             Kind::Endpoint | Kind::CarrierGateway | Kind::FlowLog => true,
+            // An instance that stays would create its log group again, without tags.
+            Kind::LogGroup => self.sim.with(|world| !world.owned(&self.target, Kind::Instance).is_empty()),
             Kind::KeyPair => matches!(self.gap, Some(Gap::KeyPairsDenied | Gap::KeyPairsFailing)),
             Kind::Other => self.gap == Some(Gap::TagIndexDenied),
             Kind::SecurityGroup | Kind::Vpc | Kind::DhcpOptions | Kind::InternetGateway => self.has_denied_delete,

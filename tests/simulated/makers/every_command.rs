@@ -1,7 +1,7 @@
 //! Every way of naming a cluster works for every maker, and leaves a neighbour of the same maker whole.
 
 use tagsweep_mocks::accounts::{self, Account};
-use tagsweep_mocks::{Config, MadeBy, Stage};
+use tagsweep_mocks::{Config, Faults, MadeBy, Stage};
 
 use super::{account_by, listed};
 use crate::support::*;
@@ -90,6 +90,19 @@ async fn reap_takes_only_the_makers_that_it_is_given() {
         assert_eq!(rows[&account.target().infra_id]["result"], "destroyed");
         assert_eq!(rows[&account.others[0].infra_id]["verdict"], "kept");
         without_writes(&account.sim, run(&account.sim, &line)).await.exits(0);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn queues_rules_and_secrets_go_although_the_tag_index_misses_them() {
+    for made_by in [MadeBy::Kops, MadeBy::Capa] {
+        let build = || {
+            let account = account_by(made_by, Stage::Installed);
+            account.sim.set_faults(Faults { index_misses: 1.0, ..Faults::default() });
+            account
+        };
+        destroy_cleanly(&build(), "").await;
+        run_cleanly(&build(), &format!("{REAP} --made-by kops,cluster-api")).await;
     }
 }
 
