@@ -71,7 +71,7 @@ pub(super) fn keep_a_part(world: &mut World, rng: &mut Rng, drawn: &mut Drawn) -
     let id = candidates[rng.usize(..candidates.len())].clone();
     world.keep(&id);
     let is_global = world[world.key(&id)].kind.is_iam();
-    drawn.tags.push(ReaperTag { says: Says::Keep, speaks_for_the_cluster: false, is_global });
+    drawn.tags.push(ReaperTag { says: Says::Keep, speaks_for_the_cluster: false, needs_the_index: false, is_global });
     drawn.is_blocked |= needing_others.contains(&Some(id.clone()));
     format!("{id} is kept")
 }
@@ -219,9 +219,11 @@ impl Draw<'_> {
         self.notes.push(format!("{key}={value} on {place}"));
         for resource in resources {
             let kind = self.world[resource].tag(key, &value).kind;
+            let is_data = matches!(kind, Kind::Volume | Kind::Bucket);
             drawn.tags.push(ReaperTag {
                 says,
-                speaks_for_the_cluster: matches!(kind, Kind::Instance | Kind::Vpc) || !drawn.has_home,
+                speaks_for_the_cluster: matches!(kind, Kind::Instance | Kind::Vpc) || (!drawn.has_home && !is_data),
+                needs_the_index: (Kind::Queue..=Kind::Distribution).contains(&kind),
                 is_global: kind.is_iam() || kind == Kind::Zone,
             });
         }
@@ -231,6 +233,8 @@ impl Draw<'_> {
         let name = &target.name;
         let mut names =
             vec![name.clone(), format!("my{name}"), format!("{name}-2"), "nested".into(), "preserve".into()];
+        // A namesake would overwrite a part of kops's records, and leave the rest with no clear owner.
+        names.retain(|other| target.made_by != MadeBy::Kops || other != name);
         self.rng.shuffle(&mut names);
         for name in names.iter().take(self.rng.usize(1..=3)) {
             let base_domain = if name == "nested" { target.domain() } else { BASE_DOMAIN.into() };
