@@ -12,7 +12,7 @@ use crate::model::{Extent, Listings, Ownership, Target, Tick, marks};
 
 const LONGEST_WAIT: Duration = Duration::from_secs(3);
 /// How many calls may go to reading records outside the cluster's domain.
-const MOST_RECORD_CALLS: usize = 4;
+const MOST_RECORD_CALLS: usize = 6;
 
 /// All the records of as many zones as a few calls can read. Zones that a cluster owns are passed over.
 pub async fn nearby_records(lister: &Lister, target: &Target, since: Tick) -> Vec<Arc<Resource>> {

@@ -23,21 +23,26 @@ pub async fn check_unmanaged(
     let Some((id, service)) = service_to_ask(listings, target, &own) else {
         return tagged.map_or(Ok(None), |(manager, on)| Err(refusal(manager, Management::Tags(on))));
     };
-    let has_tags = tagged.is_some();
-    match (find_control_plane(lister, id, &target.regions).await, tagged) {
-        (ControlPlane::In(region), _) => return Err(refusal(service, Management::ControlPlaneIn(region))),
-        (ControlPlane::Unknown(problem), Some((manager, on))) => {
-            return Err(refusal(manager, Management::Unconfirmed(on, problem)));
+    match find_control_plane(lister, id, &target.regions).await {
+        ControlPlane::In(region) => return Err(refusal(service, Management::ControlPlaneIn(region))),
+        ControlPlane::Unknown(problem) => {
+            // The service's tags name the cluster, so they count on a resource that lacks the cluster's marks too.
+            let names_it = |resource: &&Arc<Resource>| {
+                resource.custodian.is_none() && target.conventions().manager_of(Some(id), resource) == Some(service)
+            };
+            if let Some(evidence) = own.iter().chain(listings.resources()).find(names_it) {
+                return Err(refusal(service, Management::Unconfirmed(evidence.clone(), problem)));
+            }
+            if !is_permanent(&problem) {
+                return Err(Abort::ControlPlaneUnread { manager: service, problem });
+            }
         }
-        (ControlPlane::Unknown(problem), None) if !is_permanent(&problem) => {
-            return Err(Abort::ControlPlaneUnread { manager: service, problem });
-        }
-        (ControlPlane::Unknown(_) | ControlPlane::Gone, _) => {}
+        ControlPlane::Gone => {}
     }
 
     // A control plane with no machines shows in no presence check, and may need the cluster's global resources.
     let is_here = own.iter().any(|resource| resource.region.is_some());
-    if is_here && !has_tags {
+    if is_here && tagged.is_none() {
         return Ok(None);
     }
     match find_control_plane(lister, id, &other_regions(lister, target).await).await {

@@ -199,7 +199,12 @@ fn a_service_that_can_be_asked_has_the_last_word() {
         ("it has one elsewhere", "machine owned made-by=askable; plane region:south", "namesake in south"),
         ("it has a cluster without its tags", "machine owned made-by=tool; plane", "exit 4 Managed"),
         ("without its tags a denial passes", "machine owned made-by=tool; denied plane", ""),
-        ("but a failure does not", "machine owned made-by=tool; failing plane", "exit 1 ControlPlaneUnread"),
+        (
+            "not if anything has them",
+            "machine owned made-by=tool; firewall made-by=askable; denied plane",
+            "exit 4 Managed",
+        ),
+        ("nor does a failure", "machine owned made-by=tool; failing plane", "exit 1 ControlPlaneUnread"),
         ("global remains may be of any region", "principal owned made-by=tool; plane region:south", "exit 4 Managed"),
         ("the installer's clusters are not asked about", "machine owned; failing plane", ""),
     ];

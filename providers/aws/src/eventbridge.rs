@@ -45,8 +45,8 @@ impl Handler for EventRule {
 #[async_trait]
 impl Lookup for EventRule {
     async fn search(&self, client: &RegionClient, sought: Sought<'_>, token: Option<String>) -> Result<Found> {
-        let prefix: String = sought.name.chars().take(UNCUT_CHARACTERS).collect();
-        let page = send!(client, events.list_rules().name_prefix(prefix).limit(QUICK_PAGE).set_next_token(token))?;
+        let prefix = sought.name.map(|name| name.chars().take(UNCUT_CHARACTERS).collect());
+        let page = send!(client, events.list_rules().set_name_prefix(prefix).limit(QUICK_PAGE).set_next_token(token))?;
         Ok(Found {
             items: page.rules.into_iter().flatten().filter_map(|rule| rule.arn).collect(),
             next: page.next_token,

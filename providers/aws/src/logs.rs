@@ -44,10 +44,16 @@ impl Lookup for LogGroup {
     async fn search(&self, client: &RegionClient, sought: Sought<'_>, token: Option<String>) -> Result<Found> {
         let page = send!(
             client,
-            logs.describe_log_groups().log_group_name_pattern(sought.name).limit(QUICK_PAGE).set_next_token(token)
+            logs.describe_log_groups()
+                .set_log_group_name_pattern(sought.name.map(str::to_owned))
+                .limit(QUICK_PAGE)
+                .set_next_token(token)
         )?;
         let names = page.log_groups().iter().filter_map(|group| group.log_group_name());
-        let items = names.filter(|name| name.contains(sought.name)).map(|name| arn_of(client, name)).collect();
+        let items = names
+            .filter(|name| sought.name.is_none_or(|sought| name.contains(sought)))
+            .map(|name| arn_of(client, name))
+            .collect();
         Ok(Found { items, next: page.next_token })
     }
 

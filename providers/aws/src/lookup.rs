@@ -1,14 +1,17 @@
 //! Finds the kinds whose listings have no tags, without reading the tags of all that an account has of them.
 //!
-//! The tag index says where to look, and the service itself has the last word. Since the index misses what is new, a
-//! destroy also asks each service for what is named or tagged like its cluster. With no index, all is listed and read.
+//! The tag index says where to look, and the service itself has the last word. Since the index misses what is new, each
+//! service is also asked for what is named or tagged like a cluster. With no index, all is listed and read.
 
 use std::collections::BTreeSet;
 
 use futures::future::join_all;
 use tagsweep_api::Listing;
+use tagsweep_api::conventions::TagConventions;
 use tagsweep_kit::paging::Page;
 
+use crate::conventions::AwsConventions;
+use crate::conventions::makers::cluster_api;
 use crate::conventions::tags::name_sought_by;
 use crate::fault::Category;
 use crate::handler::prelude::*;
@@ -17,9 +20,8 @@ use crate::tag_index::{self, Hints};
 
 /// How many items a quick search asks for in one call.
 pub const QUICK_PAGE: i32 = 50;
-/// A quick search ends after this many pages, or this many that have nothing. Any page may be empty.
+/// A quick search ends after this many pages. An empty page does not end it, since more may follow.
 const MOST_PAGES: usize = 10;
-const MOST_EMPTY_PAGES: usize = 2;
 
 /// One page of a quick search: ARNs, and the token of the next page.
 pub type Found = Page<String, String>;
@@ -28,9 +30,14 @@ pub const NOTHING: Found = Page { items: Vec::new(), next: None };
 /// A kind that is read one resource at a time. A resource's id is its ARN.
 #[async_trait]
 pub trait Lookup: Handler {
-    /// One call for what is named or tagged like one cluster. A kind with no such call finds nothing.
+    /// One call for what is named or tagged like a cluster. A kind with no such call finds nothing.
     async fn search(&self, _client: &RegionClient, _sought: Sought<'_>, _token: Option<String>) -> Result<Found> {
         Ok(NOTHING)
+    }
+
+    /// Whether a search for every cluster gives only what has a cluster's tag.
+    fn searches_by_tag(&self) -> bool {
+        false
     }
 
     /// The ARNs of all that may have one of the search's tags.
@@ -42,11 +49,11 @@ pub trait Lookup: Handler {
     async fn change_tag(&self, client: &RegionClient, resource: &Resource, change: TagChange<'_>) -> Result;
 }
 
-/// The one cluster, or `ccoctl` set, that a quick search is for.
+/// What a quick search is for.
 #[derive(Clone, Copy)]
 pub struct Sought<'a> {
-    /// Its infra ID or name.
-    pub name: &'a str,
+    /// One cluster's infra ID, or a `ccoctl` set's name. `None` for every cluster: the first pages are then taken whole.
+    pub name: Option<&'a str>,
     pub search: &'a Search,
 }
 
@@ -68,27 +75,28 @@ pub async fn search_all(client: &RegionClient, lookups: Lookups, search: &Search
     join_all(searches).await
 }
 
-/// A service that had nothing, or cannot be asked, is not asked again. The index covers it from then on.
+/// A service is asked again only if it had something of one cluster's. Otherwise the index covers it from then on.
 async fn search_one(client: &RegionClient, lookup: &dyn Lookup, search: &Search) -> Result<Vec<String>> {
     let (cache, kind) = (&client.session.lookups, &lookup.resource_type().kind);
-    let Some(name) = name_sought_by(search).filter(|_| !cache.was_searched_in_vain(&client.region, kind)) else {
+    let name = name_sought_by(search);
+    let names_no_cluster = name.is_none() && !search.marks.is_empty();
+    if names_no_cluster || cache.is_search_over(&client.region, kind) {
         return Ok(Vec::new());
-    };
+    }
     let arns = or_nothing_if_permanent(first_pages(client, lookup, Sought { name, search }).await)?;
-    if arns.is_empty() {
-        cache.note_searched_in_vain(&client.region, kind);
+    if arns.is_empty() || name.is_none() {
+        cache.end_search(&client.region, kind);
     }
     Ok(arns)
 }
 
 async fn first_pages(client: &RegionClient, lookup: &dyn Lookup, sought: Sought<'_>) -> Result<Vec<String>> {
-    let (mut arns, mut token, mut empty_pages) = (Vec::new(), None, 0);
+    let (mut arns, mut token) = (Vec::new(), None);
     for _ in 0..MOST_PAGES {
         let page = lookup.search(client, sought, token).await?;
-        empty_pages += usize::from(page.items.is_empty());
         arns.extend(page.items);
         token = page.next.filter(|next| !next.is_empty());
-        if token.is_none() || empty_pages == MOST_EMPTY_PAGES {
+        if token.is_none() {
             break;
         }
     }
@@ -116,8 +124,13 @@ pub struct Leads<'a> {
 /// Reads what the searches and the leads point to, and adds it to the listing.
 pub async fn add_all(client: &RegionClient, searched: Vec<Searched>, leads: &Leads<'_>, listing: &mut Listing) {
     let client = &client.with_fewer_attempts();
+    let names = &names_of_clusters(leads.search, &listing.resources);
     let reads = searched.into_iter().map(|Searched { lookup, arns }| async move {
-        let read = async { read_kind(client, lookup, arns?, leads).await };
+        let is_worth_reading = |arn: &String| {
+            !leads.search.marks.is_empty() || lookup.searches_by_tag() || names.iter().any(|name| arn.contains(name))
+        };
+        let read =
+            async { read_kind(client, lookup, arns?.into_iter().filter(is_worth_reading).collect(), leads).await };
         read.await.map_err(|fault| lookup.resource_type().gap(&fault))
     });
     for read in join_all(reads).await {
@@ -126,6 +139,17 @@ pub async fn add_all(client: &RegionClient, searched: Vec<Searched>, leads: &Lea
             Err(gap) => listing.gaps.push(gap),
         }
     }
+}
+
+/// In a search for every cluster, what the name of a resource of one of those that are listed would hold.
+fn names_of_clusters(search: &Search, resources: &[Resource]) -> BTreeSet<String> {
+    if !search.marks.is_empty() {
+        return BTreeSet::new();
+    }
+    let keys = resources.iter().flat_map(Resource::tag_pairs).map(|(key, _)| key);
+    let ids: BTreeSet<_> = keys.filter_map(|key| AwsConventions.cluster_of_key(key)).collect();
+    let names = ids.into_iter().flat_map(|id| [id.to_owned(), id.replace('.', "-")]);
+    names.chain([cluster_api::USER_DATA_PATH.to_owned()]).collect()
 }
 
 async fn read_kind(

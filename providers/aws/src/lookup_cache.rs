@@ -22,7 +22,7 @@ struct State {
     read: HashMap<String, Resource>,
     /// Until when each may still be shown by its service.
     deleted: HashMap<String, Instant>,
-    searched_in_vain: HashSet<Place>,
+    ended_searches: HashSet<Place>,
 }
 
 /// What is known of one ARN.
@@ -70,12 +70,12 @@ impl LookupCache {
         self.state().deleted.insert(arn.to_owned(), Instant::now() + still_shown_for);
     }
 
-    pub fn was_searched_in_vain(&self, region: &Arc<str>, kind: &Kind) -> bool {
-        self.state().searched_in_vain.contains(&(region.clone(), kind.name))
+    pub fn is_search_over(&self, region: &Arc<str>, kind: &Kind) -> bool {
+        self.state().ended_searches.contains(&(region.clone(), kind.name))
     }
 
-    pub fn note_searched_in_vain(&self, region: &Arc<str>, kind: &Kind) {
-        self.state().searched_in_vain.insert((region.clone(), kind.name));
+    pub fn end_search(&self, region: &Arc<str>, kind: &Kind) {
+        self.state().ended_searches.insert((region.clone(), kind.name));
     }
 
     fn state(&self) -> MutexGuard<'_, State> {

@@ -36,10 +36,17 @@ impl Handler for Secret {
 #[async_trait]
 impl Lookup for Secret {
     async fn search(&self, client: &RegionClient, sought: Sought<'_>, token: Option<String>) -> Result<Found> {
-        let keys = sought.search.marks.iter().map(|(key, _)| key.clone()).take(MOST_FILTER_VALUES).collect();
+        let Search { marks, key_prefixes, .. } = sought.search;
+        let mut keys =
+            if marks.is_empty() { key_prefixes.clone() } else { marks.iter().map(|(key, _)| key.clone()).collect() };
+        keys.truncate(MOST_FILTER_VALUES);
         let filter = Filter::builder().key(FilterNameStringType::TagKey).set_values(Some(keys)).build();
         let page = send!(client, secrets.list_secrets().filters(filter).max_results(QUICK_PAGE).set_next_token(token))?;
         Ok(Found { items: wanted(page.secret_list.unwrap_or_default(), sought.search), next: page.next_token })
+    }
+
+    fn searches_by_tag(&self) -> bool {
+        true
     }
 
     async fn list_all(&self, client: &RegionClient, search: &Search) -> Result<Vec<String>> {

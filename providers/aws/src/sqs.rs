@@ -36,9 +36,11 @@ impl Handler for Queue {
 impl Lookup for Queue {
     /// A queue's name cannot hold a dot, so kops and Cluster API write dashes.
     async fn search(&self, client: &RegionClient, sought: Sought<'_>, token: Option<String>) -> Result<Found> {
-        let prefix = sought.name.replace('.', "-");
-        let page =
-            send!(client, sqs.list_queues().queue_name_prefix(prefix).max_results(QUICK_PAGE).set_next_token(token))?;
+        let prefix = sought.name.map(|name| name.replace('.', "-"));
+        let page = send!(
+            client,
+            sqs.list_queues().set_queue_name_prefix(prefix).max_results(QUICK_PAGE).set_next_token(token)
+        )?;
         Ok(Found { items: page.queue_urls().iter().map(|url| arn_of(client, url)).collect(), next: page.next_token })
     }
 

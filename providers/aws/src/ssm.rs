@@ -4,7 +4,7 @@ use aws_sdk_ssm::types::{ParameterMetadata, ParameterStringFilter, ResourceTypeF
 
 use crate::handler::prelude::*;
 use crate::handler::{built, tag_map};
-use crate::lookup::{Found, Lookup, NOTHING, QUICK_PAGE, Sought, name_in};
+use crate::lookup::{Found, Lookup, QUICK_PAGE, Sought, name_in};
 
 /// Handles the kind `parameter`.
 pub struct Parameter;
@@ -29,11 +29,12 @@ impl Handler for Parameter {
 impl Lookup for Parameter {
     /// Filters are ANDed, so one call can ask for only one of the cluster's tags.
     async fn search(&self, client: &RegionClient, sought: Sought<'_>, token: Option<String>) -> Result<Found> {
-        let Some((key, value)) = sought.search.marks.first() else { return Ok(NOTHING) };
-        let filter = built(ParameterStringFilter::builder().key(format!("tag:{key}")).values(value).build());
+        let filters = sought.search.marks.first().map(|(key, value)| {
+            vec![built(ParameterStringFilter::builder().key(format!("tag:{key}")).values(value).build())]
+        });
         let page = send!(
             client,
-            ssm.describe_parameters().parameter_filters(filter).max_results(QUICK_PAGE).set_next_token(token)
+            ssm.describe_parameters().set_parameter_filters(filters).max_results(QUICK_PAGE).set_next_token(token)
         )?;
         Ok(Found {
             items: page.parameters().iter().map(|listed| arn_of(client, listed)).collect(),

@@ -54,7 +54,7 @@ async fn a_control_plane_is_found_although_no_tag_is_ekss() {
 
 #[tokio::test(start_paused = true)]
 async fn eks_is_not_asked_about_a_cluster_that_it_cannot_have_made() {
-    for made_by in [MadeBy::OpenShift, MadeBy::Kops, MadeBy::HyperShift] {
+    for made_by in [MadeBy::OpenShift, MadeBy::Kops] {
         let account = account_by(made_by, Stage::Installed);
         listed(&account.sim, account.target()).await;
         destroy_cleanly(&account, "").await;

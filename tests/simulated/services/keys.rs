@@ -97,3 +97,22 @@ async fn a_key_stays_if_what_it_may_encrypt_cannot_be_listed() {
     }
     assert_eq!(lost, []);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_key_stays_with_a_database_snapshot_or_with_what_names_it_by_an_alias() {
+    for (kind, name) in [
+        (Kind::Other, "rds:snapshot:archive"),
+        (Kind::Other, "rds:cluster-snapshot:archive"),
+        (Kind::Parameter, "archive"),
+    ] {
+        let account = small_account();
+        let key = add(&account, Kind::Key, "storage", &[]);
+        let user = add_foreign(&account, kind, name, &[&key]);
+        account.sim.with(|world| {
+            world.set_field(&key, "Alias", "alias/storage");
+            world.set_field(&user, "KeyAlias", "alias/storage");
+        });
+        destroy_target(&account, INCLUDE).await.0.exits(3).says("it encrypts").says("archive");
+        assert!(account.sim.is_alive(&key), "{name}");
+    }
+}

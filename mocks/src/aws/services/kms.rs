@@ -13,6 +13,7 @@ pub(super) fn handle(world: &mut World, request: &Request) -> Outcome {
     match request.action.as_str() {
         "ListKeys" => list(world, request),
         "DescribeKey" => json_reply(json!({ "KeyMetadata": render(world, named(world, request)?) })),
+        "ListAliases" => list_aliases(world, request),
         "ListResourceTags" => list_tags(world, request),
         "ScheduleKeyDeletion" => schedule_delete(world, request),
         "TagResource" => {
@@ -76,6 +77,13 @@ fn list(world: &mut World, request: &Request) -> Outcome {
     let keys: Value =
         keys.iter().map(|&key| json!({ "KeyId": world[key].short_id(), "KeyArn": world[key].id })).collect();
     json_reply(json!({ "Keys": keys, "Truncated": next.is_some(), "NextMarker": next }))
+}
+
+/// A key has at most one alias here, in its field `Alias`.
+fn list_aliases(world: &World, request: &Request) -> Outcome {
+    let alias = world[named(world, request)?].optional("Alias");
+    let aliases: Value = alias.iter().map(|name| json!({ "AliasName": name })).collect();
+    json_reply(json!({ "Aliases": aliases, "Truncated": false }))
 }
 
 fn list_tags(world: &mut World, request: &Request) -> Outcome {

@@ -89,7 +89,7 @@ fn render(world: &World, parameter: &Resource) -> Value {
         "Name": parameter.name,
         "ARN": parameter.id,
         "Type": "SecureString",
-        "KeyId": encryption_key(world, parameter).unwrap_or("alias/aws/ssm"),
+        "KeyId": parameter.optional("KeyAlias").or(encryption_key(world, parameter)).unwrap_or("alias/aws/ssm"),
         "LastModifiedDate": parameter.created.as_second(),
         "Version": 1,
     })

@@ -59,12 +59,12 @@ impl Handler for Distribution {
 
 #[async_trait]
 impl Lookup for Distribution {
-    /// `ccoctl` has the set's name in the comment, and in the name of the bucket.
+    /// `ccoctl` has the set's name in the comment, and in the name of the bucket. An ARN has no name to pick one by.
     async fn search(&self, client: &RegionClient, sought: Sought<'_>, token: Option<String>) -> Result<Found> {
-        let Some(client) = global_client(client) else { return Ok(NOTHING) };
+        let Some((client, name)) = global_client(client).zip(sought.name) else { return Ok(NOTHING) };
         let page = page_of_distributions(&client, token).await?;
         let has_the_name = |listed: &DistributionSummary| {
-            buckets_in(listed.origins()).chain([listed.comment()]).any(|text| text.contains(sought.name))
+            buckets_in(listed.origins()).chain([listed.comment()]).any(|text| text.contains(name))
         };
         Ok(Found {
             items: page.items.into_iter().filter(has_the_name).map(|listed| listed.arn).collect(),

@@ -4,25 +4,28 @@ use super::bucket::Role;
 use crate::conventions::makers::kops;
 use crate::handler::prelude::*;
 
-/// Gives the bucket its role, if it holds the state of a cluster whose key it has.
+/// Gives the bucket its role, if a cluster that may be kops' has tagged it and it holds any cluster's state.
 pub async fn mark(client: &RegionClient, bucket: &mut Resource) -> Result {
-    for key in kops::state_objects(bucket) {
-        if has_object(client, &bucket.name, &key).await? {
+    let mut prefixes: Vec<_> = kops::clusters_tagged_on(bucket).map(|name| format!("{name}/")).collect();
+    if !prefixes.is_empty() {
+        // The store may be in a folder, and the cluster's own state may be what was lost.
+        prefixes.push(String::new());
+    }
+    for prefix in prefixes {
+        if first_keys(client, &bucket.name, &prefix).await?.iter().any(|key| kops::is_state_object(key)) {
             *bucket = bucket.clone().with_handle(Role::StateStore);
+            break;
         }
     }
     Ok(())
 }
 
-/// Credentials that may not ask cannot empty the bucket either, since that takes the same permission.
-async fn has_object(client: &RegionClient, bucket: &str, key: &str) -> Result<bool> {
+/// One page. Credentials that may not ask cannot empty the bucket either, since that takes the same permission.
+async fn first_keys(client: &RegionClient, bucket: &str, prefix: &str) -> Result<Vec<String>> {
     let owner = client.session.account();
-    match send!(client, s3.list_object_versions().bucket(bucket).expected_bucket_owner(owner).prefix(key).max_keys(1)) {
-        Ok(page) => {
-            let markers = page.delete_markers().iter().map(|marker| marker.key());
-            Ok(page.versions().iter().map(|version| version.key()).chain(markers).any(|found| found == Some(key)))
-        }
-        Err(fault) if fault.concerns_an_item() => Ok(false),
+    match send!(client, s3.list_object_versions().bucket(bucket).expected_bucket_owner(owner).prefix(prefix)) {
+        Ok(page) => Ok(page.versions.into_iter().flatten().filter_map(|version| version.key).collect()),
+        Err(fault) if fault.concerns_an_item() => Ok(Vec::new()),
         Err(fault) => Err(fault),
     }
 }

@@ -23,6 +23,16 @@ pub(super) fn list(world: &mut World, request: &Request, words: &Words) -> Outco
     Ok(Reply::Xml(xml![].list(&format!("{}s", words.noun), words.noun, items).maybe("Marker", next)))
 }
 
+/// Snapshots are modelled as resources of `Kind::Other`, and told apart by the type in their ARNs.
+pub(super) fn snapshots(world: &mut World, request: &Request, noun: &str, in_arn: &str) -> Outcome {
+    let (keys, next) = PAGING.list(world, request, Kind::Other, |_, found| found.id.contains(in_arn))?;
+    let items = keys.into_iter().map(|key| {
+        let name = world[key].id.rsplit(':').next().unwrap_or_default();
+        xml![].text(&format!("{noun}Identifier"), name).maybe("KmsKeyId", encryption_key(world, &world[key]))
+    });
+    Ok(Reply::Xml(xml![].list(&format!("{noun}s"), noun, items).maybe("Marker", next)))
+}
+
 pub(super) fn render(world: &World, key: Key) -> Xml {
     match world[key].kind {
         Kind::Database => instance(world, key),

@@ -53,6 +53,8 @@ pub(super) fn handle(world: &mut World, request: &Request) -> Outcome {
         "DescribeDBInstances" => describe::list(world, request, &INSTANCE),
         "DescribeDBClusters" => describe::list(world, request, &CLUSTER),
         "DescribeDBSubnetGroups" => describe::list(world, request, &SUBNET_GROUP),
+        "DescribeDBSnapshots" => describe::snapshots(world, request, "DBSnapshot", ":snapshot:"),
+        "DescribeDBClusterSnapshots" => describe::snapshots(world, request, "DBClusterSnapshot", ":cluster-snapshot:"),
         "DeleteDBInstance" => changes::delete_instance(world, request),
         "DeleteDBCluster" => changes::delete_cluster(world, request),
         "DeleteDBSubnetGroup" => changes::delete_subnet_group(world, request),

@@ -9,6 +9,9 @@ use crate::{eventbridge, sqs};
 
 pub const MAKER: Maker = Maker::tool("cluster-api", "Cluster API");
 
+/// What the name of a parameter with a node's user data holds. It names no cluster.
+pub const USER_DATA_PATH: &str = "/cluster.x-k8s.io/";
+
 pub(super) fn made_anything(evidence: &Evidence<'_>) -> bool {
     evidence.originals.iter().any(|resource| has_key(CLUSTER_API, evidence, resource))
 }

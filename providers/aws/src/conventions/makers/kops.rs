@@ -17,6 +17,18 @@ pub const PLACEHOLDERS: [IpAddr; 2] =
 /// A cluster whose name ends so has no DNS records.
 const GOSSIP_DOMAIN: &str = ".k8s.local";
 const CONTROLLER_HOST: &str = "kops-controller.internal.";
+/// What a cluster's folder holds in a state store, and in the store from which its service accounts' keys are served.
+const STATE_ENTRIES: [&str; 9] = [
+    "addons",
+    "backups",
+    "cluster-completed.spec",
+    "config",
+    "igconfig",
+    "instancegroup",
+    "pki",
+    "secrets",
+    ".well-known",
+];
 
 pub fn is_its_key(key: &str) -> bool {
     key.starts_with("kops.k8s.io/") || key.starts_with("k8s.io/role/")
@@ -46,10 +58,15 @@ pub fn owner_id(name: &str) -> String {
     format!("kops-{name}")
 }
 
-/// The objects that this bucket would hold if it were the state store of a cluster whose key it has.
-pub fn state_objects(bucket: &Resource) -> Vec<String> {
-    let names = bucket.tag_pairs().filter_map(|(key, _)| key.strip_prefix(KUBERNETES));
-    names.filter(|name| is_dns_name(name)).map(|name| format!("{name}/config")).collect()
+/// The clusters whose keys a resource has, as far as kops could have named them.
+pub fn clusters_tagged_on(resource: &Resource) -> impl Iterator<Item = &str> {
+    resource.tag_pairs().filter_map(|(key, _)| key.strip_prefix(KUBERNETES)).filter(|name| is_dns_name(name))
+}
+
+/// Whether an object's key leads through a cluster's folder to something that kops keeps there.
+pub fn is_state_object(key: &str) -> bool {
+    let segments: Vec<_> = key.split('/').collect();
+    segments.windows(2).any(|pair| is_dns_name(pair[0]) && STATE_ENTRIES.contains(&pair[1]))
 }
 
 pub(super) fn why_it_serves_others(resource: &Resource) -> Option<&'static str> {
@@ -59,6 +76,18 @@ pub(super) fn why_it_serves_others(resource: &Resource) -> Option<&'static str> 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_state_store_is_known_by_any_clusters_folder_at_any_depth() {
+        for (key, expected) in [
+            ("stage.x.io/config", true),
+            ("kops/prod.k8s.local/pki/private/ca/keyset.yaml", true),
+            ("stage.x.io/2026/audit.log", false),
+            ("app/config", false),
+        ] {
+            assert_eq!(is_state_object(key), expected, "{key}");
+        }
+    }
 
     #[test]
     fn only_the_clusters_own_three_names_hold_its_masters_addresses() {

@@ -3,7 +3,7 @@
 //! Each maker is one file. A new one also goes into `ALL`, and into `marked_on` or `of_cluster`. `rules`
 //! gathers what else the makers tell the engine.
 
-mod cluster_api;
+pub mod cluster_api;
 pub mod eks;
 mod gardener;
 pub mod hypershift;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use tagsweep_api::Resource;
 use tagsweep_api::conventions::{Maker, MakerRules, ProvingTag, Tag};
 
-use super::{cluster_api, eks, gardener, hypershift, kops, openshift, rancher};
+use super::{cluster_api, eks, gardener, hypershift, kops, openshift, rancher, red_hat};
 use crate::conventions::AwsConventions;
 
 impl MakerRules for AwsConventions {
@@ -13,9 +13,10 @@ impl MakerRules for AwsConventions {
         gardener::has_its_tag(infra_id, resource).then_some(gardener::MAKER)
     }
 
-    /// Cluster API can make EKS clusters, and people take Kubernetes' key off the one resource that shows EKS's.
+    /// An EKS cluster can pass for almost any maker's: other tools make EKS clusters, and people take Kubernetes' key
+    /// off the one resource that has EKS's tag.
     fn control_plane_service(&self, infra_id: &str, maker: Maker) -> Option<Maker> {
-        let may_be_eks = [eks::MAKER, cluster_api::MAKER, Maker::UNKNOWN].contains(&maker);
+        let may_be_eks = ![Maker::OPENSHIFT, Maker::CCOCTL, red_hat::ROSA, red_hat::OSD].contains(&maker);
         (may_be_eks && eks::allows_name(infra_id)).then_some(eks::MAKER)
     }
 
