@@ -71,7 +71,7 @@ pub(super) fn keep_a_part(world: &mut World, rng: &mut Rng, drawn: &mut Drawn) -
     let id = candidates[rng.usize(..candidates.len())].clone();
     world.keep(&id);
     let is_global = world[world.key(&id)].kind.is_iam();
-    drawn.tags.push(ReaperTag { says: Says::Keep, speaks_for_the_cluster: false, needs_the_index: false, is_global });
+    drawn.tags.push(ReaperTag { says: Says::Keep, speaks_for_the_cluster: false, is_global });
     drawn.is_blocked |= needing_others.contains(&Some(id.clone()));
     format!("{id} is kept")
 }
@@ -223,7 +223,6 @@ impl Draw<'_> {
             drawn.tags.push(ReaperTag {
                 says,
                 speaks_for_the_cluster: matches!(kind, Kind::Instance | Kind::Vpc) || (!drawn.has_home && !is_data),
-                needs_the_index: (Kind::Queue..=Kind::Distribution).contains(&kind),
                 is_global: kind.is_iam() || kind == Kind::Zone,
             });
         }

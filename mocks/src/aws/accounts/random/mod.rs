@@ -79,8 +79,6 @@ struct ReaperTag {
     says: Says,
     /// On a machine or the VPC, or on anything but data in a cluster that has neither.
     speaks_for_the_cluster: bool,
-    /// On a queue, a secret or the like, which a search for every cluster finds only in the tag index.
-    needs_the_index: bool,
     /// On an IAM entity or a zone, which show from any region.
     is_global: bool,
 }
@@ -142,9 +140,6 @@ impl Random {
         self.description += &format!("; gap: {:?}; a denied delete: {}", self.gap, self.has_denied_delete);
 
         let mut faults = Faults::transient(seed);
-        if self.clusters.iter().flat_map(|drawn| &drawn.tags).any(|tag| tag.needs_the_index) {
-            faults = faults.with_an_exact_index();
-        }
         let denied_read = match self.gap {
             Some(Gap::KeyPairsDenied) => "ec2:DescribeKeyPairs",
             Some(Gap::GroupsDenied) => "autoscaling:DescribeAutoScalingGroups",
