@@ -37,7 +37,7 @@ mutant "a failed listing hides no keep tag" random::a_reap src/gaps.rs \
 
 echo "Shape is not proof"
 mutant "an ID of the installer's shape is the installer's" random::a_reap providers/aws/src/conventions/makers/mod.rs \
-  'openshift::has_control_plane(&evidence)' 'tagsweep_api::infra_id::is_unique(infra_id)'
+  'openshift::has_control_plane_names(&evidence)' 'tagsweep_api::infra_id::is_unique(infra_id)'
 mutant "any value of the cluster's key counts as owned" random::a_destroy src/model/identity.rs \
   '.find(|map| map.iter().all(|(key, value)| resource.tag(key) == Some(value)))' \
   '.find(|map| map.keys().all(|key| resource.tag(key).is_some()))'

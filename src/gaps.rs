@@ -28,7 +28,7 @@ pub fn severity(failure: &FailedListing, listings: &Listings, target: &Target, o
 
     let kind = if failure.is_tag_index() { Kind::OTHER } else { failure.gap.what };
     // A kind that is kept need not be seen, unless other resources depend on it.
-    if target.flag_keeping(kind).is_some() && !(is_essential && may_block_others(failure, target)) {
+    if target.keep_value_for(kind).is_some() && !(is_essential && may_block_others(failure, target)) {
         return Severity::Warning;
     }
     if is_essential {

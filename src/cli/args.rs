@@ -130,10 +130,10 @@ Examples:
     Man { directory: PathBuf },
 }
 
-// The flags that say what to keep. They are not global: of a global flag given both before and after a subcommand,
+// The flags that say what to keep and what to include. They are not global: of a global flag given both before and after a subcommand,
 // clap would drop one.
 #[derive(Debug, Default, Args)]
-pub struct Keeping {
+pub struct KindFlags {
     /// Keep this kind, such as volume, snapshot or bucket; may be repeated
     #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = Suggested::kinds(), hide_possible_values = true)]
     pub keep: Vec<String>,
@@ -141,7 +141,7 @@ pub struct Keeping {
     #[arg(long, value_name = "KEY[=VALUE]", value_parser = tag)]
     pub keep_tag: Vec<TagPattern>,
     /// Also delete this kind, which otherwise stays; may be repeated
-    #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = Suggested::opt_ins())]
+    #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = Suggested::include_values())]
     pub include: Vec<String>,
 }
 
@@ -149,9 +149,9 @@ pub struct Keeping {
 #[derive(Debug, Subcommand)]
 pub enum InstallerCommand {
     /// As `openshift-install destroy cluster`: never asks, and clears the install directory afterwards
-    Cluster(Keeping),
+    Cluster(KindFlags),
     /// Remove only a leftover bootstrap node and what came with it, such as its ignition bucket and its SSH rule
-    Bootstrap(Keeping),
+    Bootstrap(KindFlags),
 }
 
 // The flags of `destroy`. At most one of the group "choice" says which cluster is meant.
@@ -190,7 +190,7 @@ pub struct DestroyArgs {
     #[arg(long, global = true, value_name = "ID")]
     pub account: Option<String>,
     #[command(flatten)]
-    pub keeping: Keeping,
+    pub kind_flags: KindFlags,
     /// Turn off termination, stop, deletion and deregistration protection
     #[arg(long, global = true)]
     pub disable_protection: bool,
@@ -267,7 +267,7 @@ pub struct ReapArgs {
     #[arg(long, value_name = "MAKER", value_delimiter = ',', value_parser = Suggested::makers())]
     pub made_by: Vec<String>,
     /// Also delete this kind, which otherwise keeps its whole cluster; may be repeated
-    #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = Suggested::opt_ins())]
+    #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = Suggested::include_values())]
     pub include: Vec<String>,
     /// Remove the shared tags of clusters that no longer exist
     #[arg(long)]

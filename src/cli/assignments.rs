@@ -8,7 +8,7 @@ use super::args::ReapArgs;
 use super::context::access_for;
 use super::values::{self, Shard};
 use crate::failure::{Failure, Result};
-use crate::input::config::{self, Check, Checked};
+use crate::input::checks::{self, Check, Checked};
 use crate::input::reaper_config::{AccountSection, ReaperConfig, RuleLayer};
 use crate::reap::{Assignment, Rules, SavedPlan};
 
@@ -25,7 +25,7 @@ pub struct Flags {
 
 impl Flags {
     pub fn check(conventions: &dyn Conventions, args: &ReapArgs) -> Result<Flags> {
-        let makers = values::all_checked("--made-by", &args.made_by, |text| config::maker_on(conventions, text))?;
+        let makers = values::all_checked("--made-by", &args.made_by, |text| checks::maker_on(conventions, text))?;
         let included = values::included(conventions, &args.include)?;
         let rules = RuleLayer {
             older_than: args.older_than.map(Checked),
@@ -42,7 +42,7 @@ impl Flags {
             account: values::account(conventions, args.account.as_deref())?,
             regions: values::regions(conventions, &args.region)?,
             accepted_gaps: values::all_checked("--accept-gap", &args.accept_gap, |text| {
-                config::gap_on(conventions, text)
+                checks::gap_on(conventions, text)
             })?,
             rules,
         })
@@ -91,7 +91,7 @@ impl Sources<'_> {
         let configured_regions = entry.and_then(|entry| entry.regions.as_ref()).or(config.regions.as_ref());
         let regions = match configured_regions {
             _ if !flags.regions.is_empty() => flags.regions.clone(),
-            Some(regions) => config::values(regions),
+            Some(regions) => checks::values(regions),
             None => plan.map_or(Vec::new(), |plan| plan.regions(account.as_deref())),
         };
         let access = Access {
@@ -105,7 +105,7 @@ impl Sources<'_> {
         let layers = [saved_rules, Some(&config.rules), entry.map(|entry| &entry.rules), Some(&flags.rules)];
         let rules = Rules::from_layers(conventions, layers.into_iter().flatten());
 
-        let mut gaps = BTreeSet::from_iter(config::values(&config.accept_gaps));
+        let mut gaps = BTreeSet::from_iter(checks::values(&config.accept_gaps));
         gaps.extend(flags.accepted_gaps.iter().cloned());
         gaps.extend(plan.iter().flat_map(|plan| plan.accepted_gaps(account.as_deref())).cloned());
         Assignment { account, access, regions, rules, accepted_gaps: gaps.into_iter().collect() }

@@ -165,7 +165,7 @@ impl<'a> Job<'a> {
         let destroyer = self.destroyer(&progress, &limits);
         let mut checked = self.check(&destroyer, GlobalListing::MayOverlap).await?;
         let is_wanted = |resource: &Resource| {
-            protected.contains(&resource.id) || self.target.conventions().opt_in_of(resource.kind).is_some()
+            protected.contains(&resource.id) || self.target.conventions().include_value_of(resource.kind).is_some()
         };
         destroyer.read_protection(&mut checked, &Protections::default(), is_wanted).await?;
         Ok(Report::of(&destroyer.delete(checked).await, &self.access.endpoints))

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use tagsweep_api::conventions::TagMap;
 use tagsweep_api::{Access, Cloud, Conventions, Scope};
 
-use super::args::{DestroyArgs, InstallerCommand, Keeping};
+use super::args::{DestroyArgs, InstallerCommand, KindFlags};
 use super::context::{Context, access_for};
 use super::{find, install_dir, values};
 use crate::failure::{Failure, Result};
@@ -27,8 +27,8 @@ pub struct Flags {
 
 impl Flags {
     pub fn check(conventions: &dyn Conventions, args: &DestroyArgs) -> Result<Flags> {
-        let kinds: Vec<_> = keepings(args).flat_map(|keeping| keeping.keep.clone()).collect();
-        let included: Vec<_> = keepings(args).flat_map(|keeping| keeping.include.clone()).collect();
+        let kinds: Vec<_> = kind_flags(args).flat_map(|flags| flags.keep.clone()).collect();
+        let included: Vec<_> = kind_flags(args).flat_map(|flags| flags.include.clone()).collect();
         let check_role = |text: &str| conventions.check_role(text);
         Ok(Flags {
             region: values::regions(conventions, args.region.as_slice())?.pop(),
@@ -44,7 +44,7 @@ impl Flags {
         target.domain = args.cluster_domain.clone().or(target.domain.take());
         target.keep_kinds = self.keep_kinds.clone();
         target.included = self.included.clone();
-        target.keep_tags = keepings(args).flat_map(|keeping| keeping.keep_tag.clone()).collect();
+        target.keep_tags = kind_flags(args).flat_map(|flags| flags.keep_tag.clone()).collect();
         if matches!(args.installer, Some(InstallerCommand::Bootstrap(_))) {
             target.extent = Extent::Bootstrap;
         }
@@ -56,9 +56,9 @@ impl Flags {
 }
 
 /// The keep flags after the installer's subcommand, and those before it.
-fn keepings(args: &DestroyArgs) -> impl Iterator<Item = &Keeping> {
+fn kind_flags(args: &DestroyArgs) -> impl Iterator<Item = &KindFlags> {
     let after = args.installer.iter().map(|(InstallerCommand::Cluster(own) | InstallerCommand::Bootstrap(own))| own);
-    after.chain([&args.keeping])
+    after.chain([&args.kind_flags])
 }
 
 /// The install directory.

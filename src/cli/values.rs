@@ -10,7 +10,7 @@ use clap::builder::{PossibleValue, StringValueParser, TypedValueParser};
 use tagsweep_api::Conventions;
 
 use crate::failure::{self, Failure};
-use crate::input::{self, config};
+use crate::input::{self, checks};
 use crate::model::TagPattern;
 use crate::platforms;
 use crate::words::{near, plural};
@@ -36,8 +36,8 @@ impl Suggested {
         Suggested::by(|conventions| conventions.makers().iter().map(|maker| maker.name()).collect())
     }
 
-    pub fn opt_ins() -> Suggested {
-        Suggested::by(config::opt_ins)
+    pub fn include_values() -> Suggested {
+        Suggested::by(checks::include_values)
     }
 
     fn by(words_of: fn(&'static dyn Conventions) -> Vec<&'static str>) -> Suggested {
@@ -90,7 +90,7 @@ pub fn account(conventions: &dyn Conventions, text: Option<&str>) -> failure::Re
 }
 
 pub fn included(conventions: &dyn Conventions, texts: &[String]) -> failure::Result<Vec<&'static str>> {
-    all_checked("--include", texts, |text| config::opt_in_on(conventions, text))
+    all_checked("--include", texts, |text| checks::include_value_on(conventions, text))
 }
 
 /// A kind's name, from that name or from what the output calls it, in the singular or the plural.
@@ -124,16 +124,16 @@ pub fn timeout(text: &str) -> Result<Duration, String> {
 }
 
 pub fn tag(text: &str) -> Result<TagPattern, String> {
-    said(config::tag(text))
+    said(checks::tag(text))
 }
 
 pub fn pattern(text: &str) -> Result<String, String> {
-    said(config::pattern(text))
+    said(checks::pattern(text))
 }
 
 /// A tag's key, or a cluster's name.
 pub fn key(text: &str) -> Result<String, String> {
-    said(config::key(text))
+    said(checks::key(text))
 }
 
 pub fn domain(text: &str) -> Result<String, String> {

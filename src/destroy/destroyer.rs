@@ -19,7 +19,7 @@ use crate::model::{
     Abort, Consent, DestroyResult, Extent, FailedListing, Listings, Liveness, Mode, Observer, Phase, Protection,
     Target, Tick, Warning,
 };
-use crate::ownership::look_alikes::{self, Surroundings};
+use crate::ownership::look_alikes::{self, NearbyDns};
 
 /// What to do about a cluster that a service manages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -179,7 +179,7 @@ impl Destroyer<'_> {
         checked.replan();
         let ClusterState { listings, ownership, .. } = &checked.state;
         let zones = surroundings::bound_zones(self.lister, listings, ownership).await;
-        let around = Surroundings { records: nearby_records, zones };
+        let around = NearbyDns { records: nearby_records, zones };
         checked.warnings.extend(look_alikes::before_deletes(listings, target, ownership, &around));
         Ok(checked)
     }

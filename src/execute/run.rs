@@ -335,9 +335,11 @@ impl Run<'_> {
     fn give_up(&mut self, entry: EntryId, failure: StepFailure) {
         let table = &mut self.state.table;
         self.observer.event(Event::GaveUp(&table[entry].resource, &failure));
+        // A step that terminations wait for, such as the delete of their group, takes them with it.
+        let may_end_terminations =
+            table.step(entry).is_some_and(Step::is_termination) || !table.open_work().are_terminations_answered();
         table.fail(entry, failure);
-        let was_termination = table.step(entry).is_some_and(Step::is_termination);
-        if was_termination && self.state.target.command == Command::Reap && table.all_machines_stay() {
+        if may_end_terminations && self.state.target.command == Command::Reap && table.all_machines_stay() {
             self.stop.get_or_insert(Stop::MachinesStay);
         }
     }

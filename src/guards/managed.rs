@@ -17,42 +17,70 @@ pub async fn check_unmanaged(
     target: &Target,
     ownership: &Ownership,
 ) -> Result<Option<Region>, Abort> {
-    let refusal = |manager, evidence| Abort::Managed { cluster: Box::new(target.identity.clone()), manager, evidence };
     let own = originals(ownership);
     let tagged = tagged_manager(target, &own);
     let Some((id, service)) = service_to_ask(listings, target, &own) else {
-        return tagged.map_or(Ok(None), |(manager, on)| Err(refusal(manager, Management::Tags(on))));
+        return tagged.map_or(Ok(None), |(manager, on)| Err(refusal(target, manager, Management::Tags(on))));
     };
-    match find_control_plane(lister, id, &target.regions).await {
-        ControlPlane::In(region) => return Err(refusal(service, Management::ControlPlaneIn(region))),
-        ControlPlane::Unknown(problem) => {
-            // The service's tags name the cluster, so they count on a resource that lacks the cluster's marks too.
-            let names_it = |resource: &&Arc<Resource>| {
-                resource.custodian.is_none() && target.conventions().manager_of(Some(id), resource) == Some(service)
-            };
-            if let Some(evidence) = own.iter().chain(listings.resources()).find(names_it) {
-                return Err(refusal(service, Management::Unconfirmed(evidence.clone(), problem)));
-            }
-            if !is_permanent(&problem) {
-                return Err(Abort::ControlPlaneUnread { manager: service, problem });
-            }
-        }
-        ControlPlane::Gone => {}
-    }
+    let question = Question { lister, target, id, service };
+    question.check_target_regions(own.iter().chain(listings.resources())).await?;
 
-    // A control plane with no machines shows in no presence check, and may need the cluster's global resources.
-    let is_here = own.iter().any(|resource| resource.region.is_some());
-    if is_here && tagged.is_none() {
+    let has_regional_resources = own.iter().any(|resource| resource.region.is_some());
+    if has_regional_resources && tagged.is_none() {
         return Ok(None);
     }
-    match find_control_plane(lister, id, &other_regions(lister, target).await).await {
-        ControlPlane::In(region) if is_here => Ok(Some(region)),
-        ControlPlane::In(region) => Err(refusal(service, Management::ControlPlaneIn(region))),
-        ControlPlane::Unknown(problem) if !is_permanent(&problem) => {
-            Err(Abort::ControlPlaneUnread { manager: service, problem })
-        }
-        ControlPlane::Unknown(_) | ControlPlane::Gone => Ok(None),
+    match question.find_namesake().await? {
+        // Only global resources were found, so they are most likely that cluster's. With no machines, it shows in no
+        // other guard.
+        Some(region) if !has_regional_resources => Err(refusal(target, service, Management::ControlPlaneIn(region))),
+        namesake => Ok(namesake),
     }
+}
+
+/// Asks a service whether it has a cluster of the target's name.
+struct Question<'a> {
+    lister: &'a Lister,
+    target: &'a Target,
+    id: &'a str,
+    service: Maker,
+}
+
+impl Question<'_> {
+    /// If the service cannot be asked, its tags on any of `resources` refuse the run.
+    async fn check_target_regions(&self, mut resources: impl Iterator<Item = &Arc<Resource>>) -> Result<(), Abort> {
+        let Question { lister, target, id, service } = *self;
+        let problem = match find_control_plane(lister, id, &target.regions).await {
+            ControlPlane::Gone => return Ok(()),
+            ControlPlane::In(region) => return Err(refusal(target, service, Management::ControlPlaneIn(region))),
+            ControlPlane::Unknown(problem) => problem,
+        };
+        if !is_permanent(&problem) {
+            return Err(Abort::ControlPlaneUnread { manager: service, problem });
+        }
+        // The service's tags name the cluster, so they count on a resource that lacks the cluster's marks too.
+        let names_it = |resource: &&Arc<Resource>| {
+            resource.custodian.is_none() && target.conventions().manager_of(Some(id), resource) == Some(service)
+        };
+        match resources.find(names_it) {
+            Some(evidence) => Err(refusal(target, service, Management::Unconfirmed(evidence.clone(), problem))),
+            None => Ok(()),
+        }
+    }
+
+    /// Another region in which the service has a cluster of the same name.
+    async fn find_namesake(&self) -> Result<Option<Region>, Abort> {
+        match find_control_plane(self.lister, self.id, &other_regions(self.lister, self.target).await).await {
+            ControlPlane::In(region) => Ok(Some(region)),
+            ControlPlane::Unknown(problem) if !is_permanent(&problem) => {
+                Err(Abort::ControlPlaneUnread { manager: self.service, problem })
+            }
+            ControlPlane::Unknown(_) | ControlPlane::Gone => Ok(None),
+        }
+    }
+}
+
+fn refusal(target: &Target, manager: Maker, evidence: Management) -> Abort {
+    Abort::Managed { cluster: Box::new(target.identity.clone()), manager, evidence }
 }
 
 /// What has the cluster's marks. A backup's tags are those of its source, which may be long gone.

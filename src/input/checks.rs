@@ -77,7 +77,7 @@ checks! {
     Pattern: String, "a name or pattern", pattern;
     AcceptedGap: String, "a kind, a region or tag-index", gap;
     MadeBy: Maker, "a maker's name", |text| maker_on(platform(), text);
-    OptIn: &'static str, "a kind to include", |text| opt_in_on(platform(), text);
+    Include: &'static str, "a kind to include", |text| include_value_on(platform(), text);
     Count: usize, "a number", whole_number;
     Switch: bool, "true or false", switch;
 }
@@ -163,20 +163,26 @@ pub(crate) fn maker_on(conventions: &dyn Conventions, text: &str) -> Result<Make
     })
 }
 
-/// A word for `--include`, in the singular or the plural.
-pub(crate) fn opt_in_on(conventions: &dyn Conventions, text: &str) -> Result<&'static str, String> {
-    let (typed, words) = (text.trim().to_lowercase(), opt_ins(conventions));
-    let found = words.iter().copied().find(|word| typed == *word || typed == plural(word));
-    found.ok_or_else(|| match words[..] {
-        [] => "is not needed, since every kind is deleted without it".into(),
-        _ => format!("is not one of {}; all other kinds are deleted without it", words.join(", ")),
+/// A value of `--include`, in the singular or the plural.
+pub(crate) fn include_value_on(conventions: &dyn Conventions, text: &str) -> Result<&'static str, String> {
+    let (typed, values) = (text.trim().to_lowercase(), include_values(conventions));
+    let is_typed = |name: &str| typed == name || typed == plural(name);
+    if let Some(value) = values.iter().find(|value| is_typed(value)) {
+        return Ok(value);
+    }
+    let typed_kind = conventions.kinds().into_iter().find(|kind| is_typed(kind.name));
+    Err(match typed_kind.and_then(|kind| conventions.include_value_of(kind)) {
+        Some(value) => format!("cannot be included alone; {value} includes it"),
+        None if values.is_empty() => "is not needed, since every kind is deleted without it".into(),
+        None => format!("is not one of {}; all other kinds are deleted without it", values.join(", ")),
     })
 }
 
-/// The words that `--include` takes.
-pub(crate) fn opt_ins(conventions: &dyn Conventions) -> Vec<&'static str> {
-    let words: BTreeSet<_> = conventions.kinds().into_iter().filter_map(|kind| conventions.opt_in_of(kind)).collect();
-    words.into_iter().collect()
+/// The values that `--include` takes.
+pub(crate) fn include_values(conventions: &dyn Conventions) -> Vec<&'static str> {
+    let values: BTreeSet<_> =
+        conventions.kinds().into_iter().filter_map(|kind| conventions.include_value_of(kind)).collect();
+    values.into_iter().collect()
 }
 
 impl<'de, C: Check> Deserialize<'de> for Checked<C> {

@@ -8,7 +8,10 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-pub use super::checks::*;
+pub use super::checks::{
+    AcceptedGap, AccountId, Check, Checked, Count, Key, Length, MadeBy, Pattern, Region, Role, Share, Switch, Tag,
+    Version, gap, key, pattern, tag,
+};
 use super::reaper_config::{AccountSection, ReaperConfig, RuleLayer};
 use crate::{failure, platforms};
 

@@ -1,6 +1,6 @@
 //! Reads what people hand the program: files, dates and durations.
 
-mod checks;
+pub(crate) mod checks;
 pub mod config;
 pub(crate) mod file;
 mod json;

@@ -56,7 +56,7 @@ pub struct RuleLayer {
     pub made_by: Option<Vec<Checked<MadeBy>>>,
     pub stale_tags: Option<Checked<Switch>>,
     #[serde(deserialize_with = "present_list")]
-    pub include: Option<Vec<Checked<OptIn>>>,
+    pub include: Option<Vec<Checked<Include>>>,
 }
 
 impl RuleLayer {

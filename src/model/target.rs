@@ -80,16 +80,16 @@ impl Target {
     }
 
     /// The value of `--keep` that keeps this kind.
-    pub fn flag_keeping(&self, kind: &str) -> Option<&'static str> {
+    pub fn keep_value_for(&self, kind: &str) -> Option<&'static str> {
         self.keep_kinds.iter().copied().find(|named| *named == kind || self.conventions().is_kept_with(kind, named))
     }
 
     pub fn keeps_kind_of(&self, resource: &Resource) -> bool {
-        self.flag_keeping(resource.kind.name).is_some()
+        self.keep_value_for(resource.kind.name).is_some()
     }
 
-    /// The word that `--include` would have to name for this resource to be deleted, and does not.
+    /// The value that `--include` would need for this resource to be deleted, and lacks.
     pub fn missing_include(&self, resource: &Resource) -> Option<&'static str> {
-        self.conventions().opt_in_of(resource.kind).filter(|word| !self.included.contains(word))
+        self.conventions().include_value_of(resource.kind).filter(|value| !self.included.contains(value))
     }
 }

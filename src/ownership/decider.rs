@@ -63,7 +63,7 @@ impl<'a> Decider<'a> {
             Some(Reason::Backup(backup_tool))
         } else if let Some(why) = self.target.identity.why_it_serves_others(resource) {
             Some(Reason::ServesOthers(why))
-        } else if let Some(named) = self.target.flag_keeping(resource.kind.name) {
+        } else if let Some(named) = self.target.keep_value_for(resource.kind.name) {
             Some(Reason::KeptKind(named))
         } else {
             let tag = self.target.keep_tags.iter().find(|tag| tag.matches(resource))?;

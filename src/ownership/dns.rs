@@ -59,15 +59,27 @@ fn domains(decider: &Decider<'_>, own_zones: &[&Arc<Resource>], records: &[Recor
 
 /// Another cluster may have its domain under this one's. Its records stay, even in a zone that this cluster owns.
 fn leave_inner_clusters_alone<'a>(decider: &mut Decider<'_>, records: impl Iterator<Item = &'a Record<'a>> + Clone) {
-    let (rules, found) = (decider.target.conventions().dns_rules(), &mut decider.found);
-    let is_inner = |other: &&str| {
-        found.domains.iter().any(|own| is_under(other, own)) && !found.domains.iter().any(|own| is_under(own, other))
-    };
-    let shown = records.clone().filter_map(|record| rules.domain_shown_by(record.resource));
-    found.inner_domains = shown.filter(is_inner).map(str::to_owned).collect();
+    let own = &decider.found.domains;
+    let is_inner =
+        |other: &&str| own.iter().any(|own| is_under(other, own)) && !own.iter().any(|own| is_under(own, other));
+    let shown = records.clone().filter_map(|record| domain_shown_by(decider, record));
+    decider.found.inner_domains = shown.filter(is_inner).map(str::to_owned).collect();
+    let found = &mut decider.found;
     for record in records.filter(|record| found.inner_domains.iter().any(|inner| is_under(record.name(), inner))) {
         found.decisions.remove(&record.resource.id);
     }
+}
+
+/// A cluster's domain shows in a name that only its maker gives, or in an entry point that leads to another cluster.
+fn domain_shown_by<'a>(decider: &Decider<'_>, record: &'a Record<'a>) -> Option<&'a str> {
+    let conventions = decider.target.conventions();
+    let leads_to_another_cluster = || {
+        !record.targets.is_empty()
+            && all_have_an_owner(conventions, decider.listings, record.targets)
+            && !record.targets.iter().any(|host| is_the_clusters(decider, host))
+    };
+    let by_entry_point = conventions.domain_of_entry_point(record.name()).filter(|_| leads_to_another_cluster());
+    conventions.dns_rules().domain_shown_by(record.resource).or(by_entry_point)
 }
 
 /// Whether a target has the cluster's tag or, when it is gone, the cluster's name.

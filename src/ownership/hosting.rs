@@ -14,7 +14,7 @@ pub fn rival_claims<'a>(
     resource: &'a Resource,
 ) -> impl Iterator<Item = Claim<'a>> {
     let is_only_the_host = move |claim: &Claim<'_>| {
-        runs_on(listings, &target.identity, resource, claim.cluster) && !has_own_control_plane(target, ownership)
+        runs_on(listings, &target.identity, resource, claim.cluster) && !has_installer_nodes(target, ownership)
     };
     target.identity.claims_of_others(resource).filter(move |claim| !is_only_the_host(claim))
 }
@@ -29,8 +29,10 @@ fn runs_on(listings: &Listings, identity: &Identity, resource: &Resource, host: 
     resource.linked(Uses).next().is_some() && resource.linked(Uses).all(|id| is_the_hosts(id))
 }
 
-/// The installer names the nodes of its own clusters, and hosts none.
-fn has_own_control_plane(target: &Target, ownership: &Ownership) -> bool {
+/// A cluster with nodes that the installer named has its own control plane, and so has no host.
+///
+/// Proof that a cluster is hosted cannot be required, since the shared resource may be all that is left of it.
+fn has_installer_nodes(target: &Target, ownership: &Ownership) -> bool {
     let Some(id) = target.identity.infra_id() else { return false };
     ownership.decisions.values().any(|decision| target.conventions().is_named_as_node(id, &decision.resource))
 }

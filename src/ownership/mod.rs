@@ -16,6 +16,7 @@ mod machine_records;
 mod names;
 mod ownership_records;
 mod record;
+mod stacks;
 mod tagged;
 #[cfg(test)]
 mod tests;

@@ -1,4 +1,4 @@
-//! A DNS controller's note on a record goes with that record.
+//! A DNS controller's ownership record goes with the record that it is about.
 
 use super::decider::Decider;
 use super::record::Record;
@@ -9,10 +9,12 @@ pub fn add(decider: &mut Decider<'_>, records: &[Record<'_>]) {
     let identity = &decider.target.identity;
     let rules = identity.conventions.dns_rules();
     let going: Vec<_> = records.iter().filter(|record| decider.found.deletes(&record.resource.id)).collect();
-    for note in records.iter().filter(|record| rules.is_ownership_record(record.resource)) {
-        let is_its_subject =
-            |record: &&Record<'_>| record.zone.id == note.zone.id && rules.is_about(note.resource, record.resource);
-        let names_cluster = identity.whole_cluster().is_some_and(|id| rules.names_as_owner(id, note.resource));
+    for ownership_record in records.iter().filter(|record| rules.is_ownership_record(record.resource)) {
+        let is_its_subject = |record: &&Record<'_>| {
+            record.zone.id == ownership_record.zone.id && rules.is_about(ownership_record.resource, record.resource)
+        };
+        let names_cluster =
+            identity.whole_cluster().is_some_and(|id| rules.names_as_owner(id, ownership_record.resource));
         if !names_cluster && !going.iter().any(is_its_subject) {
             continue;
         }
@@ -20,8 +22,11 @@ pub fn add(decider: &mut Decider<'_>, records: &[Record<'_>]) {
         if subjects.iter().all(|subject| decider.found.deletes(&subject.id)) {
             let reason =
                 subjects.first().map_or(Reason::NamesClusterAsOwner, |&first| Reason::Describes(first.clone()));
-            decider.add_with_parts(note.resource, Verdict::Part, reason);
-            decider.found.proofs.extend(subjects.iter().map(|subject| note.proved_by(&subject.id, Evidence::Subject)));
+            decider.add_with_parts(ownership_record.resource, Verdict::Part, reason);
+            decider
+                .found
+                .proofs
+                .extend(subjects.iter().map(|subject| ownership_record.proved_by(&subject.id, Evidence::Subject)));
         }
     }
 }

@@ -9,7 +9,7 @@ use tagsweep_api::conventions::Maker;
 use tagsweep_api::{Conventions, infra_id};
 use wildmatch::WildMatch;
 
-use crate::input::config::{Check, Checked, values};
+use crate::input::checks::{Check, Checked, values};
 use crate::input::reaper_config::RuleLayer;
 use crate::model::{Cluster, TagPattern};
 

@@ -11,7 +11,7 @@ use tagsweep_api::{Conventions, Id};
 
 use super::assessment::Verdict;
 use crate::failure::{Failure, Result};
-use crate::input::config::{Checked, Region, checking_by, values};
+use crate::input::checks::{Checked, Region, checking_by, values};
 use crate::input::file::{self, MEBIBYTE};
 use crate::input::reaper_config::RuleLayer;
 use crate::model::{Cluster, Consent, JSON_VERSION};

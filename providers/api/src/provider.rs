@@ -154,6 +154,8 @@ pub trait Provider: Send + Sync {
     }
 
     /// Whether the platform's Kubernetes service has a cluster of this name in the region, in any state.
+    ///
+    /// A platform that cannot ask says yes, so that the cluster is left alone.
     async fn has_control_plane(&self, _cluster: &str, _region: &str) -> Result<bool, Problem> {
         Ok(true)
     }

@@ -3,9 +3,11 @@
 use aws_sdk_eventbridge::types::Tag;
 use tagsweep_api::Problem;
 
+use crate::arn::name_in;
+use crate::conventions::makers;
 use crate::handler::prelude::*;
 use crate::handler::{built, tag_map};
-use crate::lookup::{Found, Lookup, QUICK_PAGE, Sought, name_in};
+use crate::lookup::{ArnPage, Lookup, QUICK_PAGE, SearchTerms};
 
 /// Handles the kind `event-rule`.
 pub struct EventRule;
@@ -16,8 +18,6 @@ pub static TYPE: ResourceType = ResourceType::rare(Kind::new("event-rule", "Even
     .gone_codes(&["ResourceNotFoundException"]);
 
 const MOST_TARGETS_A_CALL: usize = 10;
-/// kops cuts a long cluster name short in the names of its rules, but not shorter than this.
-const UNCUT_CHARACTERS: usize = 24;
 
 #[async_trait]
 impl Handler for EventRule {
@@ -44,10 +44,10 @@ impl Handler for EventRule {
 
 #[async_trait]
 impl Lookup for EventRule {
-    async fn search(&self, client: &RegionClient, sought: Sought<'_>, token: Option<String>) -> Result<Found> {
-        let prefix = sought.name.map(|name| name.chars().take(UNCUT_CHARACTERS).collect());
+    async fn search(&self, client: &RegionClient, terms: SearchTerms<'_>, token: Option<String>) -> Result<ArnPage> {
+        let prefix = terms.name.map(makers::name_in_rules);
         let page = send!(client, events.list_rules().set_name_prefix(prefix).limit(QUICK_PAGE).set_next_token(token))?;
-        Ok(Found {
+        Ok(ArnPage {
             items: page.rules.into_iter().flatten().filter_map(|rule| rule.arn).collect(),
             next: page.next_token,
         })

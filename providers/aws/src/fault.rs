@@ -132,9 +132,14 @@ impl Fault {
         self.category == Category::Refused && (self.code.ends_with("NotFound") || self.code.starts_with("NoSuch"))
     }
 
-    /// Whether the call is denied, refused or out of reach, and so will fail every time.
-    pub fn is_permanent(&self) -> bool {
+    /// Whether the call is denied, refused or has no route, and so will fail every time.
+    pub fn will_recur(&self) -> bool {
         matches!(self.category, Category::Denied | Category::Refused | Category::NoRoute)
+    }
+
+    /// Whether these credentials, or this network, cannot make the call at all.
+    pub fn is_out_of_reach(&self) -> bool {
+        matches!(self.listing_problem().cause, Cause::Denied | Cause::Unsupported)
     }
 
     /// The failure as the engine shows it.

@@ -162,11 +162,13 @@ impl std::ops::Deref for DeleteClient<'_> {
 }
 
 /// Lists and deletes one kind of resource. A handler has no state and decides nothing: it reports what AWS says.
+///
+/// The exception is a KMS key. AWS would delete one that is in use, so its handler refuses in AWS's place.
 #[async_trait]
 pub trait Handler: Sync {
     fn resource_type(&self) -> &'static ResourceType;
 
-    /// Lists what exists. Kinds that come with another's listing return nothing.
+    /// Lists what exists. A `Lookup`, and a kind that comes with another's listing, returns nothing.
     async fn list(&self, _client: &RegionClient, _query: Query<'_>) -> Result<Vec<Resource>> {
         Ok(Vec::new())
     }

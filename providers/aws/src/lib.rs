@@ -9,6 +9,7 @@
 #[macro_use]
 mod call;
 
+mod arn;
 mod autoscaling;
 mod cloudfront;
 mod conventions;
@@ -25,7 +26,6 @@ mod kms;
 mod listing;
 mod logs;
 mod lookup;
-mod lookup_cache;
 mod partition;
 mod permissions;
 mod platform;

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use futures::future::{join_all, join3};
 use tagsweep_api::{Gap, Listing, Scope, Search};
 
+use crate::arn::Location;
 use crate::handler::{Query, ScopeListing};
 use crate::kinds::{self, Handlers};
-use crate::lookup::{self, Leads};
+use crate::lookup::{self, Candidates};
 use crate::session::{RegionClient, Session};
-use crate::tag_index::{self, Location};
+use crate::tag_index;
 use crate::{eks, rds, route53};
 
 /// `zone_session` is the account that holds a shared hosted zone, if one was named.
@@ -52,13 +53,13 @@ async fn list_with_tag_index(client: &RegionClient, search: &Search, location: L
     let (mut listing, hints, searched) =
         join3(from_services, from_index, lookup::search_all(client, lookups, search)).await;
 
-    let mut leads = Leads { search, hints: hints.as_ref().ok(), arns: Vec::new() };
+    let mut candidates = Candidates { search, hints: hints.as_ref().ok(), arns: Vec::new() };
     if location == Location::Regional {
-        rds::add_databases(client, search, leads.hints, &mut listing).await;
+        rds::add_databases(client, search, candidates.hints, &mut listing).await;
         let wanted = || listing.resources.iter().filter(|resource| Query::All(search).wants(resource));
-        leads.arns = [rds::subnet_groups(wanted()), eks::log_groups(client, wanted())].concat();
+        candidates.arns = [rds::subnet_groups(wanted()), eks::log_groups(client, wanted())].concat();
     }
-    lookup::add_all(client, searched, &leads, &mut listing).await;
+    lookup::add_all(client, searched, &candidates, &mut listing).await;
     rds::link_subnet_groups(search, &mut listing.resources);
 
     match hints {

@@ -3,9 +3,10 @@
 use aws_sdk_cloudwatchlogs::types;
 use jiff::Timestamp;
 
+use crate::arn::name_in;
 use crate::handler::prelude::*;
 use crate::handler::{DeletionProtection, tag_map};
-use crate::lookup::{Found, Lookup, QUICK_PAGE, Sought, name_in};
+use crate::lookup::{ArnPage, Lookup, QUICK_PAGE, SearchTerms};
 
 /// Handles the kind `log-group`.
 pub struct LogGroup;
@@ -41,20 +42,20 @@ impl Handler for LogGroup {
 
 #[async_trait]
 impl Lookup for LogGroup {
-    async fn search(&self, client: &RegionClient, sought: Sought<'_>, token: Option<String>) -> Result<Found> {
+    async fn search(&self, client: &RegionClient, terms: SearchTerms<'_>, token: Option<String>) -> Result<ArnPage> {
         let page = send!(
             client,
             logs.describe_log_groups()
-                .set_log_group_name_pattern(sought.name.map(str::to_owned))
+                .set_log_group_name_pattern(terms.name.map(str::to_owned))
                 .limit(QUICK_PAGE)
                 .set_next_token(token)
         )?;
         let names = page.log_groups().iter().filter_map(|group| group.log_group_name());
         let items = names
-            .filter(|name| sought.name.is_none_or(|sought| name.contains(sought)))
+            .filter(|name| terms.name.is_none_or(|terms| name.contains(terms)))
             .map(|name| arn_of(client, name))
             .collect();
-        Ok(Found { items, next: page.next_token })
+        Ok(ArnPage { items, next: page.next_token })
     }
 
     async fn list_all(&self, client: &RegionClient, _: &Search) -> Result<Vec<String>> {

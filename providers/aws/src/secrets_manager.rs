@@ -5,7 +5,7 @@ use tagsweep_api::Problem;
 
 use crate::handler::prelude::*;
 use crate::handler::tag_map;
-use crate::lookup::{self, Found, Lookup, QUICK_PAGE, Sought};
+use crate::lookup::{self, ArnPage, Lookup, QUICK_PAGE, SearchTerms};
 
 /// Handles the kind `secret`.
 pub struct Secret;
@@ -35,14 +35,14 @@ impl Handler for Secret {
 
 #[async_trait]
 impl Lookup for Secret {
-    async fn search(&self, client: &RegionClient, sought: Sought<'_>, token: Option<String>) -> Result<Found> {
-        let Search { marks, key_prefixes, .. } = sought.search;
+    async fn search(&self, client: &RegionClient, terms: SearchTerms<'_>, token: Option<String>) -> Result<ArnPage> {
+        let Search { marks, key_prefixes, .. } = terms.search;
         let mut keys =
             if marks.is_empty() { key_prefixes.clone() } else { marks.iter().map(|(key, _)| key.clone()).collect() };
         keys.truncate(MOST_FILTER_VALUES);
         let filter = Filter::builder().key(FilterNameStringType::TagKey).set_values(Some(keys)).build();
         let page = send!(client, secrets.list_secrets().filters(filter).max_results(QUICK_PAGE).set_next_token(token))?;
-        Ok(Found { items: wanted(page.secret_list.unwrap_or_default(), sought.search), next: page.next_token })
+        Ok(ArnPage { items: wanted(page.secret_list.unwrap_or_default(), terms.search), next: page.next_token })
     }
 
     fn searches_by_tag(&self) -> bool {
@@ -58,8 +58,15 @@ impl Lookup for Secret {
         if found.deleted_date.is_some() {
             return Ok(None);
         }
+        let replicas: Vec<_> = found.replication_status().iter().filter_map(|replica| replica.region()).collect();
+        let replica_regions = replicas.join(" and ");
         let secret = Resource::new(&TYPE.kind, arn).named(text(found.name)).tagged(tags(found.tags));
         let secret = secret.created(time(found.created_date)).link(Uses, found.kms_key_id);
+        if !replica_regions.is_empty() {
+            let problem = Problem::new(Cause::InUse, format!("it has a replica in {replica_regions}"));
+            let remedy = "Remove or promote its replicas in Secrets Manager, then run this command again.";
+            return Ok(Some(secret.obstructed(problem.with_remedy(remedy))));
+        }
         let Some(owner) = found.owning_service.filter(|owner| !owner.is_empty()) else { return Ok(Some(secret)) };
         let database = DATABASE_KEYS.iter().find_map(|key| secret.tag(key)).map(str::to_owned);
         Ok(Some(match database {

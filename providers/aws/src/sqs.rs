@@ -2,9 +2,11 @@
 
 use std::time::Duration;
 
+use crate::arn::name_in;
+use crate::conventions::makers;
 use crate::handler::prelude::*;
 use crate::handler::tag_map;
-use crate::lookup::{Found, Lookup, QUICK_PAGE, Sought, name_in};
+use crate::lookup::{ArnPage, Lookup, QUICK_PAGE, SearchTerms};
 
 /// Handles the kind `queue`.
 pub struct Queue;
@@ -35,13 +37,13 @@ impl Handler for Queue {
 #[async_trait]
 impl Lookup for Queue {
     /// A queue's name cannot hold a dot, so kops and Cluster API write dashes.
-    async fn search(&self, client: &RegionClient, sought: Sought<'_>, token: Option<String>) -> Result<Found> {
-        let prefix = sought.name.map(|name| name.replace('.', "-"));
+    async fn search(&self, client: &RegionClient, terms: SearchTerms<'_>, token: Option<String>) -> Result<ArnPage> {
+        let prefix = terms.name.map(makers::name_in_queues);
         let page = send!(
             client,
             sqs.list_queues().set_queue_name_prefix(prefix).max_results(QUICK_PAGE).set_next_token(token)
         )?;
-        Ok(Found { items: page.queue_urls().iter().map(|url| arn_of(client, url)).collect(), next: page.next_token })
+        Ok(ArnPage { items: page.queue_urls().iter().map(|url| arn_of(client, url)).collect(), next: page.next_token })
     }
 
     /// Without a page size, SQS stops at 1,000 queues and gives no token.

@@ -2,9 +2,10 @@
 
 use aws_sdk_ssm::types::{ParameterMetadata, ParameterStringFilter, ResourceTypeForTagging, Tag};
 
+use crate::arn::name_in;
 use crate::handler::prelude::*;
 use crate::handler::{built, tag_map};
-use crate::lookup::{Found, Lookup, QUICK_PAGE, Sought, name_in};
+use crate::lookup::{ArnPage, Lookup, QUICK_PAGE, SearchTerms};
 
 /// Handles the kind `parameter`.
 pub struct Parameter;
@@ -28,15 +29,15 @@ impl Handler for Parameter {
 #[async_trait]
 impl Lookup for Parameter {
     /// Filters are ANDed, so one call can ask for only one of the cluster's tags.
-    async fn search(&self, client: &RegionClient, sought: Sought<'_>, token: Option<String>) -> Result<Found> {
-        let filters = sought.search.marks.first().map(|(key, value)| {
+    async fn search(&self, client: &RegionClient, terms: SearchTerms<'_>, token: Option<String>) -> Result<ArnPage> {
+        let filters = terms.search.marks.first().map(|(key, value)| {
             vec![built(ParameterStringFilter::builder().key(format!("tag:{key}")).values(value).build())]
         });
         let page = send!(
             client,
             ssm.describe_parameters().set_parameter_filters(filters).max_results(QUICK_PAGE).set_next_token(token)
         )?;
-        Ok(Found {
+        Ok(ArnPage {
             items: page.parameters().iter().map(|listed| arn_of(client, listed)).collect(),
             next: page.next_token,
         })

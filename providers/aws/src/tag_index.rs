@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use aws_sdk_resourcegroupstagging::types::{ResourceTagMapping, TagFilter};
 use tagsweep_api::{Gap, Listing, Problem};
 
+use crate::arn::{Location, is_of_type, parse};
 use crate::conventions::tags::{HYPERSHIFT, KUBERNETES};
 use crate::fault::Category;
 use crate::handler::prelude::*;
@@ -40,37 +41,6 @@ impl Handler for Other {
     fn resource_type(&self) -> &'static ResourceType {
         &OTHER
     }
-}
-
-/// Whether a resource belongs to a region. The index of a partition's home region lists the global ones too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Location {
-    Regional,
-    Global,
-}
-
-/// The parts of an ARN that tell which listing should hold the resource.
-pub struct Arn<'a> {
-    /// `service:type`, as in `ResourceType::arn_type`.
-    arn_type: String,
-    location: Location,
-    pub name: &'a str,
-}
-
-pub fn parse(arn: &str) -> Option<Arn<'_>> {
-    let [_, _, service, region, _, resource] = arn.splitn(6, ':').collect::<Vec<_>>()[..] else { return None };
-    let (kind, name) = match resource.split_once(['/', ':']) {
-        Some(parts) => parts,
-        None if service == "s3" => ("bucket", resource),
-        None => ("", resource),
-    };
-    // A bucket is in a region though its ARN names none.
-    let location = if region.is_empty() && service != "s3" { Location::Global } else { Location::Regional };
-    Some(Arn { arn_type: format!("{service}:{kind}"), location, name })
-}
-
-pub fn is_of_type(arn: &str, resource_type: &ResourceType) -> bool {
-    parse(arn).is_some_and(|arn| arn.arn_type == resource_type.arn_type)
 }
 
 /// The tagged resources of the region, or the global ones.

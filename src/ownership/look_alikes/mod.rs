@@ -1,7 +1,6 @@
 //! Finds what has no verdict, but may have come from the cluster. It stays, and a person should hear of it.
 
 mod records;
-mod stacks;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
@@ -9,11 +8,12 @@ use std::sync::Arc;
 use tagsweep_api::{Class, Detail, Id, Relation, Resource, Scope, infra_id};
 
 use super::extent::serves_other_region;
+use super::stacks;
 use crate::model::{Extent, Listings, LookAlike, Ownership, Target, Warning, marks};
 
 /// What was read beside the listings, only to find look-alikes.
 #[derive(Default)]
-pub struct Surroundings {
+pub struct NearbyDns {
     /// Records that are not under the cluster's domain.
     pub records: Vec<Arc<Resource>>,
     /// The zones that are bound to the cluster's networks.
@@ -37,12 +37,7 @@ pub fn unreadable_and_named_like<'a>(
 }
 
 /// The warnings that rest on ties to the cluster, which are lost when it is deleted.
-pub fn before_deletes(
-    listings: &Listings,
-    target: &Target,
-    ownership: &Ownership,
-    around: &Surroundings,
-) -> Vec<Warning> {
+pub fn before_deletes(listings: &Listings, target: &Target, ownership: &Ownership, around: &NearbyDns) -> Vec<Warning> {
     let mut warnings = records::outside_domain(listings, target, ownership, &around.records);
     if target.extent != Extent::Whole {
         return warnings;

@@ -112,6 +112,34 @@ async fn a_nested_clusters_records_stay_in_a_zone_that_the_outer_one_owns() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_nested_cluster_of_any_maker_is_known_by_where_its_api_record_points() {
+    let sim = Sim::default();
+    let zone = sim.with(|world| world.add_zone(ACCOUNT, REGION, NAME, false));
+    let outer = sim.add_cluster(&spec(NAME));
+    sim.with(|world| {
+        world.set_tag(&zone, &outer.tag_key(), "owned");
+        world.set_owner(&zone, Some(&outer));
+    });
+    let nested = sim.add_cluster(&ClusterSpec { base_domain: NAME.into(), ..old("inner-569wj") });
+    let records = || sim.with(|world| world.owned(&nested, Kind::Record));
+    let before = records();
+    assert_eq!(nested.public_zone, zone);
+
+    let (output, _) = audited(&sim, &[&outer], destroy(&sim, &outer.metadata(), "")).await;
+    assert_eq!(records(), before, "{output}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_reap_that_cannot_delete_the_groups_takes_only_the_records_that_must_go_first() {
+    let account = kops_account(KopsDns::default());
+    deny(&account.sim, &["autoscaling:DeleteAutoScalingGroup", "ec2:TerminateInstances"]);
+    let line = format!("{REAP} --made-by kops");
+    let (output, audit) = audited(&account.sim, &account.going(), run(&account.sim, &line)).await;
+    output.exits(3).says("none of its instances could be deleted");
+    assert!(audit.deleted.iter().all(|item| item.kind == Kind::Record), "{:?}", audit.deleted);
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_gossip_cluster_has_no_records_and_goes() {
     let sim = Sim::default();
     let kops_dns = KopsDns { api_balancer: true, ..KopsDns::default() };

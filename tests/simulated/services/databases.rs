@@ -1,6 +1,6 @@
 //! Databases go only when they are included, and keep the network that they need for as long as they stay.
 
-use tagsweep_mocks::{Config, Kind, Protection, accounts};
+use tagsweep_mocks::{CallFault, Config, Kind, Protection, accounts};
 
 use super::*;
 
@@ -88,6 +88,25 @@ async fn a_kept_member_keeps_its_cluster_and_that_clusters_protection() {
     destroy_target(&account, &format!("{INCLUDE} --disable-protection")).await;
     assert!(account.sim.is_alive(&databases.aurora) && !account.sim.is_alive(&databases.single));
     assert_eq!(calls_of(&account.sim, "ModifyDBCluster"), 0);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_cluster_and_its_members_stay_if_either_cannot_be_listed() {
+    for (action, engine) in [("DescribeDBClusters", "aurora-postgresql"), ("DescribeDBInstances", "postgres")] {
+        let account = small_account();
+        let databases = add_databases(&account);
+        account.sim.with(|world| world.set_field(&databases.aurora, "Engine", engine));
+        spoil(&account.sim, action, CallFault::Error(403, "AccessDenied"));
+        let (output, _) = destroy_target(&account, &format!("{INCLUDE} --disable-protection")).await;
+        output.exits(3).says(action);
+        assert!(databases.members.iter().chain([&databases.aurora]).all(|id| account.sim.is_alive(id)), "{output}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_kind_that_another_includes_is_not_said_to_go_anyway() {
+    let account = small_account();
+    destroy_target(&account, "--include database-cluster").await.0.exits(2).says("database includes it");
 }
 
 #[tokio::test(start_paused = true)]

@@ -148,3 +148,13 @@ async fn the_reaper_takes_the_plain_kinds_with_their_cluster() {
     add_plain_kinds(&account, "unrelated");
     cleanly(&account.sim, &account.going(), run(&account.sim, REAP)).await;
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_reaper_does_not_start_on_a_cluster_whose_secret_has_a_replica() {
+    let account = small_account();
+    let secret = add(&account, Kind::Secret, "pull-secret", &[]);
+    account.sim.with(|world| world.set_field(&secret, "ReplicaRegion", "us-west-2"));
+    let (output, audit) = audited(&account.sim, &[], run(&account.sim, REAP)).await;
+    output.exits(3).says("a replica in us-west-2");
+    assert!(audit.deleted.is_empty(), "{audit}");
+}

@@ -182,6 +182,16 @@ async fn a_search_that_fails_gives_3_even_if_nothing_points_to_it() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn with_no_index_a_refused_listing_gives_3() {
+    for action in ["ListQueues", "ListKeys", "DescribeDBInstances"] {
+        let account = small_account();
+        deny(&account.sim, &["tag:GetResources"]);
+        spoil(&account.sim, action, CallFault::Error(400, "ValidationException"));
+        destroy_target(&account, "").await.0.exits(3).says(action);
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn every_kind_goes_through_transient_faults() {
     for seed in 0..8 {
         let account = accounts::day_two(Config::default());

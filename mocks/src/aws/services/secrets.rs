@@ -51,6 +51,7 @@ fn render(world: &World, key: Key) -> Value {
         "DeletedDate": deletion_date(secret),
         "KmsKeyId": encryption_key(world, secret),
         "OwningService": secret.optional("OwningService"),
+        "ReplicationStatus": secret.optional("ReplicaRegion").map(|region| json!([{ "Region": region }])),
         "Tags": tag_list(&secret.tags),
     })
 }

@@ -11,22 +11,22 @@ pub trait DnsRules {
         None
     }
 
-    /// The domain of the cluster that alone gives a record this name.
+    /// The domain of a cluster that this record's name gives away: `kops-controller.internal.a.io` shows `a.io`.
     fn domain_shown_by<'a>(&self, _record: &'a Resource) -> Option<&'a str> {
         None
     }
 
-    /// Whether it is named as a record in which the cluster keeps the addresses of its own machines.
+    /// Whether its name makes it a *machine record*, which holds the addresses of the cluster's own machines.
     fn is_machine_record(&self, _infra_id: &str, _record: &Resource) -> bool {
         false
     }
 
-    /// The addresses that such a record may hold for this machine. Private ones are not unique in an account.
+    /// The addresses that a machine record may hold for this machine. Private ones are not unique in an account.
     fn addresses_of<'a>(&self, _machine: &'a Resource) -> &'a [IpAddr] {
         &[]
     }
 
-    /// Whether such a record holds this address until the machines have booted.
+    /// Whether a machine record holds this address until the machines have booted.
     fn is_placeholder(&self, _address: IpAddr) -> bool {
         false
     }

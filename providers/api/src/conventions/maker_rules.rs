@@ -23,7 +23,7 @@ impl ProvingTag {
 ///
 /// A text that a method returns is a clause about the resource, such as "it is kops' state store".
 pub trait MakerRules {
-    /// The maker that gives the cluster's key the value which it has on this resource. That value is not `owned`.
+    /// The maker that shows only in the value of the cluster's key, as Gardener writes `1` where others write `owned`.
     fn maker_by_value(&self, _infra_id: &str, _resource: &Resource) -> Option<Maker> {
         None
     }
@@ -54,7 +54,8 @@ pub trait MakerRules {
         None
     }
 
-    /// Whether a hosted cluster's resource of this sort also gets the marks of the cluster that hosts its control plane.
+    /// Whether both a hosted cluster and the cluster that runs its control plane tag such a resource as their own, as
+    /// they do the private link between them.
     fn gets_marks_of_host(&self, _resource: &Resource) -> bool {
         false
     }

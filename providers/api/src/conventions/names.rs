@@ -29,10 +29,12 @@ pub trait NameConventions {
         None
     }
 
+    /// The exceptions that this platform's makers need.
     fn maker_rules(&self) -> &dyn MakerRules {
         &NoMakerRules
     }
 
+    /// What proves this platform's DNS records, other than a load balancer that they point at.
     fn dns_rules(&self) -> &dyn DnsRules {
         &NoDnsRules
     }

@@ -47,8 +47,8 @@ pub trait StructureConventions {
         false
     }
 
-    /// The word that `--include` must name before this kind is deleted: for data that no installer makes.
-    fn opt_in_of(&self, _kind: &Kind) -> Option<&'static str> {
+    /// The value that `--include` must have before this kind is deleted: for data that no installer makes.
+    fn include_value_of(&self, _kind: &Kind) -> Option<&'static str> {
         None
     }
 

@@ -3,9 +3,10 @@
 use aws_sdk_cloudfront::types::{self, DistributionSummary, Tag, TagKeys};
 
 use super::{all_distributions, buckets_in, global_client, page_of_distributions};
+use crate::arn::name_in;
 use crate::handler::prelude::*;
 use crate::handler::{built, tag_map};
-use crate::lookup::{Found, Lookup, NOTHING, Sought, name_in};
+use crate::lookup::{ArnPage, EMPTY_PAGE, Lookup, SearchTerms};
 use crate::s3;
 
 /// Handles the kind `distribution`.
@@ -60,13 +61,13 @@ impl Handler for Distribution {
 #[async_trait]
 impl Lookup for Distribution {
     /// `ccoctl` has the set's name in the comment, and in the name of the bucket. An ARN has no name to pick one by.
-    async fn search(&self, client: &RegionClient, sought: Sought<'_>, token: Option<String>) -> Result<Found> {
-        let Some((client, name)) = global_client(client).zip(sought.name) else { return Ok(NOTHING) };
+    async fn search(&self, client: &RegionClient, terms: SearchTerms<'_>, token: Option<String>) -> Result<ArnPage> {
+        let Some((client, name)) = global_client(client).zip(terms.name) else { return Ok(EMPTY_PAGE) };
         let page = page_of_distributions(&client, token).await?;
         let has_the_name = |listed: &DistributionSummary| {
             buckets_in(listed.origins()).chain([listed.comment()]).any(|text| text.contains(name))
         };
-        Ok(Found {
+        Ok(ArnPage {
             items: page.items.into_iter().filter(has_the_name).map(|listed| listed.arn).collect(),
             next: page.next,
         })

@@ -5,11 +5,12 @@ use tagsweep_api::{Id, Problem};
 
 use super::distribution::{self, Distribution};
 use super::{all_distributions, buckets_in, global_client};
+use crate::arn::name_in;
 use crate::conventions::AwsConventions;
 use crate::conventions::tags::CCOCTL;
 use crate::handler::prelude::*;
-use crate::lookup::{self, name_in};
-use crate::s3::bucket::Role;
+use crate::lookup;
+use crate::s3::bucket::BucketUse;
 use crate::tag_index::{self, Hints};
 
 /// Gives an obstacle to each of these buckets that a distribution serves, or may serve.
@@ -24,7 +25,7 @@ pub async fn mark(client: &RegionClient, buckets: Vec<&mut Resource>) {
             }
         }
         // `openshift-install` has no permission for CloudFront, and a private network no route to it.
-        Err(fault) if fault.is_permanent() => mark_by_index(&client, buckets, &fault).await,
+        Err(fault) if fault.is_out_of_reach() => mark_by_index(&client, buckets, &fault).await,
         Err(fault) => buckets.into_iter().for_each(|bucket| note(bucket, Err(&fault))),
     }
 }
@@ -65,7 +66,7 @@ async fn tagged_alike(client: &RegionClient, hints: &Hints, bucket: &Resource) -
 fn note(bucket: &mut Resource, distributions: std::result::Result<Vec<Id>, &Fault>) {
     *bucket = match distributions {
         Ok(arns) if arns.is_empty() => return,
-        Ok(arns) => bucket.clone().obstructed(served_by(&arns)).with_handle(Role::OriginOf(arns)),
+        Ok(arns) => bucket.clone().obstructed(served_by(&arns)).with_handle(BucketUse::OriginOf(arns)),
         Err(fault) => bucket.clone().obstructed(unknown(fault)),
     };
 }

@@ -5,7 +5,7 @@ use tagsweep_api::{Detail, Host, Resource};
 /// What may stand before the name of the record that is meant. OpenShift's operator sets the second.
 const PREFIXES: [&str; 2] = ["", "external-dns-"];
 
-/// Whether it is a TXT record that holds nothing but external-dns's notes.
+/// Whether it is a TXT record that holds nothing but what external-dns writes.
 pub fn is_ownership_record(record: &Resource) -> bool {
     let (record_type, values) = parts(record);
     record_type == "TXT" && !values.is_empty() && values.iter().all(|value| has_field(value, "heritage=external-dns"))
@@ -15,7 +15,7 @@ pub fn has_owner(ownership_record: &Resource, owner: &str) -> bool {
     parts(ownership_record).1.iter().all(|value| has_field(value, &format!("external-dns/owner={owner}")))
 }
 
-/// Older releases give the note its record's name, and newer ones put the record's type before that.
+/// Older releases give both the same name, and newer ones put the record's type before it.
 pub fn is_about(ownership_record: &Resource, record: &Resource) -> bool {
     let types: &[&str] = match parts(record) {
         ("A", targets) if is_alias(targets) => &["", "a-", "cname-"],
@@ -29,7 +29,7 @@ pub fn is_about(ownership_record: &Resource, record: &Resource) -> bool {
     PREFIXES.iter().filter_map(|prefix| before.strip_prefix(prefix)).any(|rest| types.contains(&rest))
 }
 
-/// The names that the record which this one is about may have.
+/// The names that the record which this one is about may have. It serves kops, which sets none of the `PREFIXES`.
 pub fn names_described_by(ownership_record: &Resource) -> impl Iterator<Item = &str> {
     ["", "a-", "aaaa-", "cname-"].into_iter().filter_map(|prefix| ownership_record.name.strip_prefix(prefix))
 }
@@ -57,7 +57,7 @@ mod tests {
 
     use super::*;
 
-    const NOTE: &str = "\"heritage=external-dns,external-dns/owner=default\"";
+    const TEXT: &str = "\"heritage=external-dns,external-dns/owner=default\"";
 
     fn record(name: &str, record_type: &str, values: &[&str]) -> Resource {
         static KIND: Kind = Kind::new("record", "DNS", Class::Dns);
@@ -70,14 +70,14 @@ mod tests {
 
     #[test]
     fn a_record_with_any_other_text_is_no_ownership_record() {
-        assert!(is_ownership_record(&record("app.x.io", "TXT", &[NOTE])));
-        assert!(!is_ownership_record(&record("app.x.io", "TXT", &[NOTE, "\"v=spf1 -all\""])));
+        assert!(is_ownership_record(&record("app.x.io", "TXT", &[TEXT])));
+        assert!(!is_ownership_record(&record("app.x.io", "TXT", &[TEXT, "\"v=spf1 -all\""])));
         assert!(!is_ownership_record(&record("app.x.io", "TXT", &["\"no heritage=external-dns\""])));
     }
 
     #[test]
-    fn a_note_is_about_the_record_of_its_name_and_type() {
-        for (note, record_type, target, expected) in [
+    fn an_ownership_record_is_about_the_record_of_its_name_and_type() {
+        for (name, record_type, target, expected) in [
             ("app.x.io", "A", "192.0.2.1", true),
             ("a-app.x.io", "A", "192.0.2.1", true),
             ("cname-app.x.io", "A", "lb.example.com", true),
@@ -88,7 +88,7 @@ mod tests {
             ("app.x.io", "MX", "10 mail.x.io", false),
         ] {
             let described = record("app.x.io", record_type, &[target]);
-            assert_eq!(is_about(&record(note, "TXT", &[NOTE]), &described), expected, "{note} {record_type}");
+            assert_eq!(is_about(&record(name, "TXT", &[TEXT]), &described), expected, "{name} {record_type}");
         }
     }
 }

@@ -5,7 +5,7 @@ use tagsweep_api::{Detail, Id, Kind, Resource};
 
 use super::AwsConventions;
 use crate::cloudfront::distribution;
-use crate::s3::bucket::Role;
+use crate::s3::bucket::BucketUse;
 use crate::{kinds, kms, logs, rds};
 
 impl StructureConventions for AwsConventions {
@@ -22,7 +22,7 @@ impl StructureConventions for AwsConventions {
         kind == "bucket"
     }
 
-    fn opt_in_of(&self, kind: &Kind) -> Option<&'static str> {
+    fn include_value_of(&self, kind: &Kind) -> Option<&'static str> {
         if kind.service == rds::SERVICE {
             Some(rds::instance::TYPE.kind.name)
         } else {
@@ -33,7 +33,7 @@ impl StructureConventions for AwsConventions {
     fn is_kept_with(&self, kind: &str, named: &str) -> bool {
         let mut found_by_index = kinds::found_by_index().map(|handler| &handler.resource_type().kind);
         let Some(kind) = found_by_index.find(|known| known.name == kind) else { return false };
-        named == Kind::OTHER || self.opt_in_of(kind) == Some(named)
+        named == Kind::OTHER || self.include_value_of(kind) == Some(named)
     }
 
     /// Log agents create a missing group.
@@ -47,7 +47,7 @@ impl StructureConventions for AwsConventions {
 
     fn obstructed_by<'a>(&self, resource: &'a Resource) -> &'a [Id] {
         match resource.handle() {
-            Some(Role::OriginOf(distributions)) => distributions,
+            Some(BucketUse::OriginOf(distributions)) => distributions,
             _ => &[],
         }
     }

@@ -5,9 +5,10 @@ mod users;
 use aws_sdk_kms::types::{KeyManagerType, KeyState, Tag};
 use tagsweep_api::Problem;
 
+use crate::arn::name_in;
 use crate::handler::prelude::*;
 use crate::handler::{built, tag_map};
-use crate::lookup::{self, Lookup, name_in};
+use crate::lookup::{self, Lookup};
 
 /// Handles the kind `key`.
 pub struct Key;

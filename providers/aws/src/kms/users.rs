@@ -1,12 +1,13 @@
 //! Looks for what a key encrypts. KMS would schedule the key all the same, and that data could then not be read.
 //!
-//! These listings are too long for every plan, so they are made only just before a key is deleted.
+//! These listings are too long for every plan, so they are made only just before a key is deleted. Volumes are not
+//! among them, since the region's own listing links each volume to its key.
 
 use aws_sdk_ec2::types::Filter;
 use futures::future::{BoxFuture, try_join_all};
 
+use crate::arn::name_in;
 use crate::handler::prelude::*;
-use crate::lookup::name_in;
 use crate::{efs, rds};
 
 /// Something that is encrypted, in words, and its key as its service names it.

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use tagsweep_api::{Id, Link};
+use tagsweep_api::{Id, Link, Problem};
 
 use super::cluster::ClusterDetails;
 use super::instance::InstanceDetails;
@@ -29,6 +29,16 @@ pub fn link_clusters(resources: &mut [Resource]) {
         }
         if let Some(cluster) = resources.iter_mut().find(|resource| resource.id == cluster.id) {
             cluster.links.extend(needs);
+        }
+    }
+}
+
+/// For when only one of the two listings came. What the other would show may keep a DB cluster with all its members.
+pub fn obstruct_clusters(resources: &mut [Resource], failure: &Problem) {
+    for resource in resources {
+        let is_member = resource.handle::<InstanceDetails>().is_some_and(|details| details.cluster.is_some());
+        if is_member || resource.handle::<ClusterDetails>().is_some() {
+            *resource = resource.clone().obstructed(failure.clone());
         }
     }
 }

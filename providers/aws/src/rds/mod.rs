@@ -14,11 +14,12 @@ use tagsweep_api::{Id, Listing};
 
 pub use links::link_subnet_groups;
 
+use crate::arn::is_of_type;
 use crate::ec2::interface;
 use crate::handler::prelude::*;
 use crate::handler::tag_map;
 use crate::kms;
-use crate::tag_index::{self, Hints};
+use crate::tag_index::Hints;
 
 pub const SERVICE: &str = "RDS";
 /// The most records that one page holds.
@@ -30,8 +31,7 @@ pub struct AskedRegions(Mutex<HashSet<Arc<str>>>);
 
 /// Adds the region's databases to its listing, if any of them may matter. `hints` is `None` if there is no tag index.
 pub async fn add_databases(client: &RegionClient, search: &Search, hints: Option<&Hints>, listing: &mut Listing) {
-    let is_hinted =
-        |resource_type| hints.into_iter().flat_map(Hints::keys).any(|arn| tag_index::is_of_type(arn, resource_type));
+    let is_hinted = |resource_type| hints.into_iter().flat_map(Hints::keys).any(|arn| is_of_type(arn, resource_type));
     // A key stays if a database that stays is encrypted with it.
     let may_matter = hints.is_none()
         || [&instance::TYPE, &cluster::TYPE, &subnet_group::TYPE, &kms::TYPE].into_iter().any(is_hinted)
@@ -41,13 +41,17 @@ pub async fn add_databases(client: &RegionClient, search: &Search, hints: Option
     }
     let (client, all) = (&client.with_fewer_attempts(), Query::All(search));
     let (instances, clusters) = join(instance::Instance.list(client, all), cluster::Cluster.list(client, all)).await;
+    let failure = instances.as_ref().and(clusters.as_ref()).err().map(Fault::listing_problem);
     for (resource_type, listed) in [(&instance::TYPE, instances), (&cluster::TYPE, clusters)] {
         match listed {
             Ok(found) => listing.resources.extend(found),
             // A database that is in the way still shows by its interface.
-            Err(fault) if fault.is_permanent() && !is_hinted(resource_type) => {}
+            Err(fault) if fault.is_out_of_reach() && !is_hinted(resource_type) => {}
             Err(fault) => listing.gaps.push(resource_type.gap(&fault)),
         }
+    }
+    if let Some(problem) = failure {
+        links::obstruct_clusters(&mut listing.resources, &problem);
     }
     links::link_clusters(&mut listing.resources);
     links::link_interfaces(&mut listing.resources);
@@ -71,7 +75,7 @@ fn has_interface_near_cluster(search: &Search, resources: &[Resource]) -> bool {
 /// The ARNs of the subnet groups of the databases that the cluster has tagged.
 pub fn subnet_groups<'a>(wanted: impl Iterator<Item = &'a Resource>) -> Vec<String> {
     let used = wanted.filter(|resource| resource.kind.service == SERVICE).flat_map(|database| database.linked(Uses));
-    used.filter(|id| tag_index::is_of_type(id, &subnet_group::TYPE)).map(ToString::to_string).collect()
+    used.filter(|id| is_of_type(id, &subnet_group::TYPE)).map(ToString::to_string).collect()
 }
 
 fn tags(tags: Option<Vec<Tag>>) -> Tags {

@@ -1,8 +1,9 @@
 //! DB subnet groups. A group does not keep its subnets from being deleted.
 
 use super::{PAGE, SERVICE, tags};
+use crate::arn::name_in;
 use crate::handler::prelude::*;
-use crate::lookup::{Lookup, name_in};
+use crate::lookup::Lookup;
 
 /// Handles the kind `database-subnet-group`.
 pub struct SubnetGroup;

@@ -28,7 +28,7 @@ const ID_PREFIXES: &str = "acl ami cagw dopt eigw eipalloc eni fl fs fsap fsmt h
 
 /// What a bucket is to others, where that bears on its delete.
 #[derive(PartialEq)]
-pub enum Role {
+pub enum BucketUse {
     /// These CloudFront distributions serve it.
     OriginOf(Vec<Id>),
     /// kops keeps clusters' state in it.

@@ -1,10 +1,12 @@
 //! Finds kops' state stores among the tagged buckets. One store serves many clusters, whichever of them has tagged it.
 
-use super::bucket::Role;
+use super::bucket::BucketUse;
 use crate::conventions::makers::kops;
 use crate::handler::prelude::*;
 
-/// Gives the bucket its role, if a cluster that may be kops' has tagged it and it holds any cluster's state.
+/// Marks the bucket, if a cluster that may be kops' has tagged it and it holds any cluster's state.
+///
+/// That replaces any other use that it has, since a state store is never deleted.
 pub async fn mark(client: &RegionClient, bucket: &mut Resource) -> Result {
     let mut prefixes: Vec<_> = kops::clusters_tagged_on(bucket).map(|name| format!("{name}/")).collect();
     if !prefixes.is_empty() {
@@ -13,7 +15,7 @@ pub async fn mark(client: &RegionClient, bucket: &mut Resource) -> Result {
     }
     for prefix in prefixes {
         if first_keys(client, &bucket.name, &prefix).await?.iter().any(|key| kops::is_state_object(key)) {
-            *bucket = bucket.clone().with_handle(Role::StateStore);
+            *bucket = bucket.clone().with_handle(BucketUse::StateStore);
             break;
         }
     }

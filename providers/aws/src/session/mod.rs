@@ -202,7 +202,7 @@ pub struct Session {
     pub rate_limiter: RateLimiter<BucketKey>,
     pub retrier: Retrier,
     pub tags: TagCache,
-    pub lookups: crate::lookup_cache::LookupCache,
+    pub lookups: crate::lookup::LookupCache,
     pub rds_regions: crate::rds::AskedRegions,
     pub bulk_reads: crate::iam::BulkReads,
     pub bucket_regions: crate::s3::bucket::Regions,

@@ -3,7 +3,7 @@
 use tagsweep_api::conventions::Maker;
 use tagsweep_api::{Class, Resource};
 
-use super::Evidence;
+use super::{Evidence, name_in_queues};
 use crate::conventions::tags::{CLUSTER_API, KUBERNETES};
 use crate::{eventbridge, sqs};
 
@@ -34,7 +34,7 @@ pub(super) fn why_it_serves_others(resource: &Resource) -> Option<&'static str> 
 
 /// The optional feature that follows instances' states tags neither its queue nor its rule.
 pub(super) fn likeness(name: &str, resource: &Resource) -> Option<&'static str> {
-    let is_its_queue = *resource.kind == sqs::TYPE.kind && resource.name == format!("{}-queue", name.replace('.', "-"));
+    let is_its_queue = *resource.kind == sqs::TYPE.kind && resource.name == format!("{}-queue", name_in_queues(name));
     let is_its_rule = *resource.kind == eventbridge::TYPE.kind && resource.name == format!("{name}-ec2-rule");
     (is_its_queue || is_its_rule).then_some("it has the name that Cluster API gives it for this cluster")
 }

@@ -53,7 +53,7 @@ pub fn is_local_zone(resource: &Resource) -> bool {
 /// Whether the cluster, or the account's IAM and DNS, has something that HyperShift named for it.
 pub(super) fn has_its_names(evidence: &Evidence<'_>, mut global: &mut dyn Iterator<Item = &Resource>) -> bool {
     // The zone holds only the cluster's name, which a cluster with its own control plane may have had too.
-    let name = infra_id::stem(evidence.infra_id).filter(|_| !openshift::has_control_plane(evidence));
+    let name = infra_id::stem(evidence.infra_id).filter(|_| !openshift::has_control_plane_names(evidence));
     let local_zone = name.map(|name| format!("{name}{LOCAL_DOMAIN}"));
     let is_named_by_it = |resource: &Resource| {
         let has_its_name = resource.class != Class::Machine && has_name(evidence.infra_id, &resource.name, NAMES);

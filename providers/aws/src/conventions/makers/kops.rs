@@ -6,7 +6,7 @@ use tagsweep_api::conventions::Maker;
 use tagsweep_api::{Resource, text};
 
 use crate::conventions::tags::KUBERNETES;
-use crate::s3::bucket::Role;
+use crate::s3::bucket::BucketUse;
 
 pub const MAKER: Maker = Maker::tool("kops", "kops");
 
@@ -70,7 +70,8 @@ pub fn is_state_object(key: &str) -> bool {
 }
 
 pub(super) fn why_it_serves_others(resource: &Resource) -> Option<&'static str> {
-    (resource.handle() == Some(&Role::StateStore)).then_some("it is a kops state store, which may serve many clusters")
+    (resource.handle() == Some(&BucketUse::StateStore))
+        .then_some("it is a kops state store, which may serve many clusters")
 }
 
 #[cfg(test)]

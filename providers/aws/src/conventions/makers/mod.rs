@@ -1,7 +1,7 @@
 //! Tells who made a cluster, from its tags and from whole names that hold its ID. The ID's shape alone proves nothing.
 //!
 //! Each maker is one file. A new one also goes into `ALL`, and into `marked_on` or `of_cluster`. `rules`
-//! gathers what else the makers tell the engine.
+//! gathers what else the makers tell the engine, such as a maker that shows only in the value of the cluster's key.
 
 pub mod cluster_api;
 pub mod eks;
@@ -18,7 +18,8 @@ use std::sync::Arc;
 use tagsweep_api::conventions::Maker;
 use tagsweep_api::{Class, Resource, State};
 
-/// The earlier ones win: a managed cluster also has the marks of the installer that the service runs.
+/// Where several have their own tags on a cluster, the earlier one wins. A managed cluster also has the marks of the
+/// installer that the service runs.
 pub const ALL: &[Maker] = &[
     red_hat::OSD,
     red_hat::ROSA,
@@ -55,7 +56,7 @@ pub fn of_cluster(infra_id: &str, own: &[Arc<Resource>], global: &mut dyn Iterat
         hypershift::MAKER
     } else if cluster_api::made_the_network_alone(&evidence) {
         cluster_api::MAKER
-    } else if openshift::has_control_plane(&evidence) || openshift::left_remains(&evidence) {
+    } else if openshift::has_control_plane_names(&evidence) || openshift::left_remains(&evidence) {
         Maker::OPENSHIFT
     } else if cluster_api::made_anything(&evidence) {
         cluster_api::MAKER
@@ -75,6 +76,16 @@ pub fn marked_on(resource: &Resource, infra_id: Option<&str>) -> Option<Maker> {
     });
     let by_hypershift = hypershift::made(resource, infra_id).then_some(hypershift::MAKER);
     by_tag.chain(by_hypershift).min_by_key(rank)
+}
+
+/// How makers spell a cluster's name in the names of queues, which may hold no dot.
+pub fn name_in_queues(infra_id: &str) -> String {
+    infra_id.replace('.', "-")
+}
+
+/// How the names of a cluster's rules begin. kops cuts a long name short, but never shorter than this.
+pub fn name_in_rules(infra_id: &str) -> String {
+    infra_id.chars().take(24).collect()
 }
 
 fn rank(maker: &Maker) -> Option<usize> {

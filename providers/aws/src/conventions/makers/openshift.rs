@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use tagsweep_api::{Class, Resource, infra_id, is_under};
+use tagsweep_api::{Class, Resource, infra_id};
 
 use super::{Evidence, cluster_api};
 use crate::conventions::names::{after_id, as_in_iam, has_name, is_ignition_bucket, is_named_as_node};
@@ -30,7 +30,7 @@ const CONTROL_PLANE_NAMES: &[&str] = &[
 const LONGEST_BUCKET_NAME: usize = 63;
 
 /// Whether the cluster has something with a name that no other maker gives.
-pub(super) fn has_control_plane(evidence: &Evidence<'_>) -> bool {
+pub(super) fn has_control_plane_names(evidence: &Evidence<'_>) -> bool {
     let id = evidence.infra_id;
     infra_id::is_unique(id) && evidence.originals.iter().any(|resource| serves_control_plane(id, resource))
 }
@@ -46,16 +46,21 @@ pub(super) fn left_remains(evidence: &Evidence<'_>) -> bool {
 
 /// OpenShift Data Foundation makes an untagged bucket named `nb.MILLISECONDS.` and as much of `apps.DOMAIN` as fits.
 pub(super) fn likeness(domains: &BTreeSet<String>, resource: &Resource) -> Option<&'static str> {
-    let name = Some(&resource.name).filter(|_| *resource.kind == bucket::TYPE.kind)?;
-    let (time, ending) = name.strip_prefix("nb.")?.split_once('.')?;
-    let is_all_that_fits = |routes: String| {
-        let cut_off = routes.strip_suffix(ending).and_then(|before| before.strip_suffix('.'));
-        let next_label = cut_off.and_then(|labels| labels.rsplit('.').next());
-        is_under(&routes, ending) && next_label.is_none_or(|label| name.len() + label.len() >= LONGEST_BUCKET_NAME)
-    };
-    let is_its =
-        time.parse::<u64>().is_ok() && domains.iter().map(|domain| format!("apps.{domain}")).any(is_all_that_fits);
+    if *resource.kind != bucket::TYPE.kind {
+        return None;
+    }
+    let (time, ending) = resource.name.strip_prefix("nb.")?.split_once('.')?;
+    let is_in = |domain: &String| is_cut_to_fit(&resource.name, ending, &format!("apps.{domain}"));
+    let is_its = time.parse::<u64>().is_ok() && domains.iter().any(is_in);
     is_its.then_some("it has the name that OpenShift Data Foundation gives its bucket in this domain")
+}
+
+/// Whether a bucket's name ends in as many labels of the domain as fit. `b.c` is all that fits of `a.b.c` only if `a.`
+/// would have made the name too long.
+fn is_cut_to_fit(name: &str, ending: &str, domain: &str) -> bool {
+    let Some(cut_off) = domain.strip_suffix(&format!(".{ending}")) else { return domain == ending };
+    let next_label = cut_off.rsplit('.').next().unwrap_or(cut_off);
+    name.len() + next_label.len() + ".".len() > LONGEST_BUCKET_NAME
 }
 
 fn serves_control_plane(id: &str, resource: &Resource) -> bool {

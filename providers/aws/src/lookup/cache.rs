@@ -1,4 +1,4 @@
-//! Remembers what `lookup` has found in one account, so that later listings read only what is new or has changed.
+//! Remembers what the lookups have found in one account, so that later listings read only what is new or has changed.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard};

@@ -8,7 +8,9 @@ use tagsweep_api::{Class, Resource, infra_id};
 
 use crate::model::{Listings, Ownership, Target, Verdict, Warning};
 
-/// For a cluster with no machine of its own, or with stacks that are named for it. Any other only borrows a network.
+/// Names the stacks of the cluster's shared resources, and those in its networks that are named for it.
+///
+/// A cluster that owns its machines, and has no stack named for it, only borrows somebody's network and gets no warning.
 pub fn remaining(listings: &Listings, target: &Target, ownership: &Ownership) -> Option<Warning> {
     let (id, conventions) = (target.identity.whole_cluster()?, target.conventions());
     let shared = ownership.decisions.values().filter(|decision| decision.verdict == Verdict::Shared);
@@ -19,7 +21,10 @@ pub fn remaining(listings: &Listings, target: &Target, ownership: &Ownership) ->
     let is_named_for_it = |member: &&Arc<Resource>| {
         let is_its_name = |stack: &str| stack.starts_with(&prefix) || stack.contains(&format!("-{id}-"));
         let has_its_name = |stack: &str| member.name.contains(id) || is_its_name(stack);
-        ownership.is_foreign(&member.id) && conventions.stack_of(member).is_some_and(has_its_name)
+        let is_another_clusters = target.identity.claims_of_others(member).next().is_some();
+        ownership.is_foreign(&member.id)
+            && !is_another_clusters
+            && conventions.stack_of(member).is_some_and(has_its_name)
     };
     let named: Vec<_> =
         containers.iter().flat_map(|container| listings.members(container)).filter(is_named_for_it).collect();
