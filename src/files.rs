@@ -3,7 +3,7 @@
 use std::fs::{File, Metadata, OpenOptions};
 use std::io::{self, Write};
 use std::os::fd::{AsFd, BorrowedFd};
-use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt, fchown};
 use std::path::Path;
 
 use tempfile::NamedTempFile;
@@ -57,6 +57,11 @@ fn unwritable(path: &Path, error: &io::Error) -> Failure {
 /// Refuses an output that cannot be written, or that would replace one of the run's other files.
 pub fn check_output<'a>(path: &Path, others: impl IntoIterator<Item = &'a Path>) -> Result {
     check_writable(path)?;
+    check_distinct(path, others)
+}
+
+/// Refuses a file that is to be written, and is also one of the run's other files.
+pub fn check_distinct<'a>(path: &Path, others: impl IntoIterator<Item = &'a Path>) -> Result {
     let real = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
     if others.into_iter().any(|other| real(other) == real(path)) && !is_stream(path) {
         return Err(Failure::bad_input(format!(
@@ -65,6 +70,24 @@ pub fn check_output<'a>(path: &Path, others: impl IntoIterator<Item = &'a Path>)
         )));
     }
     Ok(())
+}
+
+/// Opens a file of lines to add to. A last line that a full disk has cut short is ended first.
+pub fn open_to_append(path: &Path) -> Result<File> {
+    let attempt = || {
+        let mut file =
+            standard_stream(path).map_or_else(|| OpenOptions::new().create(true).append(true).open(path), Ok)?;
+        if !is_stream(path) && last_byte(path).is_some_and(|byte| byte != b'\n') {
+            file.write_all(b"\n")?;
+        }
+        Ok(file)
+    };
+    attempt().map_err(|error| unwritable(path, &error))
+}
+
+fn last_byte(path: &Path) -> Option<u8> {
+    let (file, mut byte) = (File::open(path).ok()?, [0]);
+    file.read_exact_at(&mut byte, file.metadata().ok()?.len().checked_sub(1)?).ok().map(|()| byte[0])
 }
 
 /// Fails before a long run, and not after it, if its report could not be saved.

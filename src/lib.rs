@@ -24,6 +24,7 @@ pub mod input;
 mod inventory;
 mod limits;
 mod model;
+mod own_tags;
 mod ownership;
 mod plan;
 mod platforms;
@@ -31,5 +32,6 @@ mod reap;
 mod report;
 pub mod terminal;
 mod words;
+mod writer;
 
 pub use failure::{Exit, Failure};

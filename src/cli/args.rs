@@ -4,11 +4,13 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use jiff::Timestamp;
 use secrecy::SecretString;
 
-use super::values::{Shard, Suggested, domain, duration, key, pattern, rate_share, shard, tag, timeout};
-use crate::model::TagPattern;
+use super::values::{Shard, Suggested, domain, duration, key, moment, pattern, rate_share, shard, tag, timeout};
+use crate::model::{TagPattern, UsageQuery};
 use crate::platforms::{HIVE_COMMAND, HIVE_REGION, POLICY_COMMAND};
+use crate::report::list::SortKey;
 use crate::terminal::Level;
 
 /// Destroys a Kubernetes or OpenShift cluster's AWS resources by their tags, and nothing else
@@ -42,7 +44,7 @@ pub struct Common {
     /// Take credentials and settings from this AWS profile
     #[arg(long, global = true, value_name = "NAME")]
     pub profile: Option<String>,
-    /// The form of the result; dot and mermaid draw the graph of a destroy
+    /// The form of the result; dot and mermaid draw the graph of a destroy, and csv is for list
     #[arg(long, short, global = true, value_enum, default_value = "text", value_name = "FORMAT")]
     pub output: Format,
     /// Stop after this long, finished or not
@@ -65,6 +67,9 @@ pub struct Common {
     /// The install directory, for `destroy cluster` and `destroy bootstrap` [default: .]
     #[arg(long, global = true, value_name = "DIR")]
     pub dir: Option<PathBuf>,
+    /// Add a line of JSON to this file before and after each change, and stop if that fails
+    #[arg(long, global = true, value_name = "FILE")]
+    pub audit: Option<PathBuf>,
 }
 
 // The form of a result on standard output.
@@ -74,6 +79,7 @@ pub enum Format {
     Json,
     Dot,
     Mermaid,
+    Csv,
 }
 
 // The commands.
@@ -85,6 +91,8 @@ Examples:
   tagsweep destroy --metadata metadata.json --dry-run
   tagsweep destroy --metadata my-install --keep volume --keep bucket
   tagsweep destroy --cluster demo-test --yes
+  tagsweep destroy --cluster demo-test --dry-run --out plan.json
+  tagsweep destroy --plan plan.json --audit audit.jsonl
   tagsweep destroy --tag kubernetes.io/cluster/demo-test-569wj=owned --region us-east-1
   tagsweep destroy cluster --dir my-install --log-level debug")]
     Destroy(Box<DestroyArgs>),
@@ -97,12 +105,27 @@ Examples:
     #[command(after_help = "\
 Examples:
   tagsweep list
-  tagsweep list --region us-east-1 --output json")]
-    List {
-        /// Search only this region; may be repeated [default: every enabled region]
-        #[arg(long, value_delimiter = ',')]
-        region: Vec<String>,
-    },
+  tagsweep list 'ci-*' --sort age
+  tagsweep list --config reap.yaml --cost --who --output csv")]
+    List(ListArgs),
+    /// Keep a whole cluster from the reaper, and from unattended destroys, until some time
+    #[command(after_help = "\
+Examples:
+  tagsweep keep demo-test --for 3d --reason 'customer demo'
+  tagsweep keep demo-test --until 2027-03-31
+  tagsweep keep demo-test --clear")]
+    Keep(KeepArgs),
+    /// Say whose a resource is, by what proof, and what a destroy would do with it
+    #[command(after_help = "\
+Examples:
+  tagsweep explain subnet-0a1b2c3d4e5f67890 --region us-east-1")]
+    Explain(ExplainArgs),
+    /// Show what clusters that no longer run have left; it changes nothing
+    #[command(after_help = "\
+Examples:
+  tagsweep orphans
+  tagsweep orphans --check")]
+    Orphans(OrphansArgs),
     /// Rebuild a lost metadata.json from tags
     #[command(after_help = "\
 Examples:
@@ -113,7 +136,7 @@ Examples:
     #[command(after_help = "\
 Examples:
   tagsweep reap --older-than 24h
-  tagsweep reap --older-than 24h --account 123456789012 --yes
+  tagsweep reap --older-than 24h --notice 24h --account 123456789012 --yes
   tagsweep reap --config reap.yaml --out plan.json
   tagsweep reap --config reap.yaml --plan plan.json --yes --junit junit.xml")]
     Reap(Box<ReapArgs>),
@@ -130,8 +153,8 @@ Examples:
     Man { directory: PathBuf },
 }
 
-// The flags that say what to keep and what to include. They are not global: of a global flag given both before and after a subcommand,
-// clap would drop one.
+// The flags that say what to keep and what to include. They are not global: of a global flag given both before and
+// after a subcommand, clap would drop one.
 #[derive(Debug, Default, Args)]
 pub struct KindFlags {
     /// Keep this kind, such as volume, snapshot or bucket; may be repeated
@@ -162,9 +185,17 @@ pub struct DestroyArgs {
     /// The installer's metadata.json, its directory, or - for standard input
     #[arg(long, value_name = "FILE", group = "choice")]
     pub metadata: Option<PathBuf>,
-    /// Find the cluster by its name, infra ID or domain
+    /// Find the cluster by its name, infra ID, domain or URL, or by the ID of its instance or VPC
     #[arg(long, value_name = "NAME", group = "choice", value_parser = key)]
     pub cluster: Option<String>,
+    /// Find the cluster by the server of this file's current context
+    #[arg(long, value_name = "FILE", group = "choice")]
+    pub kubeconfig: Option<PathBuf>,
+    /// Carry out a plan that --out has saved
+    #[arg(long, value_name = "FILE", group = "choice")]
+    #[arg(conflicts_with_all = ["region", "cluster_domain", "hosted_zone_role"])]
+    #[arg(conflicts_with_all = ["include", "disable_protection", "allow_managed"])]
+    pub plan: Option<PathBuf>,
     /// Delete what has any of these tags; needs --region
     #[arg(long, value_name = "KEY=VALUE", num_args = 1.., group = "choice", requires = "region")]
     pub tag: Vec<String>,
@@ -180,6 +211,9 @@ pub struct DestroyArgs {
     /// Show the plan and change nothing
     #[arg(long, global = true)]
     pub dry_run: bool,
+    /// With --dry-run, save the plan for --plan
+    #[arg(long, global = true, value_name = "FILE")]
+    pub out: Option<PathBuf>,
     /// List every resource in the plan, as is done anyway when the output is not a terminal
     #[arg(long, global = true)]
     pub all: bool,
@@ -197,9 +231,14 @@ pub struct DestroyArgs {
     /// Go on although ROSA, OSD or EKS manages the cluster
     #[arg(long, global = true)]
     pub allow_managed: bool,
+    /// Go on although `tagsweep keep` has given the cluster more time
+    #[arg(long, global = true)]
+    pub ignore_keep: bool,
     /// Also write the result as a self-contained page
     #[arg(long, global = true, value_name = "FILE.html")]
     pub report: Option<PathBuf>,
+    #[command(flatten)]
+    pub usage: UsageFlags,
 }
 
 // Hive passes every flag, and an empty value for what it does not know.
@@ -225,15 +264,112 @@ pub struct HiveArgs {
     pub dry_run: bool,
 }
 
-// The arguments of `recover`.
+// The flags that say what to find out about a cluster's owner and cost.
+#[derive(Debug, Default, Args)]
+pub struct UsageFlags {
+    /// Read the owner from this tag, before owner, user and created-by; may be repeated
+    #[arg(long, global = true, value_name = "KEY", value_parser = key)]
+    pub owner_tag: Vec<String>,
+    /// Ask CloudTrail who created a cluster whose tags name no owner
+    #[arg(long, global = true)]
+    pub who: bool,
+    /// Estimate the cost a day from AWS's price list
+    #[arg(long, global = true)]
+    pub cost: bool,
+}
+
+impl UsageFlags {
+    pub fn query(&self) -> UsageQuery {
+        UsageQuery { owner_keys: self.owner_tag.clone(), who: self.who, cost: self.cost }
+    }
+}
+
+// The flags that say where to search.
 #[derive(Debug, Args)]
-pub struct RecoverArgs {
-    /// An infra ID, a cluster's name, its domain or API URL, or a prefix
-    #[arg(value_parser = key)]
-    pub name: String,
+pub struct PlaceFlags {
     /// Search only this region; may be repeated [default: every enabled region]
     #[arg(long, value_delimiter = ',')]
     pub region: Vec<String>,
+    /// Refuse unless the credentials are for this account
+    #[arg(long, value_name = "ID")]
+    pub account: Option<String>,
+}
+
+// The arguments of `list`.
+#[derive(Debug, Args)]
+pub struct ListArgs {
+    /// Show only clusters whose name or infra ID has this text, or matches this pattern with * and ?
+    #[arg(value_parser = pattern)]
+    pub pattern: Option<String>,
+    #[command(flatten)]
+    pub place: PlaceFlags,
+    /// List the accounts and regions of this reaper's config; --account then picks one
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Order the clusters by this; the oldest, largest or most expensive come first
+    #[arg(long, value_enum, value_name = "KEY")]
+    pub sort: Option<SortKey>,
+    #[command(flatten)]
+    pub usage: UsageFlags,
+    /// Also write the result as a self-contained page
+    #[arg(long, value_name = "FILE.html")]
+    pub report: Option<PathBuf>,
+}
+
+// The arguments of `keep`.
+#[derive(Debug, Args)]
+#[command(group = clap::ArgGroup::new("change").required(true))]
+pub struct KeepArgs {
+    /// The cluster's name, infra ID, domain or URL, or the ID of its instance or VPC
+    #[arg(value_parser = key)]
+    pub name: String,
+    /// Keep it until this time, or to the end of this day in UTC
+    #[arg(long, value_name = "DATE", group = "change", value_parser = moment)]
+    pub until: Option<Timestamp>,
+    /// Keep it for this long from now, such as 12h or 3d
+    #[arg(long = "for", value_name = "DURATION", group = "change", value_parser = duration)]
+    pub length: Option<Duration>,
+    /// End its reprieve now
+    #[arg(long, group = "change")]
+    pub clear: bool,
+    /// Why it is kept, for whoever wants to destroy it
+    #[arg(long, value_name = "TEXT", conflicts_with = "clear")]
+    pub reason: Option<String>,
+    #[command(flatten)]
+    pub place: PlaceFlags,
+}
+
+// The arguments of `explain`.
+#[derive(Debug, Args)]
+pub struct ExplainArgs {
+    /// The resource's ID, ARN or name
+    #[arg(value_parser = key)]
+    pub id: String,
+    #[command(flatten)]
+    pub place: PlaceFlags,
+}
+
+// The flags of `orphans`.
+#[derive(Debug, Args)]
+pub struct OrphansArgs {
+    #[command(flatten)]
+    pub place: PlaceFlags,
+    /// Exit with 3 if there are any
+    #[arg(long)]
+    pub check: bool,
+}
+
+// The arguments of `recover`.
+#[derive(Debug, Args)]
+pub struct RecoverArgs {
+    /// An infra ID, a cluster's name or a prefix, its domain or URL, or the ID of its instance or VPC
+    #[arg(value_parser = key, required_unless_present = "kubeconfig")]
+    pub name: Option<String>,
+    /// Find the cluster by the server of this file's current context
+    #[arg(long, value_name = "FILE", conflicts_with = "name")]
+    pub kubeconfig: Option<PathBuf>,
+    #[command(flatten)]
+    pub place: PlaceFlags,
     /// Write the file here, and not to standard output
     #[arg(long, value_name = "FILE")]
     pub out: Option<PathBuf>,
@@ -251,6 +387,9 @@ pub struct ReapArgs {
     /// Wait this long past the date in an expiry tag
     #[arg(long, value_name = "DURATION", value_parser = duration)]
     pub grace: Option<Duration>,
+    /// Announce a cluster that is due, and destroy it only in a run at least this much later
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    pub notice: Option<Duration>,
     /// Read this tag as an expiry date, beside expirationDate; may be repeated
     #[arg(long, value_name = "KEY", value_parser = key)]
     pub expiry_tag: Vec<String>,
@@ -291,6 +430,11 @@ pub struct ReapArgs {
     /// Destroy what is due
     #[arg(long, short)]
     pub yes: bool,
+    /// Only report, even with --yes
+    #[arg(long)]
+    pub dry_run: bool,
+    #[command(flatten)]
+    pub usage: UsageFlags,
     /// Refuse the run if more clusters than this are due
     #[arg(long, value_name = "N")]
     pub max_clusters: Option<usize>,

@@ -30,6 +30,8 @@ impl Flags {
         let rules = RuleLayer {
             older_than: args.older_than.map(Checked),
             grace: args.grace.map(Checked),
+            notice: args.notice.map(Checked),
+            owner_tags: as_checked(&args.usage.owner_tag),
             expiry_tags: as_checked(&args.expiry_tag),
             keep_tags: as_checked(&args.keep_tag),
             keep_names: as_checked(&args.keep_name),
@@ -95,10 +97,8 @@ impl Sources<'_> {
             None => plan.map_or(Vec::new(), |plan| plan.regions(account.as_deref())),
         };
         let access = Access {
-            role: entry.and_then(|entry| Some(entry.role.as_ref()?.0.clone())),
-            external_id: entry.and_then(|entry| entry.external_id.clone()),
             rate_share: args.rate_share.or(config.rate_share.as_ref().map(|share| share.0)).unwrap_or(RATE_SHARE),
-            ..access_for(cloud, &regions)
+            ..access_to(cloud, entry, &regions)
         };
 
         let saved_rules = plan.and_then(|plan| plan.rules(account.as_deref()));
@@ -109,5 +109,14 @@ impl Sources<'_> {
         gaps.extend(flags.accepted_gaps.iter().cloned());
         gaps.extend(plan.iter().flat_map(|plan| plan.accepted_gaps(account.as_deref())).cloned());
         Assignment { account, access, regions, rules, accepted_gaps: gaps.into_iter().collect() }
+    }
+}
+
+/// How to reach an account of the config's or, with `None`, the credentials' own.
+pub fn access_to(cloud: &dyn Cloud, entry: Option<&AccountSection>, regions: &[String]) -> Access {
+    Access {
+        role: entry.and_then(|entry| Some(entry.role.as_ref()?.0.clone())),
+        external_id: entry.and_then(|entry| entry.external_id.clone()),
+        ..access_for(cloud, regions)
     }
 }

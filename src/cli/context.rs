@@ -3,17 +3,18 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use serde::Serialize;
 use tagsweep_api::json::Object;
 use tagsweep_api::{Access, Cloud, Conventions, Platform, Settings};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use super::args::Common;
+use super::args::{Common, Format};
 use crate::failure::{Failure, Result};
 use crate::files;
 use crate::limits::Limits;
-use crate::model::Abort;
-use crate::report::{Page, Tone, Words};
+use crate::model::{Abort, Audit};
+use crate::report::{Page, Tone, Words, json};
 use crate::terminal::{Level, Terminal};
 
 /// One command's surroundings, and the platform that it works on.
@@ -25,6 +26,7 @@ pub struct Context<'a> {
     pub platform: &'a dyn Platform,
     /// All that a `metadata.json` may choose among.
     pub platforms: &'a [Arc<dyn Platform>],
+    pub audit: Option<&'a Arc<dyn Audit>>,
 }
 
 impl<'a> Context<'a> {
@@ -86,6 +88,14 @@ impl<'a> Context<'a> {
             self.terminal.tell(page);
         } else {
             self.terminal.print_page(page);
+        }
+    }
+
+    /// Prints a result as JSON or as text, whichever was asked for.
+    pub fn print(&self, document: &impl Serialize, page: &Page) {
+        match self.common.output {
+            Format::Json => self.terminal.print(&json::text(document)),
+            _ => self.terminal.print_page(page),
         }
     }
 

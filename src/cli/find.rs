@@ -1,20 +1,22 @@
-//! `tagsweep list` and `tagsweep recover`, and the choosing of a cluster by name.
+//! Takes an account's inventory, and chooses a cluster in it by name. `tagsweep recover` is little more than that.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use tagsweep_api::Cloud;
+use tagsweep_api::{Access, Cloud};
+use tokio::time::Instant;
 
-use super::args::{Format, RecoverArgs};
+use super::args::{PlaceFlags, RecoverArgs};
 use super::context::{Context, access_for};
 use super::values;
 use crate::discover::{Lister, Sharing};
 use crate::failure::{Exit, Failure, Result};
 use crate::files::{self, Existing};
 use crate::guards;
+use crate::input::kubeconfig;
 use crate::input::metadata::FILE_NAME;
 use crate::inventory::{self, Candidates, Fit, Inventory};
-use crate::model::{Cluster, Warning, marks};
-use crate::report::list::{ClusterList, one_line};
+use crate::model::{Abort, Cluster, Warning, marks};
+use crate::report::list::one_line;
 use crate::report::{self, Page, Tone, json};
 use crate::terminal::{Input, Progress, Scale};
 
@@ -25,29 +27,42 @@ pub async fn inventory(
     regions: &[String],
     account: Option<&str>,
 ) -> Result<Inventory> {
-    let (conventions, access) = (context.conventions(), access_for(cloud, regions));
+    let access = access_for(cloud, regions);
     context.load_credentials(cloud, &access).await?;
     let limits = context.limits();
     let place = if regions.is_empty() { "every enabled region".into() } else { regions.join(", ") };
     let headline = format!("listing the clusters in {place}");
     let _progress = Progress::start(context.terminal, context.words(), &headline, Scale::Accounts);
-    let take = async {
-        let provider = guards::connect(cloud, &access, account).await?;
-        let lister = Lister::new(provider, conventions, marks::any_cluster(conventions), Sharing::OneCluster);
-        Inventory::take(lister, regions, limits.deadline).await
-    };
-    context.worded(limits.within(take).await.flatten())
+    context.worded(limits.within(take(context, cloud, &access, regions, account, limits.deadline)).await.flatten())
 }
 
-pub async fn list(context: &Context<'_>, regions: &[String]) -> Result<Exit> {
-    let regions = values::regions(context.conventions(), regions)?;
-    let inventory = inventory(context, &*context.open_cloud(None).await?, &regions, None).await?;
-    let list = ClusterList::of(&inventory);
-    match context.common.output {
-        Format::Json => context.terminal.print(&json::text(&list)),
-        _ => context.terminal.print_page(&list.page()),
+/// The same for the place that the flags name.
+pub async fn inventory_in(context: &Context<'_>, cloud: &dyn Cloud, place: &PlaceFlags) -> Result<Inventory> {
+    let regions = values::regions(context.conventions(), &place.region)?;
+    let account = values::account(context.conventions(), place.account.as_deref())?;
+    inventory(context, cloud, &regions, account.as_deref()).await
+}
+
+/// The same for any account, and with no display of progress.
+pub async fn take(
+    context: &Context<'_>,
+    cloud: &dyn Cloud,
+    access: &Access,
+    regions: &[String],
+    account: Option<&str>,
+    deadline: Instant,
+) -> std::result::Result<Inventory, Abort> {
+    let (conventions, provider) = (context.conventions(), guards::connect(cloud, access, account).await?);
+    let lister = Lister::new(provider, conventions, marks::any_cluster(conventions), Sharing::OneCluster);
+    Inventory::take(lister, regions, deadline).await
+}
+
+/// The name that was typed or, with a kubeconfig, its server's.
+pub async fn name_from(context: &Context<'_>, typed: Option<&str>, kubeconfig: Option<&Path>) -> Result<String> {
+    match kubeconfig.map(Path::to_owned) {
+        Some(path) => context.read(move || kubeconfig::read_host(&path)).await,
+        None => Ok(typed.unwrap_or_default().to_owned()),
     }
-    Ok(if inventory.is_complete() { Exit::Done } else { Exit::Incomplete })
 }
 
 /// The cluster that a name means, and how sure that is. It never picks among several: a person does.
@@ -60,8 +75,9 @@ pub async fn choose(context: &Context<'_>, inventory: &Inventory, name: &str) ->
         return Ok((Fit::Exact, ask_which(context, name, clusters).await?));
     }
     let cluster = clusters.remove(0);
-    // Only an infra ID is unique: a name may also be that of a cluster which we could not see.
-    let is_certain = inventory.is_complete() || *cluster.id == *name;
+    // Only an ID is unique: a name may also be that of a cluster which we could not see.
+    let is_a_resources_id = inventory.listings.get(name).is_some_and(|found| cluster.identity.can_show_home(found));
+    let is_certain = inventory.is_complete() || *cluster.id == *name || is_a_resources_id;
     Ok((if is_certain { fit } else { fit.max(Fit::Likely) }, cluster))
 }
 
@@ -85,15 +101,16 @@ async fn ask_which(context: &Context<'_>, name: &str, mut clusters: Vec<Cluster>
 }
 
 pub async fn recover(context: &Context<'_>, args: &RecoverArgs) -> Result<Exit> {
-    let regions = values::regions(context.conventions(), &args.region)?;
+    let regions = values::regions(context.conventions(), &args.place.region)?;
     let out = writable_output(args)?;
+    let name = name_from(context, args.name.as_deref(), args.kubeconfig.as_deref()).await?;
     let cloud = context.open_cloud(None).await?;
-    let inventory = inventory(context, &*cloud, &regions, None).await?;
-    let (fit, cluster) = choose(context, &inventory, &args.name).await?;
+    let inventory = inventory_in(context, &*cloud, &args.place).await?;
+    let (fit, cluster) = choose(context, &inventory, &name).await?;
 
     let fallback_region = access_for(&*cloud, &regions).region;
     let file = json::text(&inventory::metadata(&cluster, inventory.account(), &fallback_region));
-    let mut warnings = Vec::from_iter((fit != Fit::Exact).then(|| Warning::InexactName(args.name.clone())));
+    let mut warnings = Vec::from_iter((fit != Fit::Exact).then(|| Warning::InexactName(name.clone())));
     warnings.extend(inventory::installer_warning(&cluster, &inventory));
     let mut page = report::recover::page(&cluster, inventory.account(), &warnings);
     match out {
@@ -117,6 +134,6 @@ fn writable_output(args: &RecoverArgs) -> Result<Option<PathBuf>> {
         return Err(Failure::bad_input(format!("{} exists", path.display()))
             .remedy("Choose another name, or pass --force to replace it."));
     }
-    files::check_writable(&path)?;
+    files::check_output(&path, args.kubeconfig.as_deref())?;
     Ok(Some(path))
 }

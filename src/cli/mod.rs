@@ -4,25 +4,33 @@ mod args;
 mod assignments;
 mod context;
 mod destroy;
+mod explain;
 mod find;
 mod hive;
 mod install_dir;
+mod keep;
+mod list;
 mod manuals;
+mod orphans;
 mod reap;
 mod target;
 mod values;
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tagsweep_api::{Platform, Rights};
 use tokio_util::sync::CancellationToken;
 
 pub use args::Cli;
-use args::{Command, Format};
+use args::{Command, Common, Format, ReapArgs};
 use context::Context;
 
 use crate::failure::{Exit, Failure, Result};
+use crate::files;
+use crate::model::Audit;
 use crate::platforms::{self, Simulated};
+use crate::report::audit::AuditFile;
 use crate::report::json;
 use crate::terminal::{Level, Terminal};
 
@@ -49,15 +57,28 @@ pub async fn run_on(cli: Cli, surroundings: &Surroundings, platforms: &[Arc<dyn 
     let Cli { command, common } = cli;
     let Surroundings { terminal, cancel, .. } = surroundings;
     terminal.set_level(if common.verbose { Level::Debug } else { common.log_level });
-    let context = Context { common: &common, terminal, cancel, platform: &*platforms[0], platforms };
+    let opened = common.audit.as_deref().map(|path| open_audit(path, &command, &common)).transpose();
+    let audit_file = opened.as_ref().ok().cloned().flatten();
+    let audit = audit_file.clone().map(|file| file as Arc<dyn Audit>);
+    let context =
+        Context { common: &common, terminal, cancel, platform: &*platforms[0], platforms, audit: audit.as_ref() };
 
-    let mut exit = Box::pin(dispatch(&context, command)).await.unwrap_or_else(|failure| {
+    let ended = match opened {
+        Ok(_) => Box::pin(dispatch(&context, command)).await,
+        Err(failure) => Err(failure),
+    };
+    let mut exit = ended.unwrap_or_else(|failure| {
         context.complain(&failure);
         if common.output == Format::Json {
             terminal.print(&json::of_failure(&failure));
         }
         failure.exit
     });
+    // Any other exit has told of it, as the reason why something stays.
+    if let Some(problem) = audit_file.as_ref().and_then(|file| file.failure()).filter(|_| exit == Exit::Done) {
+        exit = Exit::Incomplete;
+        context.complain(&Failure::new(exit, problem.message.clone()));
+    }
     if let Some(why) = terminal.lost_output() {
         context.complain(&Failure::new(exit, format!("the result could not be written to standard output: {why}")));
         if exit == Exit::Done {
@@ -68,7 +89,25 @@ pub async fn run_on(cli: Cli, surroundings: &Surroundings, platforms: &[Arc<dyn 
     exit
 }
 
+fn open_audit(path: &Path, command: &Command, common: &Common) -> Result<Arc<AuditFile>> {
+    let (name, other_files) = match command {
+        Command::Destroy(args) => ("destroy", destroy::files_of(args, common.dir.as_deref())),
+        Command::Hive(_) => ("destroy", Vec::new()),
+        Command::Keep(_) => ("keep", Vec::new()),
+        Command::Reap(args) => {
+            let named = [&args.config, &args.plan, &args.out, &args.junit, &args.metrics, &args.report];
+            ("reap", named.into_iter().flatten().cloned().collect())
+        }
+        _ => return Err(Failure::bad_input("--audit is only for destroy, reap and keep, which change something")),
+    };
+    files::check_distinct(path, other_files.iter().map(PathBuf::as_path))?;
+    AuditFile::open(path, name).map(Arc::new)
+}
+
 async fn dispatch(context: &Context<'_>, command: Command) -> Result<Exit> {
+    if context.common.output == Format::Csv && !matches!(command, Command::List(_)) {
+        return Err(Failure::bad_input("only list has a table to give as csv; --output must be text or json"));
+    }
     if !matches!(command, Command::Destroy(_) | Command::Hive(_)) {
         if matches!(context.common.output, Format::Dot | Format::Mermaid) {
             return Err(Failure::bad_input("only destroy has a graph to draw; --output must be text or json"));
@@ -80,9 +119,12 @@ async fn dispatch(context: &Context<'_>, command: Command) -> Result<Exit> {
     match command {
         Command::Destroy(args) => return destroy::run(context, &args).await,
         Command::Hive(args) => return destroy::run(context, &hive::as_destroy(context.conventions(), args)?).await,
-        Command::List { region } => return find::list(context, &region).await,
+        Command::List(args) => return list::run(context, &args).await,
+        Command::Keep(args) => return keep::run(context, &args).await,
+        Command::Explain(args) => return explain::run(context, &args).await,
+        Command::Orphans(args) => return orphans::run(context, &args).await,
         Command::Recover(args) => return find::recover(context, &args).await,
-        Command::Reap(args) => return reap::run(context, &args).await,
+        Command::Reap(args) => return reap::run(context, &ReapArgs { yes: args.yes && !args.dry_run, ..*args }).await,
         Command::Policy { read_only } => {
             let rights = if read_only { Rights::ReadOnly } else { Rights::Full };
             context.terminal.print(&json::text(&context.platform.policy(rights)));

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
+use futures::future::BoxFuture;
 use secrecy::{ExposeSecret, SecretString};
 
 use super::args::{Format, ReapArgs};
@@ -12,7 +13,7 @@ use crate::failure::{Exit, Failure, Result};
 use crate::files::{self, Existing};
 use crate::input::reaper_config::ReaperConfig;
 use crate::model::Mode;
-use crate::reap::{Options, Reaper, SavedPlan};
+use crate::reap::{Announcer, Notice, Options, Reaper, SavedPlan};
 use crate::report::json;
 use crate::report::reap::{ReapReport, html, junit, metrics, text, webhook};
 use crate::terminal::{Level, Progress, Scale};
@@ -31,10 +32,11 @@ struct Output<'a> {
 /// Once its flags are accepted, it writes its files and posts its message however it ends, since nobody may be watching.
 pub async fn run(context: &Context<'_>, args: &ReapArgs) -> Result<Exit> {
     let flags = Flags::check(context.conventions(), args)?;
+    let hook = Webhook::of(context, args);
     let (outputs, unusable) = usable_outputs(args);
     let result = match unusable {
         Some(failure) => Err(failure),
-        None => reap(context, args, &flags).await,
+        None => reap(context, args, &flags, &hook).await,
     };
     let unstarted = result.as_ref().err().cloned();
     let report = result.unwrap_or_else(|failure| ReapReport::unstarted(failure, mode(args), context.words()));
@@ -43,7 +45,7 @@ pub async fn run(context: &Context<'_>, args: &ReapArgs) -> Result<Exit> {
     let unwritten: Vec<_> = outputs.iter().filter_map(|output| write(output).err()).collect();
     // The message goes before the result, whose reader may be a pager that was left open.
     let posted = tokio::select! {
-        posted = post(context, args, &report) => posted,
+        posted = hook.post(webhook::body(&report)) => posted,
         () = soon_after_a_signal(context) => Err("it had not answered when the run had to end".into()),
     };
     if unstarted.is_none() {
@@ -89,7 +91,7 @@ fn usable_outputs(args: &ReapArgs) -> (Vec<Output<'_>>, Option<Failure>) {
     (usable, unusable)
 }
 
-async fn reap(context: &Context<'_>, args: &ReapArgs, flags: &Flags) -> Result<ReapReport> {
+async fn reap(context: &Context<'_>, args: &ReapArgs, flags: &Flags, hook: &Webhook<'_>) -> Result<ReapReport> {
     let (conventions, words) = (context.conventions(), context.words());
     let config = match args.config.clone() {
         Some(path) => context.read(move || ReaperConfig::read(conventions, &path)).await?,
@@ -114,20 +116,44 @@ async fn reap(context: &Context<'_>, args: &ReapArgs, flags: &Flags) -> Result<R
         cloud: &*cloud,
         conventions,
         max_clusters: args.max_clusters.or(config.max_clusters.as_ref().map(|most| most.0)),
-        options: Options { mode: mode(args), plan: plan.as_ref(), limits: &context.limits(), observer: &progress },
+        options: Options {
+            mode: mode(args),
+            plan: plan.as_ref(),
+            limits: &context.limits(),
+            observer: &progress,
+            announcer: hook,
+            audit: context.audit,
+            usage: &args.usage.query(),
+        },
     };
     Ok(ReapReport::of(&reaper.run(&assignments).await, words))
 }
 
-async fn post(context: &Context<'_>, args: &ReapArgs, report: &ReapReport) -> std::result::Result<(), String> {
-    let from_environment = || std::env::var("TAGSWEEP_WEBHOOK").ok().map(SecretString::from);
-    let Some(url) = args.webhook.clone().or_else(from_environment) else { return Ok(()) };
-    let url = match url.expose_secret().trim() {
-        "" => return Ok(()),
-        trimmed => SecretString::from(trimmed),
-    };
-    let ca_bundle = context.platform.ca_bundle(&context.settings(None)).await;
-    tagsweep_kit::http::post_json(&url, webhook::body(report), ca_bundle.as_deref()).await
+/// Where the reaper's messages go. With no URL they go nowhere, and a notice is only in the run's own result.
+struct Webhook<'a> {
+    context: &'a Context<'a>,
+    url: Option<SecretString>,
+}
+
+impl<'a> Webhook<'a> {
+    fn of(context: &'a Context<'a>, args: &ReapArgs) -> Webhook<'a> {
+        let from_environment = || std::env::var("TAGSWEEP_WEBHOOK").ok().map(SecretString::from);
+        let url =
+            args.webhook.clone().or_else(from_environment).map(|url| SecretString::from(url.expose_secret().trim()));
+        Webhook { context, url: url.filter(|url| !url.expose_secret().is_empty()) }
+    }
+
+    async fn post(&self, body: String) -> std::result::Result<(), String> {
+        let Some(url) = &self.url else { return Ok(()) };
+        let ca_bundle = self.context.platform.ca_bundle(&self.context.settings(None)).await;
+        tagsweep_kit::http::post_json(url, body, ca_bundle.as_deref()).await
+    }
+}
+
+impl Announcer for Webhook<'_> {
+    fn announce<'a>(&'a self, notices: &'a [Notice<'a>]) -> BoxFuture<'a, std::result::Result<(), String>> {
+        Box::pin(self.post(webhook::notice_body(notices, self.context.words())))
+    }
 }
 
 async fn soon_after_a_signal(context: &Context<'_>) {

@@ -10,6 +10,7 @@ use super::context::{Context, access_for};
 use super::{find, install_dir, values};
 use crate::failure::{Failure, Result};
 use crate::identity;
+use crate::input::destroy_plan::DestroyPlan;
 use crate::input::metadata::{FILE_NAME, Metadata};
 use crate::inventory::Fit;
 use crate::model::{Extent, FailedListing, Identity, Mode, Protection, Target};
@@ -42,9 +43,9 @@ impl Flags {
     /// Lets the flags add to what the file or the account says.
     pub fn apply(&self, args: &DestroyArgs, Metadata { target, access, .. }: &mut Metadata) {
         target.domain = args.cluster_domain.clone().or(target.domain.take());
-        target.keep_kinds = self.keep_kinds.clone();
-        target.included = self.included.clone();
-        target.keep_tags = kind_flags(args).flat_map(|flags| flags.keep_tag.clone()).collect();
+        target.keep_kinds.extend(&self.keep_kinds);
+        target.included.extend(&self.included);
+        target.keep_tags.extend(kind_flags(args).flat_map(|flags| flags.keep_tag.clone()));
         if matches!(args.installer, Some(InstallerCommand::Bootstrap(_))) {
             target.extent = Extent::Bootstrap;
         }
@@ -66,7 +67,7 @@ pub fn directory<'a>(context: &Context<'a>) -> &'a Path {
     context.common.dir.as_deref().unwrap_or(Path::new("."))
 }
 
-/// Reads the `metadata.json` that the arguments name, if they name one.
+/// Reads the `metadata.json` or the saved plan that the arguments name, if they name one.
 pub async fn read_file(context: &Context<'_>, args: &DestroyArgs) -> Result<Option<Metadata>> {
     let Some(path) = path_of_file(context, args)? else { return Ok(None) };
     if args.installer.is_some() {
@@ -74,11 +75,12 @@ pub async fn read_file(context: &Context<'_>, args: &DestroyArgs) -> Result<Opti
         install_dir::open_log(directory(context), context.terminal, mode)?;
     }
     let platforms: Vec<_> = context.platforms.iter().map(|platform| platform.conventions()).collect();
-    context.read(move || Metadata::read_for(&platforms, &path)).await.map(Some)
+    let read = if args.plan.is_some() { DestroyPlan::read } else { Metadata::read_for };
+    context.read(move || read(&platforms, &path)).await.map(Some)
 }
 
 fn path_of_file(context: &Context<'_>, args: &DestroyArgs) -> Result<Option<PathBuf>> {
-    let has_choice = args.metadata.is_some() || args.cluster.is_some() || !args.tag.is_empty();
+    let has_choice = args.metadata.is_some() || args.plan.is_some() || is_sought(args) || !args.tag.is_empty();
     match (&args.installer, has_choice) {
         (Some(_), false) => Ok(Some(directory(context).join(FILE_NAME))),
         (Some(_), true) => Err(Failure::bad_input(
@@ -87,8 +89,13 @@ fn path_of_file(context: &Context<'_>, args: &DestroyArgs) -> Result<Option<Path
         (None, _) if context.common.dir.is_some() => {
             Err(Failure::bad_input("--dir is only for `destroy cluster` and `destroy bootstrap`"))
         }
-        (None, _) => Ok(args.metadata.clone()),
+        (None, _) => Ok(args.metadata.clone().or(args.plan.clone())),
     }
+}
+
+/// Whether the cluster has to be sought in the account.
+fn is_sought(args: &DestroyArgs) -> bool {
+    args.cluster.is_some() || args.kubeconfig.is_some()
 }
 
 /// The cluster as a file or tags state it, or `None` when it has to be found by name.
@@ -103,10 +110,10 @@ pub fn stated(
             Err(Failure::bad_input(format!("--region is {region}, but the file says {}", file.access.region)))
         }
         (Some(file), _) => Ok(Some(file)),
-        (None, _) if args.cluster.is_some() => Ok(None),
+        (None, _) if is_sought(args) => Ok(None),
         (None, Some(region)) if !args.tag.is_empty() => {
             let target = Target::new(identity_of_tags(context.conventions(), &args.tag)?, vec![region.as_str().into()]);
-            Ok(Some(Metadata { target, access: Access::in_region(region), section: None }))
+            Ok(Some(Metadata { target, access: Access::in_region(region), section: None, approval: None }))
         }
         (None, _) => Err(Failure::bad_input("say which cluster to destroy").remedy(
             "Pass --metadata FILE, --cluster NAME or --tag KEY=VALUE, or run `tagsweep destroy cluster --dir DIR`.",
@@ -125,9 +132,10 @@ pub fn identity_of_tags(conventions: &'static dyn Conventions, tags: &[String]) 
     identity::from_tags(conventions, maps, None).map_err(|why| Failure::bad_input(format!("the command line {why}")))
 }
 
-/// Searches the account for the cluster that `--cluster` names.
+/// Searches the account for the cluster that `--cluster` or `--kubeconfig` names.
 pub async fn by_name(context: &Context<'_>, cloud: &dyn Cloud, args: &DestroyArgs, flags: &Flags) -> Result<Metadata> {
-    let (name, regions) = (args.cluster.as_deref().unwrap_or_default(), flags.region.as_slice());
+    let name = &find::name_from(context, args.cluster.as_deref(), args.kubeconfig.as_deref()).await?;
+    let regions = flags.region.as_slice();
     let inventory = find::inventory(context, cloud, regions, flags.account.as_deref()).await?;
     let (fit, cluster) = find::choose(context, &inventory, name).await?;
     if fit != Fit::Exact && !args.dry_run {
@@ -144,5 +152,5 @@ pub async fn by_name(context: &Context<'_>, cloud: &dyn Cloud, args: &DestroyArg
     let may_pass = |failure: &&FailedListing| matches!(failure.scope, Scope::Region(_)) && !failure.is_permanent();
     target.failed_regions = inventory.unread.iter().filter(may_pass).cloned().collect();
     let home: Vec<_> = target.regions.iter().map(ToString::to_string).collect();
-    Ok(Metadata { target, access: access_for(cloud, &home), section: None })
+    Ok(Metadata { target, access: access_for(cloud, &home), section: None, approval: None })
 }

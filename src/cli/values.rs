@@ -116,6 +116,10 @@ pub fn duration(text: &str) -> Result<Duration, String> {
     said(input::time::duration(text))
 }
 
+pub fn moment(text: &str) -> Result<jiff::Timestamp, String> {
+    input::time::moment(text).ok_or("it is not a date, such as 2027-03-31 or 2027-03-31T17:00:00Z".into())
+}
+
 pub fn timeout(text: &str) -> Result<Duration, String> {
     match duration(text)? {
         Duration::ZERO => Err("there is always a deadline, so it cannot be zero".into()),

@@ -16,10 +16,11 @@ use crate::gaps::{self, Severity};
 use crate::guards;
 use crate::limits::Limits;
 use crate::model::{
-    Abort, Consent, DestroyResult, Extent, FailedListing, Listings, Liveness, Mode, Observer, Phase, Protection,
+    Abort, Audit, Consent, DestroyResult, Extent, FailedListing, Listings, Liveness, Mode, Observer, Phase, Protection,
     Target, Tick, Warning,
 };
 use crate::ownership::look_alikes::{self, NearbyDns};
+use crate::writer::Writer;
 
 /// What to do about a cluster that a service manages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +41,7 @@ pub enum GlobalListing {
 /// All that one cluster's destruction needs.
 pub struct Destroyer<'a> {
     pub lister: &'a Arc<Lister>,
+    pub audit: Option<&'a Arc<dyn Audit>>,
     pub target: Arc<Target>,
     pub managed: Managed,
     /// For a dry run: what other clusters, which go first, will have taken with them.
@@ -70,6 +72,12 @@ impl Checked {
             existing: existing.map(|resource| resource.id.clone()).collect(),
             planned_at: Timestamp::now() - self.began.elapsed(),
         }
+    }
+
+    /// All that is the cluster's, whether it goes or stays.
+    pub fn resources(&self) -> Vec<Arc<Resource>> {
+        let own = self.state.ownership.decisions.values().filter(|decision| decision.verdict.is_the_clusters());
+        own.map(|decision| decision.resource.clone()).collect()
     }
 
     fn replan(&mut self) {
@@ -141,9 +149,13 @@ impl Destroyer<'_> {
         result::of(self.lister.account(), Mode::Delete, ending, checked.warnings, checked.began)
     }
 
+    pub fn writer(&self) -> Writer {
+        Writer::new(&self.lister.provider, self.audit, &self.target.identity)
+    }
+
     async fn list_and_check(&self, since: Tick, global_listing: GlobalListing) -> Result<Checked, Abort> {
         let (target, began) = (&self.target, Instant::now());
-        let workers = Workers::listing_global_scope(self.lister.clone(), target.clone(), since);
+        let workers = Workers::listing_global_scope(self.lister.clone(), self.writer(), target.clone(), since);
         let (listings, nearby_records) =
             join(self.list_regions_and_dns(since), surroundings::nearby_records(self.lister, target, since)).await;
         let state = ClusterState::new(target.clone(), listings);

@@ -352,6 +352,9 @@ impl Run<'_> {
             if is_removal && changed.verdict.deletes() && from.stage() != to.stage() {
                 self.observer.moved(&changed.resource, from.stage(), to.stage());
             }
+            if is_removal && changed.verdict.deletes() && to == Status::Done && from != Status::Running {
+                self.workers.note_gone(&changed.resource, &changed.reason);
+            }
             if from == Status::Pending {
                 self.polls.remove(entry, &changed.resource);
             }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use futures::future::join_all;
 use jiff::Timestamp;
 use tagsweep_api::conventions::{OwnTag, Tag};
-use tagsweep_api::{Batch, Id, Operation, Outcome, Problem, Provider, Scope, Tags};
+use tagsweep_api::{Batch, Id, Operation, Outcome, Problem, Resource, Scope, Tags};
 use tokio::task::JoinSet;
 
 use super::poll_timers::Poll;
@@ -14,8 +14,10 @@ use super::relisting::Request;
 use crate::discover::{Lister, UnknownDomain, list_for_cluster};
 use crate::guards;
 use crate::model::{
-    Conflict, EntryId, InfraId, Listings, Liveness, Phase, Protection, ScopeListing, Step, Target, Tick,
+    Conflict, EntryId, InfraId, Listings, Liveness, Phase, Protection, Purpose, Reason, ScopeListing, Step, Target,
+    Tick,
 };
+use crate::writer::Writer;
 
 /// What a worker reports. Outcomes are in the order of their entries.
 pub enum Reply {
@@ -29,6 +31,7 @@ pub enum Reply {
 /// The work in the background for one cluster. Each job gives one reply. Dropping this ends them all.
 pub struct Workers {
     lister: Arc<Lister>,
+    writer: Writer,
     target: Arc<Target>,
     jobs: JoinSet<Reply>,
     /// The other clusters whose liveness has been asked for.
@@ -37,9 +40,9 @@ pub struct Workers {
 
 impl Workers {
     /// Begins to list the global scope, which may take long enough for deletes to start meanwhile.
-    pub fn listing_global_scope(lister: Arc<Lister>, target: Arc<Target>, since: Tick) -> Workers {
+    pub fn listing_global_scope(lister: Arc<Lister>, writer: Writer, target: Arc<Target>, since: Tick) -> Workers {
         let mut workers =
-            Workers { lister: lister.clone(), target, jobs: JoinSet::new(), asked_about: BTreeSet::new() };
+            Workers { lister: lister.clone(), writer, target, jobs: JoinSet::new(), asked_about: BTreeSet::new() };
         workers.jobs.spawn(async move { Reply::Listed(lister.list(Scope::Identity, since).await) });
         workers
     }
@@ -69,16 +72,21 @@ impl Workers {
     pub(super) fn apply(&mut self, entries: Vec<EntryId>, steps: &[&Step]) {
         let batch = Batch::new(steps.iter().map(|step| step.resource.clone()).collect()).expect("no call is empty");
         let operations = self.operations_of(steps[0]);
-        let to_tag: Vec<_> = steps.iter().flat_map(|step| step.tag_first.iter().cloned()).map(Batch::of).collect();
+        let to_tag: Vec<_> = steps.iter().flat_map(|step| step.tag_first.iter().cloned()).collect();
+        let purposes: Vec<_> = steps.iter().map(|step| Purpose::Step(step.reason.clone())).collect();
         let our_tag = self.target.identity.sufficient_tag().map(|Tag { key, value }| Operation::Tag { key, value });
-        let provider = self.lister.provider.clone();
+        let writer = self.writer.clone();
         self.jobs.spawn(async move {
             if let Some(our_tag) = our_tag {
                 // The tag only helps a later run, should this one be killed. So a refusal to write it holds nothing up.
-                join_all(to_tag.iter().map(|one| provider.apply(&our_tag, one))).await;
+                join_all(to_tag.iter().map(|one| writer.apply_to(&our_tag, one, Purpose::KeepEvidence))).await;
             }
-            Reply::Applied { entries, outcomes: apply_in_turn(&*provider, &operations, &batch).await }
+            Reply::Applied { entries, outcomes: apply_in_turn(&writer, &operations, &batch, &purposes).await }
         });
+    }
+
+    pub(super) fn note_gone(&self, resource: &Resource, reason: &Reason) {
+        self.writer.note_gone(resource, &Purpose::Step(reason.clone()));
     }
 
     pub(super) fn poll(&mut self, poll: Poll, batch: Batch) {
@@ -129,10 +137,10 @@ impl Workers {
 }
 
 /// Stops at the first operation that is not done for all, and returns the outcomes of the last one that was sent.
-async fn apply_in_turn(provider: &dyn Provider, operations: &[Operation], batch: &Batch) -> Vec<Outcome> {
+async fn apply_in_turn(writer: &Writer, operations: &[Operation], batch: &Batch, purposes: &[Purpose]) -> Vec<Outcome> {
     let mut outcomes = Vec::new();
     for operation in operations {
-        outcomes = provider.apply(operation, batch).await;
+        outcomes = writer.apply(operation, batch, purposes).await;
         if outcomes.iter().any(|outcome| *outcome != Outcome::Done) {
             break;
         }

@@ -1,6 +1,6 @@
 //! Checks that a keep tag is not misspelt, which would delete what it was meant to keep.
 
-use crate::model::{Abort, Decision, Ownership, TagPattern, Target, Verdict, Warning};
+use crate::model::{Abort, Decision, Extent, Ownership, Reason, TagPattern, Target, Verdict, Warning};
 
 /// Whether a person sees the plan, and its warnings, before anything is deleted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,4 +29,13 @@ pub fn check_keep_tags(target: &Target, ownership: &Ownership, attendance: Atten
         }
     }
     Ok(warnings)
+}
+
+/// People put the keep tag on a network or a machine to keep the whole cluster, as it does in a reap.
+pub fn keep_tag_on_part(target: &Target, ownership: &Ownership) -> Option<Warning> {
+    let kept = ownership.decisions.values().filter(|decision| matches!(decision.reason, Reason::KeepTag));
+    let central = kept.map(|decision| &decision.resource).filter(|resource| target.identity.can_show_home(resource));
+    let central: Vec<_> = central.cloned().collect();
+    let does_more_go = target.extent == Extent::Whole && ownership.to_delete().next().is_some();
+    (does_more_go && !central.is_empty()).then_some(Warning::KeepTagKeepsOnly(central))
 }

@@ -7,13 +7,15 @@ mod managed;
 mod misnamed;
 mod other_clusters;
 mod region;
+mod reprieve;
 #[cfg(test)]
 mod tests;
 
 pub use account::connect;
-pub use keep_tags::{Attendance, check_keep_tags};
+pub use keep_tags::{Attendance, check_keep_tags, keep_tag_on_part};
 pub use machines::check_machines_are_owned;
 pub use managed::check_unmanaged;
 pub use misnamed::check_not_misnamed;
 pub use other_clusters::{conflicts, liveness, owns_anything, refusing_conflicts};
 pub use region::check_region;
+pub use reprieve::{Overrule, check_reprieve, reprieve_of};

@@ -21,6 +21,15 @@ pub struct Metadata {
     pub(crate) access: Access,
     /// The platform's part of the file, where there is a file. It may hold credentials.
     pub(crate) section: Option<Object>,
+    /// Set if all this comes from a saved plan.
+    pub(crate) approval: Option<Approval>,
+}
+
+/// What a saved plan fixes beside its target.
+#[derive(Debug)]
+pub(crate) struct Approval {
+    pub account: String,
+    pub allow_managed: bool,
 }
 
 impl Metadata {
@@ -68,7 +77,7 @@ impl Metadata {
         let regions = vec![stated.access.region.as_str().into()];
         let target =
             Target { name: root.text("clusterName")?, domain: stated.domain, ..Target::new(identity, regions) };
-        Ok(Metadata { target, access: stated.access, section: Some(section) })
+        Ok(Metadata { target, access: stated.access, section: Some(section), approval: None })
     }
 }
 

@@ -2,8 +2,10 @@
 
 pub(crate) mod checks;
 pub mod config;
+pub(crate) mod destroy_plan;
 pub(crate) mod file;
 mod json;
+pub(crate) mod kubeconfig;
 pub mod metadata;
 pub(crate) mod reaper_config;
 pub mod time;

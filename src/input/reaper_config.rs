@@ -45,6 +45,10 @@ pub struct RuleLayer {
     #[serde(deserialize_with = "present")]
     pub older_than: Option<Checked<Length>>,
     pub grace: Option<Checked<Length>>,
+    #[serde(deserialize_with = "present")]
+    pub notice: Option<Checked<Length>>,
+    #[serde(deserialize_with = "or_empty")]
+    pub owner_tags: Vec<Checked<Key>>,
     #[serde(deserialize_with = "or_empty")]
     pub expiry_tags: Vec<Checked<Key>>,
     #[serde(deserialize_with = "or_empty")]
@@ -64,7 +68,7 @@ impl RuleLayer {
         let optional = self.names.as_ref().map_or(0, Vec::len)
             + self.made_by.as_ref().map_or(0, Vec::len)
             + self.include.as_ref().map_or(0, Vec::len);
-        self.expiry_tags.len() + self.keep_tags.len() + self.keep_names.len() + optional
+        self.expiry_tags.len() + self.keep_tags.len() + self.keep_names.len() + self.owner_tags.len() + optional
     }
 }
 

@@ -29,6 +29,8 @@ pub struct Inventory {
     pub clusters: IdVec<ClusterIndex, Cluster>,
     /// The clusters that live in regions which were not asked for.
     pub outside: Vec<Cluster>,
+    /// What `add_usage` could not find out.
+    pub(super) usage_warnings: Vec<Warning>,
 }
 
 impl Inventory {
@@ -93,6 +95,7 @@ impl Inventory {
             unread,
             clusters: clusters.into_iter().collect(),
             outside,
+            usage_warnings: Vec::new(),
         })
     }
 
@@ -123,6 +126,7 @@ impl Inventory {
         if !unreadable.is_empty() {
             warnings.push(Warning::TagsUnread(unreadable));
         }
+        warnings.extend(self.usage_warnings.iter().cloned());
         warnings
     }
 

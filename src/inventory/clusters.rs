@@ -159,6 +159,7 @@ fn of_tagged(listings: &Listings, id: &str, identity: Identity, tagged: Vec<Arc<
         shared,
         reaping,
         control_plane: None,
+        usage: Default::default(),
     }
 }
 

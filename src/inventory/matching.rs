@@ -1,8 +1,10 @@
-//! Finds the clusters that a person may mean by a name, an infra ID, a domain or a URL.
+//! Finds the clusters that a person may mean by a name, an infra ID, a domain, a URL or a resource's ID.
+
+use std::sync::Arc;
 
 use futures::future::join_all;
 use tagsweep_api::infra_id::{stem, stem_of_name};
-use tagsweep_api::is_under;
+use tagsweep_api::{Relation, Resource, is_under};
 
 use super::account::{Inventory, read_records};
 use crate::model::{Abort, Cluster, Condition, InfraId, NoSuchCluster};
@@ -11,7 +13,7 @@ use crate::words::near;
 /// How well a name fits a cluster, the best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fit {
-    /// Its infra ID, its name or its domain.
+    /// Its infra ID, its name, its domain, or a machine or a container that it owns.
     Exact,
     /// The name gives its infra ID's stem, but so would others, and no domain tells which it had.
     Likely,
@@ -27,6 +29,9 @@ pub struct Candidates {
 /// The clusters that `asked` fits best. `None` if it fits none.
 pub async fn candidates(inventory: &Inventory, asked: &str) -> Option<Candidates> {
     let asked = host_or_name(asked.trim());
+    if let Some(found) = by_resource(inventory, &asked) {
+        return Some(found);
+    }
     let dashed = asked.replace('.', "-");
     // Its domain may be known only from its records, which are read for these few.
     let may_fit = |cluster: &&Cluster| {
@@ -43,6 +48,22 @@ pub async fn candidates(inventory: &Inventory, asked: &str) -> Option<Candidates
     let is_as_good = |fit: Fit| fit == best || (fit == Fit::Likely && !is_an_infra_id);
     clusters.retain(|cluster| fit(cluster, &asked).is_some_and(is_as_good));
     Some(Candidates { fit: best, clusters })
+}
+
+/// The clusters that have the machine or the container with this ID. One that only borrows it is no exact fit.
+fn by_resource(inventory: &Inventory, id: &str) -> Option<Candidates> {
+    let resource = inventory.listings.get(id)?;
+    let having = |has_it: &dyn Fn(&Cluster) -> bool| -> Vec<Cluster> {
+        let all = inventory.clusters.iter().filter(|cluster| is_a_cluster(cluster));
+        all.filter(|cluster| cluster.identity.can_show_home(resource) && has_it(cluster)).cloned().collect()
+    };
+    let owners = having(&|cluster| cluster.members().any(|member| member.id == resource.id));
+    let borrowers = having(&|cluster| {
+        let is_inside = |member: &Arc<Resource>| member.linked(Relation::In).any(|around| *around == resource.id);
+        cluster.members().any(is_inside)
+    });
+    let best = [(Fit::Exact, owners), (Fit::Likely, borrowers)].into_iter().find(|(_, clusters)| !clusters.is_empty());
+    best.map(|(fit, clusters)| Candidates { fit, clusters })
 }
 
 /// The error for a name that fits no cluster, with what comes close to it.

@@ -3,10 +3,13 @@
 mod account;
 mod clusters;
 mod matching;
+pub mod orphans;
 mod recover;
 mod regions;
+mod usage;
 
 pub use account::Inventory;
 pub use clusters::{found_again, home_among};
 pub use matching::{Candidates, Fit, candidates, no_such_cluster};
 pub use recover::{installer_warning, metadata, uuid_of};
+pub use usage::usage_of;

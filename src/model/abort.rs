@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use tagsweep_api::conventions::{Maker, Stake, Tag};
+use tagsweep_api::conventions::{Maker, OwnTag, Stake, Tag};
 use tagsweep_api::{Id, Problem, Resource};
 
 use super::failed_listing::FailedListing;
 use super::identity::Identity;
 use super::ids::{InfraId, Region};
 use super::keep_tag::NearMiss;
+use super::reprieve::FoundReprieve;
 use super::warning::Warning;
 use crate::failure::Exit;
 
@@ -89,6 +90,11 @@ pub enum Abort {
     MisspeltKeepTag(Box<NearMiss>),
     /// A keep tag of the reaper's is on no cluster, and one that is due nearly has it.
     MisspeltKeepRule(Box<NearMiss>),
+    /// The cluster has a reprieve that nobody has been shown.
+    Reprieved {
+        cluster: Box<Identity>,
+        reprieve: Box<FoundReprieve>,
+    },
     TooManyDue {
         due: usize,
         limit: usize,
@@ -96,7 +102,11 @@ pub enum Abort {
     /// Part of the cluster would stay, and the reaper takes a cluster whole or not at all.
     NotWhole,
 
-    // The reaper cannot date a cluster.
+    // One of tagsweep's own tags cannot be changed.
+    /// The webhook did not take the notice, for this reason. So it was not given.
+    NoticeNotDelivered(String),
+    OwnTagNotChanged(OwnTag, Problem),
+    NothingCanHold(OwnTag),
     FirstSeenNotWritten(Problem),
     /// None of the cluster's resources can hold a tag.
     NothingTaggable(Vec<Id>),
@@ -179,9 +189,14 @@ impl Abort {
             | UsedByOther { .. }
             | MisspeltKeepTag(_)
             | MisspeltKeepRule(_)
+            | Reprieved { .. }
             | TooManyDue { .. }
             | NotWhole => Exit::Refused,
-            FirstSeenNotWritten(_) | NothingTaggable(_) => Exit::Incomplete,
+            NoticeNotDelivered(_)
+            | OwnTagNotChanged(..)
+            | NothingCanHold(_)
+            | FirstSeenNotWritten(_)
+            | NothingTaggable(_) => Exit::Incomplete,
         }
     }
 }

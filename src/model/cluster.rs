@@ -11,6 +11,7 @@ use super::control_plane::ControlPlane;
 use super::identity::Identity;
 use super::ids::{InfraId, Region};
 use super::target::Target;
+use super::usage::Usage;
 
 /// How much of a cluster there is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -77,6 +78,8 @@ pub struct Cluster {
     pub reaping: Option<Reaping>,
     /// What a service that may run its control plane has said. `None` if there is none to ask.
     pub control_plane: Option<ControlPlane>,
+    /// Empty until `Inventory::add_usage`.
+    pub usage: Usage,
 }
 
 impl Cluster {

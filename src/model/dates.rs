@@ -35,7 +35,7 @@ pub struct Expiry {
 }
 
 /// A tag that should hold a date, and does not.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NotADate(pub Tag);
 
 impl Cluster {
@@ -54,6 +54,13 @@ impl Cluster {
     pub fn first_seen(&self) -> Result<Option<Birth>, NotADate> {
         let at = self.latest_date(self.members(), &[self.conventions().own_key(OwnTag::FirstSeen)])?;
         Ok(at.map(|at| Birth { at, source: BirthSource::FirstSeen }))
+    }
+
+    /// When the reaper last gave notice. Data may outlive its cluster or copy its tags, so it counts only in a remnant.
+    pub fn announced(&self) -> Option<Timestamp> {
+        let key = self.conventions().own_key(OwnTag::Announced);
+        let sources = self.date_sources(|resource| resource.class != Class::Data);
+        sources.filter_map(|resource| self.conventions().read_time(resource.tag(&key)?)).max()
     }
 
     /// `keys` are those of the tags that hold expiry dates, in any letter case.

@@ -5,6 +5,7 @@
 //! [`DestroyResult`] says what became of each. A [`Blocker`], a [`Warning`] or an [`Abort`] says what stood in the way.
 
 mod abort;
+mod audit;
 mod blocker;
 mod cluster;
 mod consent;
@@ -21,13 +22,16 @@ pub mod marks;
 mod ownership;
 mod plan;
 mod reason;
+mod reprieve;
 mod result;
 mod run_facts;
 mod step_failure;
 mod target;
+mod usage;
 mod warning;
 
 pub use abort::{Abort, Conflict, Management, NoSuchCluster, RegionDoubt, UnownedMachine};
+pub use audit::{Audit, Change, Moment, Purpose};
 pub use blocker::{Blocker, BlockerCause, FlagRemedy, Remedy, Standing};
 pub use cluster::{Cluster, Condition};
 pub use consent::Consent;
@@ -43,8 +47,10 @@ pub use listings::{Listings, ScopeListing, scope_of};
 pub use ownership::{Decision, Evidence, Ownership, Proof, Verdict};
 pub use plan::{Blockage, Gate, Method, Phase, Plan, Step, Until};
 pub use reason::Reason;
+pub use reprieve::{FoundReprieve, Reprieve};
 pub use result::{Action, ClusterOutcome, DestroyResult, Item, ItemStatus, JSON_VERSION, Mode, Outcome, Overview};
 pub use run_facts::{Liveness, RunFacts};
 pub use step_failure::{StepFailure, Stop};
 pub use target::{Command, Extent, Protection, Target};
+pub use usage::{Owner, OwnerSource, Usage, UsageQuery};
 pub use warning::{Emptied, LookAlike, Warning};

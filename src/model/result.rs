@@ -48,6 +48,10 @@ pub enum ClusterOutcome {
     Tagged,
     /// Its stale `shared` tags were removed.
     Untagged,
+    /// Notice was given that it is due.
+    Announced,
+    /// It is no longer due, and its notice was removed.
+    NoticeWithdrawn,
     Destroyed,
     Incomplete,
     Refused,

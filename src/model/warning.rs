@@ -9,6 +9,7 @@ use super::failed_listing::FailedListing;
 use super::ids::{InfraId, Region};
 use super::keep_tag::{NearMiss, TagPattern};
 use super::reason::Reason;
+use super::reprieve::FoundReprieve;
 use super::step_failure::StepFailure;
 
 /// One warning. No list in it is empty.
@@ -32,6 +33,10 @@ pub enum Warning {
         count: usize,
         first: Problem,
     },
+    /// Who created the clusters that no tag names an owner of.
+    CreatorUnread(Problem),
+    /// What the clusters cost.
+    PriceUnread(Problem),
 
     // What stays.
     /// Resources that may have come from the cluster, but are not provably its own.
@@ -49,6 +54,9 @@ pub enum Warning {
     SimilarIds(Vec<InfraId>),
 
     // Keep tags.
+    Reprieved(Box<FoundReprieve>),
+    /// These machines or containers have tagsweep's keep tag, which does not keep the rest of their cluster.
+    KeepTagKeepsOnly(Vec<Arc<Resource>>),
     NearlyKept(Box<NearMiss>),
     /// A destroy's keep tag matches nothing of its cluster's.
     KeepTagUnused(TagPattern),

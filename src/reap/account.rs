@@ -42,10 +42,10 @@ impl<'a> AssessedAccount<'a> {
         self.with_basis(listings, |basis| assess::one(basis, cluster))
     }
 
-    /// Whether the run is to change this cluster in any way.
+    /// Whether the run is to change this cluster in any way, other than to give or withdraw notice.
     pub fn is_selected(&self, index: ClusterIndex) -> bool {
-        let stays_as_it_is = matches!(self.assessments[index].verdict, Verdict::Kept | Verdict::Uncertain);
-        !stays_as_it_is && !self.not_in_plan.contains(&index)
+        let has_a_turn = matches!(self.assessments[index].verdict, Verdict::Undated | Verdict::Stale | Verdict::Due);
+        has_a_turn && !self.not_in_plan.contains(&index)
     }
 
     /// The clusters that the run is to destroy.

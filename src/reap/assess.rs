@@ -9,8 +9,8 @@ use tagsweep_api::{Conventions, Resource, infra_id};
 
 use super::assessment::{Assessment, Ground, Verdict};
 use super::basis::Basis;
-use super::doubt;
 use super::rules::Rules;
+use super::{doubt, notice};
 use crate::model::{
     Cluster, ClusterIndex, Condition, ControlPlane, IdVec, NotADate, TagPattern, UnownedMachine, is_permanent,
 };
@@ -26,7 +26,8 @@ pub fn all(
 ) -> IdVec<ClusterIndex, Assessment> {
     let mut assessments: IdVec<_, _> = clusters.iter().map(|cluster| one(basis, cluster)).collect();
     for (index, set) in clusters.with_ids().filter(|(_, cluster)| cluster.is_set()) {
-        let staying = clusters.with_ids().filter(|(other, _)| assessments[*other].verdict != Verdict::Due);
+        let is_to_go = |verdict: Verdict| verdict == Verdict::Due || verdict.awaits_notice();
+        let staying = clusters.with_ids().filter(|(other, _)| !is_to_go(assessments[*other].verdict));
         let owner = staying.map(|(_, cluster)| cluster).chain(outside).find(|cluster| may_use_set(cluster, set));
         if let Some(owner) = owner.filter(|_| assessments[index].verdict != Verdict::Kept) {
             assessments[index] = Assessment::kept(Ground::OwnerStays(owner.id.clone()));
@@ -47,7 +48,7 @@ pub fn may_use_set(cluster: &Cluster, set: &Cluster) -> bool {
 pub fn one(basis: Basis<'_>, cluster: &Cluster) -> Assessment {
     let by_rules = by_rules(basis, cluster);
     match doubt::find(basis, cluster, by_rules.verdict) {
-        None => by_rules,
+        None => notice::apply(by_rules, cluster, basis.rules, basis.now),
         doubt if by_rules.verdict == Verdict::Kept => Assessment { doubt, ..by_rules },
         doubt => Assessment { doubt, ..Assessment::new(Verdict::Uncertain, by_rules.ground) },
     }
@@ -78,8 +79,20 @@ fn by_rules(basis: Basis<'_>, cluster: &Cluster) -> Assessment {
     } else if cluster.condition == Condition::StaleTags {
         by_stale_tags(cluster, basis.rules)
     } else {
-        by_dates(cluster, basis.rules, basis.now)
+        with_reprieve(by_dates(cluster, basis.rules, basis.now), cluster, basis.now)
     }
+}
+
+/// A reprieve puts off the day on which a cluster falls due, also once it has ended.
+fn with_reprieve(by_dates: Assessment, cluster: &Cluster, now: Timestamp) -> Assessment {
+    let reprieve = match cluster.reprieve() {
+        Ok(Some(reprieve)) => reprieve,
+        Ok(None) => return by_dates,
+        Err(not_a_date) => return unreadable(not_a_date),
+    };
+    let due_at = by_dates.due_at.map(|due_at| due_at.max(reprieve.until));
+    let assessment = if reprieve.holds_at(now) { Assessment::kept(Ground::Reprieve(reprieve)) } else { by_dates };
+    Assessment { due_at, ..assessment }
 }
 
 fn kept_whatever_its_age(cluster: &Cluster, rules: &Rules) -> Option<Ground> {

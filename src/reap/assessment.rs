@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use tagsweep_api::conventions::{Maker, Tag};
 use tagsweep_api::{Problem, Resource};
 
-use crate::model::{BirthSource, FailedListing, InfraId, NearMiss, Region, TagPattern, UnownedMachine};
+use crate::model::{BirthSource, FailedListing, InfraId, NearMiss, Region, Reprieve, TagPattern, UnownedMachine};
 
 /// What is to happen to a cluster.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,7 +21,18 @@ pub enum Verdict {
     Undated,
     /// Only its `shared` tags are left, and are to be removed.
     Stale,
+    /// The rules make it due, and it is to be announced.
+    Unannounced,
+    /// The rules make it due, and its notice has not run out.
+    Announced,
     Due,
+}
+
+impl Verdict {
+    /// Whether only its notice keeps it.
+    pub fn awaits_notice(self) -> bool {
+        matches!(self, Verdict::Unannounced | Verdict::Announced)
+    }
 }
 
 /// A verdict, with its reason.
@@ -71,6 +82,7 @@ pub enum Ground {
         resource: Arc<Resource>,
         tag: TagPattern,
     },
+    Reprieve(Reprieve),
     /// Its name matches this `--keep-name` pattern.
     KeepName(String),
     Managed(Maker),

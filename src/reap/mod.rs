@@ -5,6 +5,7 @@ mod assess;
 mod assessment;
 mod basis;
 mod doubt;
+mod notice;
 mod order;
 mod reaper;
 mod result;
@@ -18,8 +19,9 @@ mod turn;
 
 pub use assessment::{Assessment, Doubt, Ground, Verdict};
 pub use basis::Assignment;
+pub use notice::{Announcer, Notice};
 pub use reaper::Reaper;
 pub use result::{AccountResult, ClusterResult, ReapResult};
-pub use rules::Rules;
+pub use rules::{Rules, matches_id_or_name};
 pub use saved::SavedPlan;
 pub use turn::Options;

@@ -15,7 +15,7 @@ use crate::discover::{Lister, Sharing};
 use crate::failure::Exit;
 use crate::guards;
 use crate::inventory::Inventory;
-use crate::model::{Abort, TagPattern, marks};
+use crate::model::{Abort, TagPattern, UsageQuery, marks};
 
 /// Nothing is changed in any account until all have been assessed, and the run as a whole has passed its guards.
 pub struct Reaper<'a> {
@@ -42,18 +42,30 @@ impl Reaper<'_> {
         });
         let accounts = join_all(results).await;
         let was_interrupted = self.options.limits.cancel.is_cancelled();
-        ReapResult { mode: self.options.mode, started, took: began.elapsed(), was_interrupted, refusal, accounts }
+        let plan_saved = self.options.plan.and_then(|plan| plan.started);
+        ReapResult {
+            mode: self.options.mode,
+            started,
+            plan_saved,
+            took: began.elapsed(),
+            was_interrupted,
+            refusal,
+            accounts,
+        }
     }
 
     async fn assess<'a>(&self, assignment: &'a Assignment) -> Result<AssessedAccount<'a>, Abort> {
         let provider = guards::connect(self.cloud, &assignment.access, assignment.account.as_deref()).await?;
         let lister =
             Lister::new(provider, self.conventions, marks::any_cluster(self.conventions), Sharing::ManyClusters);
-        let inventory = Inventory::take(lister, &assignment.regions, self.options.limits.deadline).await?;
+        let mut inventory = Inventory::take(lister, &assignment.regions, self.options.limits.deadline).await?;
         // A keep tag may be on any resource, so without these no cluster can be assessed.
         if let Some(failure) = inventory.unread.iter().find(|failure| failure.is_global()) {
             return Err(Abort::GlobalUnread(Box::new(failure.clone())));
         }
+        inventory
+            .add_usage(&UsageQuery { owner_keys: assignment.rules.owner_tags.clone(), ..*self.options.usage })
+            .await;
         Ok(AssessedAccount::new(assignment, inventory, self.options.plan))
     }
 

@@ -153,6 +153,8 @@ fn data_of(cluster: &Cluster, listings: &Listings, rules: &Rules) -> Vec<Id> {
 pub struct ReapResult {
     pub mode: Mode,
     pub started: Timestamp,
+    /// When the saved plan was made, if the run follows one.
+    pub plan_saved: Option<Timestamp>,
     pub took: Duration,
     pub was_interrupted: bool,
     /// Why the whole run was refused.

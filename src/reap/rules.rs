@@ -28,6 +28,11 @@ pub struct Rules {
     pub stale_tags: bool,
     #[serde(serialize_with = "in_seconds_if_any", skip_serializing_if = "Option::is_none")]
     pub older_than: Option<Duration>,
+    /// How long before a due cluster is destroyed it must have been announced.
+    #[serde(serialize_with = "in_seconds_if_any", skip_serializing_if = "Option::is_none")]
+    pub notice: Option<Duration>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub owner_tags: Vec<String>,
     /// Empty for any name.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub names: Vec<String>,
@@ -47,17 +52,21 @@ impl Rules {
             made_by: Vec::new(),
             stale_tags: false,
             older_than: None,
+            notice: None,
+            owner_tags: Vec::new(),
             names: Vec::new(),
             include: Vec::new(),
         };
         for layer in layers {
             rules.older_than = layer.older_than.as_ref().map(|checked| checked.0).or(rules.older_than);
+            rules.notice = layer.notice.as_ref().map(|checked| checked.0).or(rules.notice);
             rules.grace = layer.grace.as_ref().map_or(rules.grace, |checked| checked.0);
             rules.stale_tags = layer.stale_tags.as_ref().map_or(rules.stale_tags, |checked| checked.0);
             rules.names = layer.names.as_deref().map_or(rules.names, values);
             rules.made_by = layer.made_by.as_deref().map_or(rules.made_by, values);
             rules.include = layer.include.as_deref().map_or(rules.include, values);
             add_new(&mut rules.expiry_tags, &layer.expiry_tags);
+            add_new(&mut rules.owner_tags, &layer.owner_tags);
             add_new(&mut rules.keep_tags, &layer.keep_tags);
             add_new(&mut rules.keep_names, &layer.keep_names);
         }
@@ -85,7 +94,7 @@ fn keeps(pattern: &str, cluster: &Cluster) -> bool {
         || (infra_id::may_be_cut(&cluster.id) && matches_domain(&anywhere))
 }
 
-fn matches_id_or_name(pattern: &str, cluster: &Cluster) -> bool {
+pub fn matches_id_or_name(pattern: &str, cluster: &Cluster) -> bool {
     matches(pattern, &cluster.id) || matches(pattern, cluster.name())
 }
 

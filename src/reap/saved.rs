@@ -29,7 +29,7 @@ struct Versioned {
 /// What an earlier reap found due. Only these fields of its report are read, so a later release may add others.
 #[derive(Deserialize)]
 pub struct SavedPlan {
-    started: Option<Timestamp>,
+    pub started: Option<Timestamp>,
     error: Option<IgnoredAny>,
     accounts: Vec<Account>,
 }

@@ -10,18 +10,20 @@ use tagsweep_api::{Class, Id};
 use super::account::AssessedAccount;
 use super::assess::keep_tag_among;
 use super::assessment::{Assessment, Verdict};
+use super::notice::Announcer;
 use super::result::ClusterResult;
 use super::saved::SavedPlan;
 use super::tagging;
 use crate::destroy::{Checked, Destroyer, GlobalListing, Managed};
 use crate::discover::Protections;
 use crate::execute::{Entry, Status, StepTable};
-use crate::inventory::found_again;
+use crate::inventory::{Inventory, found_again};
 use crate::limits::Limits;
 use crate::model::{
-    self, Abort, BlockerCause, Cluster, ClusterOutcome, Command, DestroyResult, Event, Extent, Mode, Observer, Target,
-    Tick, is_permanent,
+    self, Abort, Audit, BlockerCause, Cluster, ClusterOutcome, Command, DestroyResult, Event, Extent, Mode, Observer,
+    Target, Tick, UsageQuery, is_permanent,
 };
+use crate::writer::Writer;
 
 /// How long tagging what is left may take.
 const TAGGING_TIME: Duration = Duration::from_secs(60);
@@ -35,6 +37,16 @@ pub struct Options<'a> {
     pub plan: Option<&'a SavedPlan>,
     pub limits: &'a Limits,
     pub observer: &'a dyn Observer,
+    pub announcer: &'a dyn Announcer,
+    pub audit: Option<&'a Arc<dyn Audit>>,
+    /// Its `owner_keys` come from each account's rules.
+    pub usage: &'a UsageQuery,
+}
+
+impl Options<'_> {
+    pub(super) fn writer(&self, inventory: &Inventory, cluster: &Cluster) -> Writer {
+        Writer::new(&inventory.lister.provider, self.audit, &cluster.identity)
+    }
 }
 
 /// How a cluster's turn has ended, for those that wait for it.
@@ -73,8 +85,8 @@ impl Turn<'_> {
     }
 
     async fn tag_first_seen(&self, result: &mut ClusterResult) -> Result<TurnEnd, Abort> {
-        let provider = &*self.account.inventory.lister.provider;
-        self.options.limits.within(tagging::first_seen(provider, self.cluster)).await??;
+        let writer = &self.options.writer(&self.account.inventory, self.cluster);
+        self.options.limits.within(tagging::first_seen(writer, self.cluster)).await??;
         result.outcome = ClusterOutcome::Tagged;
         Ok(TurnEnd::Stays)
     }
@@ -126,6 +138,7 @@ impl Turn<'_> {
         };
         Destroyer {
             lister: &inventory.lister,
+            audit: self.options.audit,
             target: Arc::new(target),
             managed: Managed::Refuse,
             presumed_gone: self.presumed_gone.clone(),
@@ -163,13 +176,13 @@ impl Turn<'_> {
     }
 
     async fn delete(&self, destroyer: &Destroyer<'_>, checked: Checked, cluster: &Cluster) -> DestroyResult {
-        let (provider, rules) = (&*destroyer.lister.provider, &self.account.assignment.rules);
+        let (writer, rules) = (&destroyer.writer(), &self.account.assignment.rules);
         let limits = self.options.limits;
         self.options.observer.event(Event::ClusterBegun(&destroyer.target));
-        let tagging = limits.within(tagging::reaping_begins(provider, cluster, rules));
+        let tagging = limits.within(tagging::reaping_begins(writer, cluster, rules));
         let (_, mut destroy) = join(tagging, destroyer.delete(checked)).await;
         let time = if limits.is_reached() { TAGGING_TIME_WHEN_STOPPING } else { TAGGING_TIME };
-        let warning = tagging::reaping_ended(provider, cluster, rules, &destroy, time).await;
+        let warning = tagging::reaping_ended(writer, cluster, rules, &destroy, time).await;
         destroy.warnings.extend(warning);
         destroy
     }

@@ -30,7 +30,15 @@ pub fn name(variant: impl Serialize) -> String {
 
 /// Indented, with a final newline.
 pub fn text(document: &impl Serialize) -> String {
-    let text = serde_json::to_string_pretty(document).expect("every key is a string");
+    safe_for_terminal(&serde_json::to_string_pretty(document).expect("every key is a string"))
+}
+
+/// On one line, with a final newline.
+pub fn line(document: &impl Serialize) -> String {
+    safe_for_terminal(&serde_json::to_string(document).expect("every key is a string"))
+}
+
+fn safe_for_terminal(text: &str) -> String {
     // JSON may well go to a terminal. Serde has escaped the ASCII controls; the others stand only in strings.
     let mut escaped = String::with_capacity(text.len() + 1);
     for c in text.chars() {

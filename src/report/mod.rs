@@ -3,14 +3,19 @@
 //! `wording` turns each of the model's reasons into a sentence. Each command has a document made of those sentences,
 //! which is its JSON, and from which its other forms are made.
 
+pub mod audit;
 pub mod destroy;
+pub mod explain;
 pub mod html;
 pub mod json;
 pub mod list;
+pub mod orphans;
 mod page;
 pub mod reap;
 pub mod recover;
+mod usage;
 mod wording;
 
 pub use page::{Page, Tone};
+pub use usage::UsageFields;
 pub use wording::Words;

@@ -5,6 +5,9 @@ use console::{Style, measure_text_width};
 use crate::failure::Failure;
 use crate::words::printable;
 
+/// The width of an ordinary terminal.
+pub const COLUMNS: usize = 80;
+
 /// How a piece of text is set off, where the terminal has colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tone {
@@ -48,19 +51,25 @@ impl Page {
         self
     }
 
+    /// A column in which every cell is empty is left out.
     pub fn table<const N: usize>(&mut self, head: [&str; N], rows: Vec<(Tone, [String; N])>) -> &mut Page {
-        let rows = rows.into_iter().map(|(tone, cells)| (tone, cells.map(|cell| printable(&cell))));
+        let used: Vec<_> = (0..N).filter(|column| rows.iter().any(|(_, cells)| !cells[*column].is_empty())).collect();
         let rows: Vec<_> = [(Tone::Strong, head.map(str::to_owned))].into_iter().chain(rows).collect();
-        let width = |column: usize| rows.iter().map(|(_, cells)| measure_text_width(&cells[column])).max().unwrap_or(0);
-        let widths: Vec<_> = (0..N).map(width).collect();
+        let width =
+            |column: &usize| rows.iter().map(|(_, cells)| measure_text_width(&printable(&cells[*column]))).max();
+        let widths: Vec<_> = used.iter().map(|column| width(column).unwrap_or(0) + 2).collect();
         for (tone, cells) in &rows {
-            let padded = cells
-                .iter()
-                .zip(&widths)
-                .map(|(cell, width)| console::pad_str(cell, width + 2, console::Alignment::Left, None));
-            self.line(*tone, padded.collect::<String>().trim_end());
+            self.cells(*tone, used.iter().map(|column| cells[*column].clone()), &widths);
         }
         self
+    }
+
+    /// One row of a table. Each width includes the gap after its column.
+    pub fn cells(&mut self, tone: Tone, cells: impl Iterator<Item = String>, widths: &[usize]) -> &mut Page {
+        let padded = |(cell, width): (String, &usize)| {
+            console::pad_str(&printable(&cell), *width, console::Alignment::Left, None).into_owned()
+        };
+        self.line(tone, cells.zip(widths).map(padded).collect::<String>().trim_end())
     }
 
     pub fn warnings(&mut self, warnings: &[String]) -> &mut Page {

@@ -12,6 +12,7 @@ mod outcome;
 mod platform;
 mod provider;
 mod resource;
+mod size;
 mod tags;
 pub mod text;
 
@@ -21,4 +22,5 @@ pub use outcome::{Cause, Outcome, Problem};
 pub use platform::{Platform, Rights, Settings};
 pub use provider::{Access, Batch, Cloud, Endpoint, Gap, Listing, Operation, Provider, Scope, Search};
 pub use resource::{Detail, Handle, Host, Id, Link, Relation, Resource, State, is_under};
+pub use size::Size;
 pub use tags::Tags;

@@ -160,6 +160,21 @@ pub trait Provider: Send + Sync {
         Ok(true)
     }
 
+    /// Whom the credentials stand for, for the audit trail and for a reprieve.
+    fn caller(&self) -> Option<&str> {
+        None
+    }
+
+    /// Who created this machine or container, if the platform's log of calls still tells.
+    async fn creator(&self, _resource: &Resource) -> Result<Option<String>, Problem> {
+        Err(Problem::new(crate::Cause::Unsupported, "this platform has no log to ask"))
+    }
+
+    /// What these resources cost in a day at list prices, in US dollars. Those without a [`Size`](crate::Size) are free.
+    async fn daily_cost(&self, _resources: &[Arc<Resource>]) -> Result<f64, Problem> {
+        Err(Problem::new(crate::Cause::Unsupported, "this platform has no price list to ask"))
+    }
+
     /// The private zones that are bound to this network.
     async fn zones_bound_to(&self, _network: &Resource) -> Result<Vec<Id>, Problem> {
         Ok(Vec::new())

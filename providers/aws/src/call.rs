@@ -77,7 +77,7 @@ pub struct Call<'a> {
 impl Call<'_> {
     /// Whether it changes nothing.
     pub fn reads(self) -> bool {
-        ["describe_", "list_", "get_"].iter().any(|verb| self.operation.starts_with(verb))
+        ["describe_", "list_", "get_", "lookup_"].iter().any(|verb| self.operation.starts_with(verb))
     }
 
     /// The IAM action that allows it.

@@ -11,7 +11,7 @@ struct Actions {
     destroy: &'static str,
 }
 
-const ACTIONS: [Actions; 18] = [
+const ACTIONS: [Actions; 20] = [
     Actions {
         service: "autoscaling",
         read: "DescribeAutoScalingGroups",
@@ -22,6 +22,7 @@ const ACTIONS: [Actions; 18] = [
         read: "GetDistribution ListDistributions ListTagsForResource",
         destroy: "DeleteDistribution TagResource UntagResource UpdateDistribution",
     },
+    Actions { service: "cloudtrail", read: "LookupEvents", destroy: "" },
     Actions {
         service: "ec2",
         read: "DescribeAddresses DescribeCarrierGateways DescribeDhcpOptions DescribeEgressOnlyInternetGateways \
@@ -83,6 +84,7 @@ const ACTIONS: [Actions; 18] = [
         read: "DescribeLogGroups ListTagsForResource",
         destroy: "DeleteLogGroup PutLogGroupDeletionProtection TagResource UntagResource",
     },
+    Actions { service: "pricing", read: "GetProducts", destroy: "" },
     Actions {
         service: "rds",
         read: "DescribeDBClusters DescribeDBInstances DescribeDBSubnetGroups ListTagsForResource",

@@ -138,6 +138,19 @@ impl Provider for Account {
         eks::has_cluster(&client, cluster).await.map_err(|fault| fault.listing_problem())
     }
 
+    fn caller(&self) -> Option<&str> {
+        Some(self.session.caller_arn())
+    }
+
+    async fn creator(&self, resource: &Resource) -> std::result::Result<Option<String>, Problem> {
+        let client = self.client(resource).with_fewer_attempts();
+        crate::cloudtrail::creator(&client, resource).await.map_err(|fault| fault.listing_problem())
+    }
+
+    async fn daily_cost(&self, resources: &[Arc<Resource>]) -> std::result::Result<f64, Problem> {
+        crate::pricing::daily_cost(&self.session, resources).await
+    }
+
     async fn zones_bound_to(&self, vpc: &Resource) -> std::result::Result<Vec<Id>, Problem> {
         let client = self.session.route53_client().with_fewer_attempts();
         route53::zone::bound_to(&client, vpc).await.map_err(|fault| fault.listing_problem())

@@ -58,6 +58,8 @@ pub fn of(call: Call<'_>) -> Vec<(BucketKey, RateLimit)> {
             vec![shared(RateLimit { burst: 40.0, per_second: 10.0 })]
         }
         Service::CloudFront => vec![shared(RateLimit { burst: 10.0, per_second: 5.0 })],
+        Service::CloudTrail => vec![own(RateLimit { burst: 2.0, per_second: 2.0 })],
+        Service::Pricing => vec![own(RateLimit { burst: 10.0, per_second: 5.0 })],
         Service::EventBridge | Service::Logs => vec![own(RateLimit { burst: 10.0, per_second: 10.0 })],
         Service::Kms if call.reads() => vec![own(RateLimit { burst: 100.0, per_second: 100.0 })],
         Service::Kms => vec![own(RateLimit { burst: 5.0, per_second: 5.0 })],

@@ -12,6 +12,7 @@ use crate::model::{
     self, Action, BlockerCause, BlockerId, Command, DestroyResult, Emptied, Extent, IdVec, ItemStatus, JSON_VERSION,
     Mode, Outcome, Overview, Reason, Region, Verdict, Warning,
 };
+use crate::report::UsageFields;
 use crate::report::json::seconds;
 use crate::report::wording::{Words, cause_name};
 use crate::words::{count, span};
@@ -46,6 +47,9 @@ pub struct Cluster {
     name: Option<String>,
     pub domains: Vec<String>,
     identifier: Vec<TagMap>,
+    /// Only in a plan.
+    #[serde(flatten)]
+    pub usage: Option<UsageFields>,
     #[serde(skip)]
     pub label: String,
     #[serde(skip)]
@@ -74,7 +78,7 @@ pub struct Item {
     pub action: Action,
     pub status: ItemStatus,
     pub after: Vec<Id>,
-    blocker: Option<BlockerId>,
+    pub blocker: Option<BlockerId>,
     /// Seconds since the run began.
     pub started: Option<f64>,
     pub ended: Option<f64>,
@@ -103,7 +107,7 @@ pub struct Item {
 /// One root cause of something staying.
 #[derive(Serialize)]
 pub struct Blocker {
-    id: Option<Id>,
+    pub id: Option<Id>,
     kind: Option<&'static str>,
     name: Option<String>,
     cause: &'static str,
@@ -147,6 +151,7 @@ impl Report {
             name: target.name.clone(),
             domains: result.domains.clone(),
             identifier: target.identity.maps().iter().map(|map| TagMap::clone(map)).collect(),
+            usage: None,
             label: words.target(target),
             extent: target.extent,
             overview: result.overview,

@@ -9,11 +9,9 @@ use tagsweep_api::conventions::Nouns;
 use super::document::{Item, Report};
 use super::sections::{self, Length, MOST_NAMED, OfKind, by_kind};
 use crate::model::{Action, Condition, Extent, ItemStatus, Overview, Verdict};
-use crate::report::page::{Page, Tone};
+use crate::report::page::{COLUMNS, Page, Tone};
 use crate::words::{count, plural, span};
 
-/// The width of an ordinary terminal.
-const COLUMNS: usize = 80;
 /// How many of each sort of resource that a person may want to save a short plan names, whatever the screen holds.
 const MOST_AT_RISK_NAMED: usize = 20;
 
@@ -46,6 +44,16 @@ fn facts(page: &mut Page, report: &Report) {
             fact("State", &state(overview, report));
         }
         fact("Age", &overview.created.map_or("unknown".into(), age));
+    }
+    let Some(usage) = &cluster.usage else { return };
+    if let Some(owner) = &usage.owner {
+        fact("Owner", owner);
+    }
+    if let Some(size) = report.words.size(usage.size) {
+        fact("Size", &size);
+    }
+    if let Some(dollars) = usage.estimated_usd_a_day {
+        fact("Cost", &format!("{}, at list prices", report.words.daily_cost(dollars)));
     }
 }
 

@@ -11,9 +11,9 @@ use crate::failure::{Exit, Failure};
 use crate::model::{ClusterOutcome, ItemStatus, JSON_VERSION, Mode, Region};
 use crate::reap::{AccountResult, ClusterResult, ReapResult, Rules, Verdict};
 use crate::report::destroy::Report;
-use crate::report::json;
 use crate::report::list::Row;
 use crate::report::wording::{Words, outcome_title};
+use crate::report::{UsageFields, json};
 use crate::words::{count, some_of, span};
 
 /// A whole run. `docs/json.md` says what each field means.
@@ -24,6 +24,10 @@ pub struct ReapReport {
     pub dry_run: bool,
     pub started: Timestamp,
     pub seconds: f64,
+    /// When the saved plan that the run follows was made.
+    plan_saved: Option<Timestamp>,
+    /// What the clusters cost that were destroyed or, in a dry run, would be.
+    estimated_usd_a_day_saved: Option<f64>,
     /// Why the whole run was refused, or could not start.
     pub error: Option<Failure>,
     pub accounts: Vec<AccountReport>,
@@ -68,6 +72,8 @@ pub struct ClusterReport {
     pub verdict: Verdict,
     pub reason: String,
     pub due_at: Option<Timestamp>,
+    /// For a cluster that awaits its notice: how its owner can put the deadline off.
+    pub keep_command: Option<String>,
     data: Vec<Id>,
     pub result: ClusterOutcome,
     pub error: Option<Failure>,
@@ -88,14 +94,22 @@ impl ReapReport {
             Exit::Done => Outcome::Reaped,
             _ => Outcome::Error,
         };
+        let accounts: Vec<_> = result.accounts.iter().map(|account| AccountReport::of(account, &words)).collect();
+        let goes = |cluster: &&ClusterReport| match result.mode {
+            Mode::DryRun => cluster.verdict == Verdict::Due && !cluster.has_trouble(),
+            Mode::Delete => cluster.result == ClusterOutcome::Destroyed,
+        };
+        let going = accounts.iter().flat_map(|account| &account.clusters).filter(goes);
         ReapReport {
             version: JSON_VERSION,
             outcome,
+            plan_saved: result.plan_saved,
+            estimated_usd_a_day_saved: UsageFields::total(going.map(|cluster| &cluster.row.usage)),
             dry_run: result.mode == Mode::DryRun,
             started: result.started,
             seconds: json::seconds(result.took),
             error: result.refusal.as_ref().map(|refusal| words.failure(refusal)),
-            accounts: result.accounts.iter().map(|account| AccountReport::of(account, &words)).collect(),
+            accounts,
             exit,
             words,
         }
@@ -114,6 +128,8 @@ impl ReapReport {
             dry_run: mode == Mode::DryRun,
             started: Timestamp::now(),
             seconds: 0.0,
+            plan_saved: None,
+            estimated_usd_a_day_saved: None,
             exit: failure.exit,
             error: Some(failure),
             accounts: Vec::new(),
@@ -143,13 +159,31 @@ impl ReapReport {
         failures
     }
 
+    /// How old the saved plan is, if the run follows one.
+    pub fn plan_age(&self) -> Option<String> {
+        let saved = self.plan_saved?;
+        let age = Duration::try_from(self.started.duration_since(saved)).unwrap_or_default();
+        Some(format!("The saved plan is {} old, from {saved:.0}.", span(age)))
+    }
+
+    /// A sentence to follow another.
+    fn savings(&self) -> Option<String> {
+        let verb = if self.dry_run { "would save" } else { "saves" };
+        Some(format!(" That {verb} {}.", self.words.daily_cost(self.estimated_usd_a_day_saved?)))
+    }
+
     /// How it ended, in one line.
     pub fn summary(&self) -> String {
         let tally = |test: fn(&ClusterReport) -> bool| self.clusters().filter(|(_, cluster)| test(cluster)).count();
         let accounts = |how_many: usize| count(how_many, self.words.nouns.account);
         let due = count(tally(|cluster| cluster.verdict == Verdict::Due), "cluster");
-        let not_due = tally(|cluster| cluster.verdict != Verdict::Due);
-        let found = format!("{due} due, {not_due} not, in {}", accounts(self.accounts.len()));
+        let on_notice = match tally(|cluster| cluster.verdict.awaits_notice()) {
+            0 => String::new(),
+            waiting => format!(" {waiting} due after notice,"),
+        };
+        let not_due = tally(|cluster| cluster.verdict != Verdict::Due && !cluster.verdict.awaits_notice());
+        let saved = self.savings().unwrap_or_default();
+        let found = format!("{due} due,{on_notice} {not_due} not, in {}", accounts(self.accounts.len()));
         let unread = match self.accounts.iter().filter(|account| !account.complete).count() {
             0 => String::new(),
             unread => format!(" {} could not be read in full.", accounts(unread)),
@@ -163,14 +197,14 @@ impl ReapReport {
                     0 => String::new(),
                     blocked => format!(" {blocked} of those due cannot be destroyed."),
                 };
-                format!("{found}.{blocked}{unread} Nothing has been changed; --yes destroys what is due.")
+                format!("{found}.{blocked}{unread} Nothing has been changed; --yes destroys what is due.{saved}")
             }
             exit => {
                 let interrupted = if exit == Exit::Interrupted { "Interrupted. " } else { "" };
                 let destroyed = tally(|cluster| cluster.result == ClusterOutcome::Destroyed);
                 let stuck = tally(|cluster| cluster.result.is_stuck());
                 let time = span(Duration::from_secs_f64(self.seconds));
-                format!("{interrupted}{found}: {destroyed} destroyed and {stuck} stuck in {time}.{unread}")
+                format!("{interrupted}{found}: {destroyed} destroyed and {stuck} stuck in {time}.{saved}{unread}")
             }
         }
     }
@@ -187,7 +221,7 @@ impl AccountReport {
             complete: result.is_complete(),
             error: result.abort.as_ref().map(|abort| words.failure(abort)),
             warnings: words.warnings(&result.warnings),
-            clusters: result.clusters.iter().map(|one| ClusterReport::of(one, result.assessed_at, words)).collect(),
+            clusters: result.clusters.iter().map(|one| ClusterReport::of(one, result, words)).collect(),
         }
     }
 
@@ -216,9 +250,11 @@ impl AccountReport {
 }
 
 impl ClusterReport {
-    fn of(result: &ClusterResult, assessed_at: Timestamp, words: &Words) -> ClusterReport {
+    fn of(result: &ClusterResult, account: &AccountResult, words: &Words) -> ClusterReport {
+        let noticed_in = account.account.as_ref().filter(|_| result.assessment.verdict.awaits_notice());
         ClusterReport {
-            row: Row::of(&result.cluster, assessed_at),
+            row: Row::of(&result.cluster, account.assessed_at),
+            keep_command: noticed_in.map(|account| words.keep_command(&result.cluster, account)),
             verdict: result.assessment.verdict,
             reason: words.assessment(result),
             due_at: result.assessment.due_at,
@@ -229,6 +265,12 @@ impl ClusterReport {
             warnings: words.warnings(&result.warnings),
             is_left_unread: result.is_left_unread(),
         }
+    }
+
+    /// Its deadline and the command that puts it off, if it has been announced and that is still to come.
+    pub fn notice(&self) -> Option<(Timestamp, &str)> {
+        let is_announced = self.verdict == Verdict::Announced || self.result == ClusterOutcome::Announced;
+        self.due_at.zip(self.keep_command.as_deref()).filter(|_| is_announced)
     }
 
     /// Whether it is stuck or, in a dry run, would be.

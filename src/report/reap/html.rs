@@ -5,6 +5,7 @@ use maud::{Markup, html};
 use super::document::{AccountReport, ReapReport};
 use crate::failure::Exit;
 use crate::report::html::{document, warnings};
+use crate::report::list::html::CommonColumns;
 use crate::report::wording::outcome_title;
 use crate::report::{destroy, json};
 use crate::words::capitalised;
@@ -13,6 +14,7 @@ pub fn page(report: &ReapReport) -> String {
     let body = html! {
         p.outcome.bad[report.exit != Exit::Done] { (report.summary()) }
         p.faint { "Started at " (format!("{:.0}", report.started)) }
+        @if let Some(age) = report.plan_age() { p.faint { (age) } }
         @for failure in report.failures() { div.blocker { p { (failure.sentence()) } } }
         @for account in report.assessed_accounts() {
             h2 { (capitalised(&report.words.account(account.name()))) }
@@ -25,18 +27,19 @@ pub fn page(report: &ReapReport) -> String {
 }
 
 fn table(account: &AccountReport) -> Markup {
+    let columns = CommonColumns::of(account.clusters.iter().map(|cluster| &cluster.row));
     html! {
         div.scroll { table {
-            tr { @for title in ["Infra ID", "Region", "State", "Age", "Verdict", "Result", "Reason"] { th { (title) } } }
+            tr { (columns.titles()) @for title in ["Verdict", "Result", "Reason"] { th { (title) } } }
             @for cluster in &account.clusters {
                 tr {
-                    td.word { (cluster.row.infra_id) }
-                    td.word { (cluster.row.place()) }
-                    td.word { (cluster.row.state_title()) }
-                    td.word { (cluster.row.age()) }
+                    (columns.cells(&cluster.row))
                     td.word { (json::name(cluster.verdict)) }
                     td.word.bad[cluster.has_trouble()] { (outcome_title(cluster.result)) }
-                    td.faint { (cluster.reason) }
+                    td.faint.prose {
+                        (cluster.reason)
+                        @if let Some(command) = &cluster.keep_command { br; "To keep it: " code { (command) } }
+                    }
                 }
             }
         } }

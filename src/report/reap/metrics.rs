@@ -10,10 +10,13 @@ use crate::reap::Verdict;
 use crate::report::json;
 
 /// Each has a sample even when it is zero, so that an alert can rely on the series.
-const VERDICTS: [Verdict; 5] = [Verdict::Kept, Verdict::Uncertain, Verdict::Undated, Verdict::Stale, Verdict::Due];
-const RESULTS: [ClusterOutcome; 8] = {
+const VERDICTS: [Verdict; 7] = {
+    use Verdict::*;
+    [Kept, Uncertain, Undated, Stale, Unannounced, Announced, Due]
+};
+const RESULTS: [ClusterOutcome; 10] = {
     use ClusterOutcome::*;
-    [Untouched, Tagged, Untagged, Destroyed, Incomplete, Refused, Failed, Interrupted]
+    [Untouched, Tagged, Untagged, Announced, NoticeWithdrawn, Destroyed, Incomplete, Refused, Failed, Interrupted]
 };
 
 pub fn text(report: &ReapReport) -> String {

@@ -5,15 +5,20 @@ use crate::failure::Exit;
 use crate::model::ClusterOutcome;
 use crate::reap::Verdict;
 use crate::report::destroy::{self, Length};
+use crate::report::list::text::unless_zero;
 use crate::report::page::{Page, Tone};
 use crate::words::{capitalised, count};
 
 pub fn page(report: &ReapReport) -> Page {
     let mut page = Page::default();
+    if let Some(age) = report.plan_age() {
+        page.line(Tone::Plain, age);
+    }
     for account in report.assessed_accounts() {
         let name = capitalised(&report.words.account(account.name()));
         page.gap().line(Tone::Strong, format!("{name}, {}", count(account.regions.len(), "region")));
         clusters(&mut page, account);
+        notices(&mut page, report, account);
     }
     page.gap().line(if report.exit == Exit::Done { Tone::Good } else { Tone::Bad }, report.summary());
     page
@@ -21,7 +26,9 @@ pub fn page(report: &ReapReport) -> Page {
 
 fn clusters(page: &mut Page, account: &AccountReport) {
     if !account.clusters.is_empty() {
-        page.table(["INFRA ID", "REGION", "STATE", "VERDICT", "REASON"], account.clusters.iter().map(cells).collect());
+        let head =
+            ["INFRA ID", "REGION", "STATE", "OWNER", "VCPUS", "GIB", "GATEWAYS", "EST. $/DAY", "VERDICT", "REASON"];
+        page.table(head, account.clusters.iter().map(cells).collect());
     }
     page.warnings(&account.all_warnings());
     for cluster in account.clusters.iter().filter(|cluster| cluster.has_trouble()) {
@@ -35,16 +42,34 @@ fn clusters(page: &mut Page, account: &AccountReport) {
     }
 }
 
-fn cells(cluster: &ClusterReport) -> (Tone, [String; 5]) {
+fn notices(page: &mut Page, report: &ReapReport, account: &AccountReport) {
+    for cluster in &account.clusters {
+        let Some((deadline, command)) = cluster.notice() else { continue };
+        let notice = report.words.notice(cluster.row.usage.owner.as_deref(), deadline);
+        page.gap().line(Tone::Warn, format!("{} {notice}. To keep it:", cluster.row.infra_id));
+        page.line(Tone::Plain, format!("  {command}"));
+    }
+}
+
+fn cells(cluster: &ClusterReport) -> (Tone, [String; 10]) {
     let tone = match (cluster.result, cluster.verdict) {
         _ if cluster.has_trouble() => Tone::Bad,
         (ClusterOutcome::Untouched, Verdict::Kept) => Tone::Plain,
         (ClusterOutcome::Untouched, _) => Tone::Warn,
         _ => Tone::Good,
     };
-    let row = &cluster.row;
-    (
-        tone,
-        [row.infra_id.to_string(), row.place(), row.state_title().into(), cluster.standing(), cluster.reason.clone()],
-    )
+    let (row, size) = (&cluster.row, cluster.row.usage.size);
+    let cells = [
+        row.infra_id.to_string(),
+        row.place(),
+        row.state_title().into(),
+        row.usage.owner.clone().unwrap_or_default(),
+        unless_zero(size.vcpus),
+        unless_zero(size.disk_gib),
+        unless_zero(size.gateways),
+        row.usage.cost(),
+        cluster.standing(),
+        cluster.reason.clone(),
+    ];
+    (tone, cells)
 }

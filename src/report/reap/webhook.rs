@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use super::document::{ClusterReport, ReapReport};
 use crate::model::ClusterOutcome;
-use crate::reap::Verdict;
+use crate::reap::{Notice, Verdict};
+use crate::report::Words;
 use crate::words::printable;
 
 /// How many clusters one section names.
@@ -23,6 +24,7 @@ pub fn body(report: &ReapReport) -> String {
         section(report, "Destroyed", |cluster| (cluster.result == ClusterOutcome::Destroyed).then(String::new)),
         section(report, "Stuck", |cluster| cluster.troubles().first().map(|why| format!(": {}", code(why)))),
         section(report, "Due", |cluster| is_simply_due(cluster).then(String::new)),
+        section(report, "On notice", |cluster| cluster.notice().map(|(deadline, _)| format!(", until {deadline:.0}"))),
         section(report, "Uncertain", |cluster| {
             (cluster.verdict == Verdict::Uncertain).then(|| format!(": {}", code(&cluster.reason)))
         }),
@@ -31,6 +33,17 @@ pub fn body(report: &ReapReport) -> String {
     let mut lines = vec![format!("*tagsweep reap*: {}", report.summary())];
     lines.extend(sections.into_iter().flatten());
     lines.extend(report.failures().iter().map(|failure| format!("*Error*: {}", code(&failure.sentence()))));
+    serde_json::json!({"text": lines.join("\n")}).to_string()
+}
+
+/// The body of a message that gives notice. It names every one of these clusters.
+pub fn notice_body(notices: &[Notice<'_>], words: Words) -> String {
+    let mut lines = vec!["*tagsweep reap*: these clusters are due.".to_owned()];
+    for &Notice { cluster, account, deadline } in notices {
+        let owner = cluster.usage.owner.as_ref().map(|owner| code(&owner.name));
+        lines.push(format!("• {} in {account} {}", code(&cluster.id), words.notice(owner.as_deref(), deadline)));
+        lines.push(format!("    To keep it: {}", code(&words.keep_command(cluster, account))));
+    }
     serde_json::json!({"text": lines.join("\n")}).to_string()
 }
 
@@ -46,7 +59,8 @@ fn section(report: &ReapReport, title: &str, note: impl Fn(&ClusterReport) -> Op
 }
 
 /// Users' text, made inert: mentions and links are made of angle brackets, and a backtick would end the quotation.
+/// Its stand-in is no apostrophe, which would end the quoting in a command that people paste.
 fn code(text: &str) -> String {
-    let inert = printable(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('`', "'");
+    let inert = printable(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('`', "\u{2cb}");
     format!("`{inert:.300}`")
 }

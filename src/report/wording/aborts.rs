@@ -107,6 +107,20 @@ impl Words {
                 error(format!("{} {verb} due, and the limit is {limit}; nothing was deleted", count(*due, "cluster")))
                     .remedy("Check the list. If it is right, raise --max-clusters.")
             }
+            Abort::Reprieved { cluster, reprieve } => {
+                error(format!("{} is {}", self.cluster(cluster), self.reprieve_or_tag(reprieve)))
+                    .remedy("Wait until then, end that with `tagsweep keep NAME --clear`, or pass --ignore-keep.")
+            }
+            Abort::NoticeNotDelivered(why) => {
+                error(format!("its notice was not given, because the webhook failed: {why}"))
+                    .remedy("Fix the webhook. The next run announces it again.")
+            }
+            Abort::OwnTagNotChanged(own, problem) => {
+                caused_by(problem, error(format!("could not change the cluster's {tag} {}", self.own_key(*own))))
+            }
+            Abort::NothingCanHold(own) => {
+                error(format!("the cluster owns nothing that can hold the {tag} {}", self.own_key(*own)))
+            }
             Abort::NotWhole => error("not all of it can be deleted, so the reaper deletes none of it".into()),
             Abort::FirstSeenNotWritten(problem) => caused_by(problem, error(self.never_due())),
             Abort::NothingTaggable(ids) => error(self.never_due())

@@ -12,12 +12,19 @@ use crate::words::{a, plural, span};
 impl Words {
     /// The reason for a cluster's verdict.
     pub fn assessment(&self, result: &ClusterResult) -> String {
-        let Assessment { verdict, ground, doubt, .. } = &result.assessment;
+        let Assessment { verdict, ground, doubt, due_at } = &result.assessment;
         let subject = if result.cluster.is_set() { "a cluster that uses it" } else { "it" };
         let reason = match doubt.as_ref().map(|doubt| self.doubt(doubt, subject)) {
             None => self.ground(ground),
             Some(doubt) if *verdict == Verdict::Kept => format!("{}. Besides, {doubt}", self.ground(ground)),
             Some(doubt) => doubt,
+        };
+        let reason = match due_at.filter(|_| verdict.awaits_notice()) {
+            Some(deadline) if *verdict == Verdict::Announced => {
+                format!("{reason}; its notice runs until {deadline:.0}")
+            }
+            Some(deadline) => format!("{reason}; a notice given now runs until {deadline:.0}"),
+            None => reason,
         };
         if result.was_reassessed {
             format!("listed again, {reason}")
@@ -35,6 +42,7 @@ impl Words {
             Ground::KeepTag { resource, tag: pattern } => {
                 format!("{} has the {tag} {pattern}", self.resource(resource))
             }
+            Ground::Reprieve(reprieve) => format!("it is {}", self.reprieve(reprieve)),
             Ground::KeepName(pattern) => format!("its name matches {pattern}"),
             Ground::Managed(manager) => format!("{} manages it", manager.title()),
             Ground::MayBeManaged(manager, problem) => {
@@ -124,6 +132,8 @@ pub fn outcome_title(outcome: ClusterOutcome) -> &'static str {
         ClusterOutcome::Untouched => "untouched",
         ClusterOutcome::Tagged => "tagged",
         ClusterOutcome::Untagged => "untagged",
+        ClusterOutcome::Announced => "announced",
+        ClusterOutcome::NoticeWithdrawn => "notice withdrawn",
         ClusterOutcome::Destroyed => "destroyed",
         ClusterOutcome::Incomplete => "incomplete",
         ClusterOutcome::Refused => "refused",

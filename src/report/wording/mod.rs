@@ -8,9 +8,10 @@ mod blockers;
 mod events;
 mod look_alikes;
 mod reasons;
+mod teams;
 mod warnings;
 
-use tagsweep_api::conventions::{Nouns, OwnTag, TagMap};
+use tagsweep_api::conventions::{Nouns, OwnTag, Tag, TagMap};
 use tagsweep_api::{Conventions, Resource, Scope};
 
 pub use assessments::outcome_title;
@@ -110,13 +111,14 @@ impl Words {
         format!("could not list {}: {}", self.listed(failures), failures[0].problem())
     }
 
-    fn own_key(&self, tag: OwnTag) -> String {
+    pub fn own_key(&self, tag: OwnTag) -> String {
         self.conventions.own_key(tag)
     }
 
     /// The command that removes a `ccoctl` set. `None` on a platform that has no such sets.
     pub fn set_removal(&self, name: &str, region: &str) -> Option<String> {
-        Some(format!("tagsweep destroy --tag {} --region {region}", self.conventions.set_mark(name)?))
+        let Tag { key, value } = self.conventions.set_mark(name)?;
+        Some(format!("tagsweep destroy --tag {}={value} --region {region}", teams::for_shell(&key)))
     }
 }
 

@@ -3,10 +3,22 @@
 use tagsweep_api::conventions::{Nouns, OwnTag};
 
 use super::{Words, tags};
-use crate::model::Reason;
+use crate::model::{Purpose, Reason};
 use crate::words::{a, plural};
 
 impl Words {
+    /// Why a change is made, for the audit trail.
+    pub fn purpose(&self, purpose: &Purpose) -> String {
+        match purpose {
+            Purpose::Step(reason) => self.reason(reason),
+            Purpose::KeepEvidence => "what shows that it is the cluster's is about to be deleted".into(),
+            Purpose::OwnTag(OwnTag::FirstSeen) => "nothing else tells the cluster's age".into(),
+            Purpose::OwnTag(OwnTag::Reaping) => "a later reap is to finish what this one leaves".into(),
+            Purpose::OwnTag(OwnTag::Announced) => "the cluster's notice is given or withdrawn".into(),
+            Purpose::OwnTag(_) => "the cluster's reprieve is set or cleared".into(),
+        }
+    }
+
     pub fn reason(&self, reason: &Reason) -> String {
         let Nouns { tag, tagged, machine, container, record_target, .. } = self.nouns;
         match reason {

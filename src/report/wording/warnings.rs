@@ -40,6 +40,15 @@ impl Words {
             Warning::ProtectionUnread { count: unread, first } => {
                 format!("could not read the protection of {}: {first}", count(*unread, "resource"))
             }
+            Warning::CreatorUnread(problem) => format!("could not ask who created a cluster: {problem}"),
+            Warning::PriceUnread(problem) => format!("could not estimate a cluster's cost: {problem}"),
+            Warning::Reprieved(reprieve) => format!("the cluster is {}", self.reprieve_or_tag(reprieve)),
+            Warning::KeepTagKeepsOnly(resources) => format!(
+                "{} keeps only {} and what that needs. It does not keep the cluster: a destroy deletes the rest. To \
+                 keep all of it, use `tagsweep keep`",
+                self.own_key(OwnTag::Keep),
+                self.some_resources(resources, 3)
+            ),
             Warning::LookAlikes(likeness, resources) => self.look_alikes(*likeness, resources),
             Warning::RelatedSet { name, region } => {
                 let removal = self.set_removal(name, region.as_deref().unwrap_or("REGION")).unwrap_or_default();

@@ -34,6 +34,8 @@ pub(super) fn permissions(request: &Request) -> Vec<String> {
         Service::Kms => "kms",
         Service::Rds => "rds",
         Service::Eks => "eks",
+        Service::CloudTrail => "cloudtrail",
+        Service::Pricing => "pricing",
         Service::Unknown => return vec![],
     };
     let names = match request.action.as_str() {

@@ -2,6 +2,7 @@
 
 mod autoscaling;
 mod cloudfront;
+mod cloudtrail;
 mod ec2;
 mod efs;
 mod eks;
@@ -10,6 +11,7 @@ mod eventbridge;
 mod iam;
 mod kms;
 mod logs;
+mod pricing;
 mod rds;
 mod route53;
 mod s3;
@@ -47,6 +49,8 @@ pub(crate) fn dispatch(world: &mut World, request: &Request) -> Outcome {
         Service::Kms => kms::handle(world, request),
         Service::Rds => rds::handle(world, request),
         Service::Eks => eks::handle(world, request),
+        Service::CloudTrail => cloudtrail::handle(world, request),
+        Service::Pricing => pricing::handle(request),
         Service::Unknown => Err(unknown_action(&request.action)),
     }
 }

@@ -38,6 +38,8 @@ pub enum Service {
     Kms,
     Rds,
     Eks,
+    CloudTrail,
+    Pricing,
     /// A service that is not simulated.
     Unknown,
 }
@@ -46,7 +48,7 @@ impl Service {
     /// Whether each call is a POST of a JSON object, with its action in a header.
     pub(crate) fn is_json_rpc(self) -> bool {
         use Service::*;
-        matches!(self, Tagging | Sqs | EventBridge | SecretsManager | Ssm | Logs | Kms)
+        matches!(self, Tagging | Sqs | EventBridge | SecretsManager | Ssm | Logs | Kms | CloudTrail | Pricing)
     }
 }
 
@@ -106,6 +108,8 @@ impl Request {
             "logs" => Service::Logs,
             "kms" => Service::Kms,
             "rds" => Service::Rds,
+            "cloudtrail" => Service::CloudTrail,
+            "pricing" => Service::Pricing,
             "eks" => Service::Eks,
             _ => Service::Unknown,
         };
@@ -123,7 +127,7 @@ impl Request {
     }
 
     pub fn is_write(&self) -> bool {
-        !["Describe", "List", "Get", "Assume"].iter().any(|verb| self.action.starts_with(verb))
+        !["Describe", "List", "Get", "Lookup", "Assume"].iter().any(|verb| self.action.starts_with(verb))
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {

@@ -26,6 +26,11 @@ pub trait DnsRules {
         &[]
     }
 
+    /// The addresses that a resource of any kind holds. A record with a public address that none holds may be stale.
+    fn addresses_held_by(&self, resource: &Resource) -> Vec<IpAddr> {
+        self.addresses_of(resource).to_vec()
+    }
+
     /// Whether a machine record holds this address until the machines have booted.
     fn is_placeholder(&self, _address: IpAddr) -> bool {
         false

@@ -86,6 +86,11 @@ pub trait InputConventions {
     /// Writes the platform's part, so that `read_section` reads it.
     fn write_section(&self, cluster: Recovered<'_>) -> serde_json::Value;
 
+    /// Checks an endpoint that a saved plan gives, as `read_section` checks those of `metadata.json`.
+    fn check_endpoint(&self, _service: &str, _url: &str) -> Result<crate::Endpoint, String> {
+        Err("is an endpoint, and this platform takes none".into())
+    }
+
     /// The fields of the platform's part, in the order in which `recover` explains them.
     fn section_fields(&self) -> &'static [Field] {
         &[]

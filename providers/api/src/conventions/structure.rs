@@ -52,6 +52,11 @@ pub trait StructureConventions {
         None
     }
 
+    /// What this resource adds to its cluster's size.
+    fn size_of(&self, _resource: &Resource) -> crate::Size {
+        crate::Size::default()
+    }
+
     /// Whether `--keep` with the kind `named` keeps this other kind too.
     fn is_kept_with(&self, _kind: &str, _named: &str) -> bool {
         false

@@ -82,10 +82,26 @@ pub enum OwnTag {
     FirstSeen,
     /// What a reap knew of a cluster before it began to delete: a [`Reaping`].
     Reaping,
+    /// When a cluster's *reprieve* ends. Until then, nothing destroys it unattended.
+    KeepUntil,
+    /// Who asked for the reprieve.
+    KeptBy,
+    /// Why they did.
+    KeepReason,
+    /// When the reaper gave notice that the cluster is due.
+    Announced,
 }
 
 impl OwnTag {
-    pub const ALL: &[OwnTag] = &[OwnTag::Keep, OwnTag::FirstSeen, OwnTag::Reaping];
+    pub const ALL: &[OwnTag] = &[
+        OwnTag::Keep,
+        OwnTag::FirstSeen,
+        OwnTag::Reaping,
+        OwnTag::KeepUntil,
+        OwnTag::KeptBy,
+        OwnTag::KeepReason,
+        OwnTag::Announced,
+    ];
 
     /// What follows the program's name in its key.
     pub fn name(self) -> &'static str {
@@ -93,6 +109,10 @@ impl OwnTag {
             OwnTag::Keep => "keep",
             OwnTag::FirstSeen => "first-seen",
             OwnTag::Reaping => "reaping",
+            OwnTag::KeepUntil => "keep-until",
+            OwnTag::KeptBy => "kept-by",
+            OwnTag::KeepReason => "keep-reason",
+            OwnTag::Announced => "announced",
         }
     }
 }
@@ -158,6 +178,16 @@ pub trait TagConventions {
     /// Reads what `write_time` writes, and the dates that people write on this platform.
     fn read_time(&self, value: &str) -> Option<Timestamp> {
         text::moment(value)
+    }
+
+    /// As much of a person's text as a tag's value can hold. It is empty if nothing can be kept.
+    fn write_text(&self, text: &str) -> String {
+        text.to_owned()
+    }
+
+    /// The keys under which people usually name a cluster's owner, the best first. Letter case does not count.
+    fn owner_keys(&self) -> &'static [&'static str] {
+        &["owner", "user", "created-by", "createdby", "created_by"]
     }
 
     /// The value of the tag [`OwnTag::Reaping`].

@@ -7,7 +7,9 @@ use tagsweep_api::conventions::DnsRules;
 
 use super::makers::kops;
 use super::{AwsConventions, external_dns};
+use crate::ec2::address::AddressDetails;
 use crate::ec2::instance::InstanceDetails;
+use crate::ec2::interface::InterfaceDetails;
 use crate::route53;
 
 impl DnsRules for AwsConventions {
@@ -25,6 +27,12 @@ impl DnsRules for AwsConventions {
 
     fn addresses_of<'a>(&self, machine: &'a Resource) -> &'a [IpAddr] {
         machine.handle::<InstanceDetails>().map_or(&[], |details| &details.addresses)
+    }
+
+    fn addresses_held_by(&self, resource: &Resource) -> Vec<IpAddr> {
+        let elastic = resource.handle::<AddressDetails>().and_then(|details| details.address);
+        let assigned = resource.handle::<InterfaceDetails>().and_then(|details| details.public_address);
+        self.addresses_of(resource).iter().copied().chain(elastic).chain(assigned).collect()
     }
 
     fn is_placeholder(&self, address: IpAddr) -> bool {

@@ -74,6 +74,10 @@ impl InputConventions for AwsConventions {
         section
     }
 
+    fn check_endpoint(&self, service: &str, url: &str) -> Result<Endpoint, String> {
+        usable_endpoint(service, url)
+    }
+
     fn section_fields(&self) -> &'static [Field] {
         use FieldSource::{Domain, Identifier, NotRecovered, Region};
         &[
@@ -102,8 +106,12 @@ fn is_number(text: &str, digits: RangeInclusive<usize>) -> bool {
 fn endpoint(entry: &Object) -> Result<Endpoint, String> {
     let field = |name| entry.text(name)?.ok_or_else(|| format!("the field aws.serviceEndpoints.{name} is missing"));
     let (service, url) = (field("name")?, field("url")?);
+    usable_endpoint(&service, &url).map_err(|why| format!("aws.serviceEndpoints.url for {service:.80} {why}"))
+}
+
+fn usable_endpoint(service: &str, url: &str) -> Result<Endpoint, String> {
     // The installer takes a URL without a scheme.
-    let url = if url.contains("://") { url } else { format!("https://{url}") };
+    let url = if url.contains("://") { url.to_owned() } else { format!("https://{url}") };
     let is_usable = url::Url::parse(&url).is_ok_and(|parsed| {
         ["http", "https"].contains(&parsed.scheme())
             && parsed.username().is_empty()
@@ -111,9 +119,7 @@ fn endpoint(entry: &Object) -> Result<Endpoint, String> {
             && parsed.query().is_none()
     });
     if !is_usable || is_placeholder(&url) {
-        return Err(format!(
-            "aws.serviceEndpoints.url for {service:.80} must be an http or https URL, with no user or query"
-        ));
+        return Err("must be an http or https URL, with no user or query".into());
     }
-    Ok(Endpoint { service, url })
+    Ok(Endpoint { service: service.to_owned(), url })
 }

@@ -1,10 +1,13 @@
 //! How an AWS account is laid out. VPCs are its only containers, which is the default.
 
 use tagsweep_api::conventions::{GlobalScope, StructureConventions};
-use tagsweep_api::{Detail, Id, Kind, Resource};
+use tagsweep_api::{Detail, Id, Kind, Resource, Size};
 
 use super::AwsConventions;
 use crate::cloudfront::distribution;
+use crate::ec2::instance::InstanceDetails;
+use crate::ec2::nat_gateway;
+use crate::ec2::volume::VolumeDetails;
 use crate::s3::bucket::BucketUse;
 use crate::{kinds, kms, logs, rds};
 
@@ -20,6 +23,18 @@ impl StructureConventions for AwsConventions {
 
     fn stands_alone(&self, kind: &str) -> bool {
         kind == "bucket"
+    }
+
+    fn size_of(&self, resource: &Resource) -> Size {
+        if let Some(instance) = resource.handle::<InstanceDetails>() {
+            Size::of_machine(instance.vcpus)
+        } else if let Some(volume) = resource.handle::<VolumeDetails>() {
+            Size::of_disk(volume.gib)
+        } else if *resource.kind == nat_gateway::TYPE.kind {
+            Size::of_gateway()
+        } else {
+            Size::default()
+        }
     }
 
     fn include_value_of(&self, kind: &Kind) -> Option<&'static str> {

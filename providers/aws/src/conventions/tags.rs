@@ -81,6 +81,19 @@ impl TagConventions for AwsConventions {
         resource.tag("aws:cloudformation:stack-name")
     }
 
+    /// EC2 takes any character, but most other services only these. No value may begin with `aws:`.
+    fn write_text(&self, text: &str) -> String {
+        let is_allowed = |c: char| c.is_alphanumeric() || "+-=._:/@".contains(c);
+        let text = text.replace(['\'', '\u{2019}'], "");
+        let words: Vec<_> = text.split(|c| !is_allowed(c)).filter(|word| !word.is_empty()).collect();
+        let mut value = words.join(" ");
+        if value.to_lowercase().starts_with("aws:") {
+            value = value.replacen(':', " ", 1);
+        }
+        // Services count a value's length in different units, and bytes are the smallest.
+        value[..value.floor_char_boundary(LONGEST_VALUE)].trim_end().to_owned()
+    }
+
     fn check_identifying_tag(&self, key: &str, value: &str) -> Result<(), String> {
         if key.chars().count() > LONGEST_KEY || value.chars().count() > LONGEST_VALUE {
             return Err(format!(
@@ -107,6 +120,21 @@ pub fn name_sought_by(search: &Search) -> Option<&str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn any_text_is_made_to_fit_a_tag() {
+        for (text, expected) in [
+            ("customer demo", "customer demo"),
+            ("Anna's demo (bug #12),\nuntil 5 pm!", "Annas demo bug 12 until 5 pm"),
+            ("Vorführung für 東京", "Vorführung für 東京"),
+            ("AWS:support case", "AWS support case"),
+            ("arn:aws:sts::123456789012:assumed-role/dev/a@b.io", "arn:aws:sts::123456789012:assumed-role/dev/a@b.io"),
+            ("🎉!", ""),
+            (&"é".repeat(300), &"é".repeat(128)),
+        ] {
+            assert_eq!(AwsConventions.write_text(text), expected);
+        }
+    }
 
     #[test]
     fn a_tag_claims_a_resource_for_the_cluster_that_it_names() {

@@ -1,6 +1,8 @@
 //! Elastic IPs. One is never disassociated: it is released once its holder is gone.
 
 use super::{NETWORK, new_resource};
+use std::net::IpAddr;
+
 use crate::handler::prelude::*;
 
 /// Handles the kind `elastic-ip`.
@@ -12,7 +14,8 @@ pub static TYPE: ResourceType = ResourceType::common(Kind::new("elastic-ip", NET
 
 /// What the listing tells of an address beside its tags.
 #[derive(PartialEq)]
-struct AddressDetails {
+pub struct AddressDetails {
+    pub address: Option<IpAddr>,
     /// An address in a Local or Wavelength Zone is released by naming this.
     border_group: Option<String>,
     /// The ids of the interface and the instance that have it.
@@ -28,8 +31,11 @@ impl Handler for Address {
     async fn list(&self, client: &RegionClient, _: Query<'_>) -> Result<Vec<Resource>> {
         let addresses = send!(client, ec2.describe_addresses())?.addresses.into_iter().flatten().map(|address| {
             let holders = address.network_interface_id.into_iter().chain(address.instance_id).collect();
-            new_resource(&TYPE, address.allocation_id, address.tags)
-                .with_handle(AddressDetails { border_group: address.network_border_group, holders })
+            new_resource(&TYPE, address.allocation_id, address.tags).with_handle(AddressDetails {
+                address: address.public_ip.and_then(|ip| ip.parse().ok()),
+                border_group: address.network_border_group,
+                holders,
+            })
         });
         Ok(addresses.collect())
     }

@@ -26,6 +26,9 @@ pub struct InstanceDetails {
     pub placement_group: String,
     /// Its private, public and IPv6 addresses, without those that its pods use.
     pub addresses: Vec<IpAddr>,
+    /// Such as `m6i.xlarge`.
+    pub instance_type: String,
+    pub vcpus: u64,
 }
 
 #[async_trait]
@@ -100,8 +103,14 @@ fn to_resource(instance: types::Instance) -> Option<Resource> {
         .with_handle(InstanceDetails {
             placement_group: placement.and_then(|placement| placement.group_name()).unwrap_or_default().to_owned(),
             addresses: addresses(&instance),
+            instance_type: instance.instance_type().map(ToString::to_string).unwrap_or_default(),
+            vcpus: instance.cpu_options().and_then(vcpus).unwrap_or_default(),
         });
     Some(Resource { state, ..resource })
+}
+
+fn vcpus(cpu: &types::CpuOptions) -> Option<u64> {
+    u64::try_from(cpu.core_count?.checked_mul(cpu.threads_per_core?)?).ok()
 }
 
 fn addresses(instance: &types::Instance) -> Vec<IpAddr> {

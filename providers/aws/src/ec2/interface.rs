@@ -1,6 +1,7 @@
 //! Network interfaces, and which resource holds each.
 
 use std::collections::HashSet;
+use std::net::IpAddr;
 
 use aws_sdk_ec2::types::NetworkInterface;
 use tagsweep_api::State;
@@ -24,6 +25,7 @@ pub static TYPE: ResourceType = ResourceType::common(
 pub struct InterfaceDetails {
     /// It has a public or carrier address.
     pub public: bool,
+    pub public_address: Option<IpAddr>,
     /// An AWS service holds it, and lets go in its own time.
     lingering: bool,
     holder: Option<Holder>,
@@ -121,12 +123,19 @@ fn to_resource(client: &RegionClient, interface: NetworkInterface) -> Resource {
     let is_of_database = managed && ours && description == "RDSNetworkInterface";
     let public =
         interface.association().is_some_and(|a| a.public_ip().or(a.carrier_ip()).is_some_and(|ip| !ip.is_empty()));
+    let public_address = interface.association().and_then(|association| association.public_ip()?.parse().ok());
     let resource = new_resource(&TYPE, interface.network_interface_id.clone(), interface.tag_set.clone())
         .link(In, interface.vpc_id())
         .link(Uses, interface.subnet_id())
         .link(Uses, interface.groups().iter().filter_map(|group| group.group_id()))
         .link(GoesWith, machine.filter(|_| attachment.is_some_and(|a| a.delete_on_termination == Some(true))))
-        .with_handle(InterfaceDetails { public, lingering: managed, holder: holder.filter(|_| ours), is_of_database });
+        .with_handle(InterfaceDetails {
+            public,
+            public_address,
+            lingering: managed,
+            holder: holder.filter(|_| ours),
+            is_of_database,
+        });
     let resource = if resource.name.is_empty() { resource.named(description) } else { resource };
     // Until its holder is found, it stands for somebody's work.
     Resource { class: if free && ours { Class::Plumbing } else { Class::Workload }, ..resource }

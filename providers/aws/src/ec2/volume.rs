@@ -18,11 +18,14 @@ static TYPE: ResourceType =
 
 /// What a listing tells of a volume beside its links.
 #[derive(PartialEq)]
-struct VolumeDetails {
+pub struct VolumeDetails {
     /// Where an instance's termination would delete it.
     mounts: Vec<Mount>,
     /// The snapshot that it was made from, if any.
     source: String,
+    /// Such as `gp3`.
+    pub volume_type: String,
+    pub gib: u64,
 }
 
 /// An attachment to an instance.
@@ -82,7 +85,13 @@ fn to_resource(volume: types::Volume) -> Option<Resource> {
         .collect();
     let resource = new_resource(&TYPE, volume.volume_id, volume.tags).created(time(volume.create_time));
     let resource = resource.link(GoesWith, mounts.iter().map(|mount| &mount.instance)).link(Uses, volume.kms_key_id);
-    Some(with_custodian(resource.with_handle(VolumeDetails { mounts, source: text(volume.snapshot_id) })))
+    let details = VolumeDetails {
+        mounts,
+        source: text(volume.snapshot_id),
+        volume_type: volume.volume_type.map(|name| name.to_string()).unwrap_or_default(),
+        gib: volume.size.unwrap_or_default().unsigned_abs().into(),
+    };
+    Some(with_custodian(resource.with_handle(details)))
 }
 
 /// Lets a volume survive its instance.

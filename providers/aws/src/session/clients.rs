@@ -132,6 +132,7 @@ macro_rules! services {
 services! {
     AutoScaling autoscaling aws_sdk_autoscaling "Auto Scaling" "autoscaling";
     CloudFront cloudfront aws_sdk_cloudfront "CloudFront" "cloudfront";
+    CloudTrail cloudtrail aws_sdk_cloudtrail "CloudTrail" "cloudtrail";
     Ec2 ec2 aws_sdk_ec2 "EC2" "ec2";
     Efs efs aws_sdk_efs "EFS" "elasticfilesystem";
     Eks eks aws_sdk_eks "EKS" "eks";
@@ -141,6 +142,7 @@ services! {
     Iam iam aws_sdk_iam "IAM" "iam";
     Kms kms aws_sdk_kms "KMS" "kms";
     Logs logs aws_sdk_cloudwatchlogs "CloudWatch Logs" "logs";
+    Pricing pricing aws_sdk_pricing "Pricing" "pricing";
     Rds rds aws_sdk_rds "RDS" "rds";
     Route53 route53 aws_sdk_route53 "Route 53" "route53";
     S3 s3 aws_sdk_s3 "S3" "s3" |builder| builder.force_path_style(true);

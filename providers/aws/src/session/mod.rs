@@ -203,6 +203,7 @@ pub struct Session {
     pub retrier: Retrier,
     pub tags: TagCache,
     pub lookups: crate::lookup::LookupCache,
+    pub prices: crate::pricing::Prices,
     pub rds_regions: crate::rds::AskedRegions,
     pub bulk_reads: crate::iam::BulkReads,
     pub bucket_regions: crate::s3::bucket::Regions,
@@ -236,6 +237,7 @@ impl Session {
             bulk_reads: Default::default(),
             bucket_regions: Default::default(),
             lookups: Default::default(),
+            prices: Default::default(),
             rds_regions: Default::default(),
         })
     }

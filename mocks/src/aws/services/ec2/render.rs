@@ -90,6 +90,7 @@ impl<'w> View<'w> {
             .maybe("hostId", self.id(Kind::Host));
         let common = (common.node("instanceState", xml!["code" => code, "name" => name]))
             .node("placement", placement)
+            .node("cpuOptions", xml!["coreCount" => 2, "threadsPerCore" => 2])
             .maybe("keyName", self.linked(Kind::KeyPair).map(|pair| &pair.name))
             .maybe("spotInstanceRequestId", self.id(Kind::SpotRequest));
         if !self.it.exists() {
@@ -182,6 +183,7 @@ impl<'w> View<'w> {
                 });
                 let alive = if instances().next().is_some() { "in-use" } else { "available" };
                 (self.encryption(common).text("createTime", it.created).text("size", 120))
+                    .text("volumeType", "gp3")
                     .text("status", it.phase(alive, "deleting", "deleted"))
                     .items("attachmentSet", attachments)
             }

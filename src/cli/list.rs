@@ -1,0 +1,154 @@
+//! `tagsweep list`: the clusters of one account, or of all that a config names.
+
+use futures::future::join_all;
+use tagsweep_api::{Access, Cloud};
+
+use super::args::{Format, ListArgs};
+use super::assignments::access_to;
+use super::context::Context;
+use super::{find, values};
+use crate::failure::{Exit, Failure, Result};
+use crate::files::{self, Existing};
+use crate::input::checks;
+use crate::input::reaper_config::{AccountSection, ReaperConfig};
+use crate::limits::Limits;
+use crate::model::{Abort, Cluster, UsageQuery};
+use crate::reap::matches_id_or_name;
+use crate::report::list::{ClusterList, ClusterLists, SortKey, UnreadAccount, csv, html, text};
+use crate::report::{Page, Words, json};
+use crate::terminal::{Progress, Scale};
+use crate::words::count;
+
+/// One account to list.
+struct Place {
+    account: Option<String>,
+    regions: Vec<String>,
+    access: Access,
+    usage: UsageQuery,
+}
+
+pub async fn run(context: &Context<'_>, args: &ListArgs) -> Result<Exit> {
+    if let Some(page) = &args.report {
+        files::check_output(page, args.config.as_deref())?;
+    }
+    let conventions = context.conventions();
+    let config = match args.config.clone() {
+        Some(path) => context.read(move || ReaperConfig::read(conventions, &path)).await?,
+        None => ReaperConfig::default(),
+    };
+    let lists = list_all(context, args, &config).await?;
+    let page = args.report.as_deref().map(|path| files::write(path, &html::page(&lists), Existing::Replace));
+    show(context, args, &lists);
+
+    let unwritten = page.and_then(Result::err);
+    lists.errors.iter().map(|unread| &unread.error).chain(&unwritten).for_each(|failure| context.complain(failure));
+    let is_complete = lists.errors.is_empty() && lists.accounts.iter().all(|list| list.is_complete);
+    Ok(if is_complete && unwritten.is_none() { Exit::Done } else { Exit::Incomplete })
+}
+
+async fn list_all(context: &Context<'_>, args: &ListArgs, config: &ReaperConfig) -> Result<ClusterLists> {
+    let regions = values::regions(context.conventions(), &args.place.region)?;
+    let named = values::account(context.conventions(), args.place.account.as_deref())?;
+    let cloud = context.open_cloud(None).await?;
+    let is_named = |entry: &&AccountSection| named.as_ref().is_none_or(|id| entry.id.0 == *id);
+    let entries: Vec<_> = if config.accounts().is_empty() {
+        vec![None]
+    } else {
+        config.accounts().iter().filter(is_named).map(Some).collect()
+    };
+    let place = |entry| Place::of(&*cloud, args, config, entry, &regions, named.as_ref());
+    let places: Vec<_> = entries.into_iter().map(place).collect();
+    let first = places.first().ok_or_else(|| Failure::refused("the config does not list what --account names"))?;
+    // With several accounts, a failure is met again and reported for each.
+    if let (Err(failure), 1) = (context.load_credentials(&*cloud, &first.access).await, places.len()) {
+        return Err(failure);
+    }
+
+    let (limits, words) = (context.limits(), context.words());
+    let headline = match &places[..] {
+        [only] if only.regions.is_empty() => "listing the clusters in every enabled region".into(),
+        [only] => format!("listing the clusters in {}", only.regions.join(", ")),
+        _ => format!("listing the clusters of {}", count(places.len(), words.nouns.account)),
+    };
+    let _progress = Progress::start(context.terminal, words, &headline, Scale::Accounts);
+    let listed = join_all(places.iter().map(|place| list_one(context, &*cloud, args, place, &limits))).await;
+    gather(places, listed, words)
+}
+
+/// It fails only if no account could be listed, or the run was interrupted.
+fn gather(
+    places: Vec<Place>,
+    listed: Vec<std::result::Result<ClusterList, Abort>>,
+    words: Words,
+) -> Result<ClusterLists> {
+    let have_all_failed = listed.iter().all(|list| list.is_err());
+    let (mut accounts, mut errors) = (Vec::new(), Vec::new());
+    for (Place { account, .. }, list) in places.into_iter().zip(listed) {
+        match list {
+            Ok(list) => accounts.push(list),
+            Err(abort) if have_all_failed || matches!(abort, Abort::Interrupted) => return Err(words.failure(&abort)),
+            Err(abort) => {
+                let failure = words.failure(&abort);
+                let message = format!("{}: {}", words.account(account.as_deref().unwrap_or_default()), failure.message);
+                errors.push(UnreadAccount { account, error: Failure { message, ..failure } });
+            }
+        }
+    }
+    Ok(ClusterLists::new(accounts, errors))
+}
+
+impl Place {
+    /// The flags win over the config.
+    fn of(
+        cloud: &dyn Cloud,
+        args: &ListArgs,
+        config: &ReaperConfig,
+        entry: Option<&AccountSection>,
+        regions: &[String],
+        named: Option<&String>,
+    ) -> Place {
+        let configured = entry.and_then(|entry| entry.regions.as_ref()).or(config.regions.as_ref());
+        let regions =
+            configured.filter(|_| regions.is_empty()).map_or(regions.to_vec(), |regions| checks::values(regions));
+        let mut usage = args.usage.query();
+        usage.cost |= args.sort == Some(SortKey::Cost);
+        let layers = [Some(&config.rules), entry.map(|entry| &entry.rules)];
+        usage.owner_keys.extend(layers.into_iter().flatten().flat_map(|rules| checks::values(&rules.owner_tags)));
+        let account = entry.map(|entry| &entry.id.0).or(named).cloned();
+        Place { account, access: access_to(cloud, entry, &regions), regions, usage }
+    }
+}
+
+async fn list_one(
+    context: &Context<'_>,
+    cloud: &dyn Cloud,
+    args: &ListArgs,
+    Place { account, regions, access, usage }: &Place,
+    limits: &Limits,
+) -> std::result::Result<ClusterList, Abort> {
+    let take = find::take(context, cloud, access, regions, account.as_deref(), limits.deadline);
+    let mut inventory = limits.within(take).await??;
+    if let Some(pattern) = &args.pattern {
+        let pattern = if pattern.contains(['*', '?']) { pattern.clone() } else { format!("*{pattern}*") };
+        let is_wanted = |cluster: &&Cluster| matches_id_or_name(&pattern, cluster);
+        inventory.clusters = inventory.clusters.iter().filter(is_wanted).cloned().collect();
+    }
+    limits.within(inventory.add_usage(usage)).await?;
+    let mut list = ClusterList::of(&inventory);
+    if let Some(key) = args.sort {
+        list.sort(key);
+    }
+    Ok(list)
+}
+
+fn show(context: &Context<'_>, args: &ListArgs, lists: &ClusterLists) {
+    match context.common.output {
+        Format::Json if args.config.is_some() => context.terminal.print(&json::text(lists)),
+        Format::Json => context.terminal.print(&json::text(&lists.accounts[0])),
+        Format::Csv => {
+            context.terminal.print(&csv::text(&lists.accounts));
+            lists.accounts.iter().for_each(|list| context.terminal.tell(Page::default().warnings(&list.warnings)));
+        }
+        _ => context.show(&text::page(&lists.accounts), args.report.as_deref()),
+    }
+}

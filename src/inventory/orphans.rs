@@ -1,0 +1,155 @@
+//! Finds what clusters that no longer run have left in an account.
+
+use std::collections::{BTreeSet, HashSet};
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use futures::future::join_all;
+use jiff::Timestamp;
+use tagsweep_api::{Detail, Host, Resource, Scope, infra_id};
+
+use super::account::Inventory;
+use crate::model::{
+    Cluster, Condition, ControlPlane, FailedListing, Index, LookAlike, RunFacts, ScopeListing, TagPattern, Tick,
+    Warning,
+};
+use crate::ownership::{self, is_stale_tag_holder, look_alikes};
+
+/// One thing that nothing which runs seems to need.
+pub enum Orphan<'a> {
+    /// A cluster that has resources, but no machine.
+    Remnant(&'a Cluster),
+    /// The `shared` tags of a cluster that is gone.
+    StaleTags(&'a Cluster),
+    /// A `ccoctl` set whose name is like that of no cluster which runs.
+    UnusedSet(&'a Cluster),
+    /// A container with a cluster's name and no cluster's tag.
+    WeakLead(&'a Cluster),
+    /// A resource that may have come from this cluster, which no longer runs.
+    LookAlike(&'a Cluster, LookAlike, Arc<Resource>),
+    /// A DNS record, and its target that the account does not have. Whoever gets that target next gets its traffic.
+    DanglingRecord(Arc<Resource>, Host),
+}
+
+/// An account's orphans, and the zones whose records could not be read.
+pub struct Orphans<'a> {
+    pub found: Vec<Orphan<'a>>,
+    pub unread: Vec<FailedListing>,
+}
+
+pub async fn find(inventory: &Inventory) -> Orphans<'_> {
+    let zones = inventory.listings.in_scope(&Scope::Zones).filter(|zone| matches!(zone.detail, Detail::Zone { .. }));
+    let indexes: Vec<Arc<Index>> = join_all(zones.map(|zone| inventory.lister.records(zone, None, Tick::START))).await;
+    let records = ScopeListing { scope: Scope::Zones, indexes };
+
+    let mut found: Vec<_> = inventory.clusters.iter().filter_map(|cluster| of_cluster(inventory, cluster)).collect();
+    let dead = found.iter().filter_map(|orphan| match orphan {
+        Orphan::Remnant(cluster) | Orphan::StaleTags(cluster) => Some(*cluster),
+        _ => None,
+    });
+    let alike: Vec<_> = dead.flat_map(|cluster| look_alikes_of(inventory, cluster)).collect();
+    found.extend(alike);
+    found.extend(dangling_records(inventory, &records));
+    Orphans { found, unread: records.failures().cloned().collect() }
+}
+
+fn of_cluster<'a>(inventory: &Inventory, cluster: &'a Cluster) -> Option<Orphan<'a>> {
+    let has_stale_tag = || cluster.shared.iter().any(|resource| is_stale_tag_holder(&cluster.identity, resource));
+    let uses_it = |other: &Cluster| infra_id::resembles(&other.id, Some(other.name()), &cluster.id);
+    match cluster.condition {
+        Condition::WeakLead => Some(Orphan::WeakLead(cluster)),
+        Condition::StaleTags => has_stale_tag().then_some(Orphan::StaleTags(cluster)),
+        _ if is_meant_to_stay(cluster) => None,
+        _ if cluster.is_set() => (!living(inventory).any(uses_it)).then_some(Orphan::UnusedSet(cluster)),
+        _ => (!may_run(cluster)).then_some(Orphan::Remnant(cluster)),
+    }
+}
+
+/// A service may run a cluster that has no machine.
+fn may_run(cluster: &Cluster) -> bool {
+    let is_managed = cluster.maker.is_managed() && matches!(cluster.control_plane, Some(ControlPlane::Unknown(_)));
+    is_managed || matches!(cluster.condition, Condition::Running | Condition::Stopped | Condition::FailedInstall)
+}
+
+fn living(inventory: &Inventory) -> impl Iterator<Item = &Cluster> {
+    let here = inventory.clusters.iter().filter(|cluster| may_run(cluster));
+    here.chain(&inventory.outside).filter(|cluster| !cluster.is_set())
+}
+
+/// It has a reprieve, or all that is left of it is kept on purpose.
+fn is_meant_to_stay(cluster: &Cluster) -> bool {
+    let keep_tag = TagPattern::built_in(cluster.conventions());
+    let stays = |resource: &Arc<Resource>| {
+        keep_tag.matches(resource)
+            || resource.custodian.is_some()
+            || cluster.identity.why_it_serves_others(resource).is_some()
+    };
+    let has_reprieve = cluster.reprieve().ok().flatten().is_some_and(|reprieve| reprieve.holds_at(Timestamp::now()));
+    has_reprieve || cluster.own.iter().all(stays)
+}
+
+fn look_alikes_of<'a>(inventory: &Inventory, cluster: &'a Cluster) -> Vec<Orphan<'a>> {
+    let target = cluster.target();
+    let ownership = ownership::decide(&inventory.listings, &target, &RunFacts::default());
+    let mut warnings = look_alikes::at_the_end(&inventory.listings, &target, &ownership);
+    look_alikes::name_each_once(&mut warnings, &ownership);
+    let mut found = Vec::new();
+    for warning in warnings {
+        if let Warning::LookAlikes(likeness, resources) = warning
+            && likeness != LookAlike::Unreadable
+        {
+            found.extend(resources.into_iter().map(|resource| Orphan::LookAlike(cluster, likeness, resource)));
+        }
+    }
+    found
+}
+
+fn dangling_records<'a>(inventory: &Inventory, records: &ScopeListing) -> Vec<Orphan<'a>> {
+    let (conventions, listings) = (inventory.lister.conventions, &inventory.listings);
+    let held: HashSet<IpAddr> =
+        listings.resources().flat_map(|resource| conventions.dns_rules().addresses_held_by(resource)).collect();
+    let dead_domains = dead_domains(inventory, records);
+    let is_gone = |record: &Resource, host: &Host| match host.name.parse::<IpAddr>() {
+        // Any address may be hosted elsewhere, so it counts only in a dead cluster's entry point.
+        Ok(address) => {
+            let is_entry_point =
+                conventions.domain_of_entry_point(&record.name).is_some_and(|domain| dead_domains.contains(domain));
+            is_entry_point && is_public(address) && !held.contains(&address)
+        }
+        Err(_) => {
+            let region =
+                conventions.region_of_target(host).and_then(|region| listings.of_scope(&Scope::Region(region.into())));
+            region.is_some_and(ScopeListing::was_read) && listings.with_address(&host.name).is_none()
+        }
+    };
+    let dangling = records.resources().filter_map(|record| {
+        let Detail::Record { targets, .. } = &record.detail else { return None };
+        let gone = targets.iter().find(|host| is_gone(record, host))?;
+        Some(Orphan::DanglingRecord(record.clone(), gone.clone()))
+    });
+    dangling.collect()
+}
+
+/// The domains that were a cluster's, by a record that only a maker writes or by two entry points, and that no living
+/// cluster has. There is none while a region is unread, since the cluster may live there.
+fn dead_domains<'a>(inventory: &Inventory, records: &'a ScopeListing) -> BTreeSet<&'a str> {
+    let conventions = inventory.lister.conventions;
+    let names: BTreeSet<&str> = records.resources().map(|record| record.name.as_str()).collect();
+    let mut with_entry_point = BTreeSet::new();
+    let mut domains: BTreeSet<_> =
+        records.resources().filter_map(|record| conventions.dns_rules().domain_shown_by(record)).collect();
+    let entry_points = names.into_iter().filter_map(|name| conventions.domain_of_entry_point(name));
+    domains.extend(entry_points.filter(|domain| !with_entry_point.insert(*domain)));
+    let has_it = |cluster: &Cluster, domain: &str| {
+        cluster.domain.as_deref() == Some(domain)
+            || *cluster.id == *domain
+            || infra_id::name_in_domain(&cluster.id, domain).is_some()
+    };
+    domains.retain(|domain| inventory.is_complete() && !living(inventory).any(|cluster| has_it(cluster, domain)));
+    domains
+}
+
+/// Nobody else can be given a private address.
+fn is_public(address: IpAddr) -> bool {
+    matches!(address, IpAddr::V4(address) if !address.is_private() && !address.is_loopback())
+}
