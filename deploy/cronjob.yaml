@@ -25,6 +25,7 @@ data:
     max-clusters: 50 # For each shard.
     rules:
       older-than: 24h
+      notice: 23h # The run of the night after the notice destroys the cluster.
       names: ["ci-*"]
     accounts:
       - id: "111111111111"
@@ -86,6 +87,7 @@ spec:
                 - --config=/etc/tagsweep/reap.yaml
                 - --shard=$(JOB_COMPLETION_INDEX)/2
                 - --timeout=1h
+                - --audit=/dev/stdout
                 - --yes
               env:
                 - name: TAGSWEEP_WEBHOOK

@@ -58,7 +58,7 @@ jobs:
         run: |
           mkdir -p reports
           exec tagsweep reap --config reap.yaml --timeout 50m ${DESTROY:+--yes} \
-            --out reports/reap.json --report reports/reap.html \
+            --out reports/reap.json --report reports/reap.html --audit reports/audit.jsonl \
             --junit reports/junit.xml --metrics reports/metrics.prom
 
       - name: Keep the reports

@@ -7,6 +7,8 @@ rate-share: 0.5 # The fraction of AWS's rate limits to use.
 # accept-gaps: [auto-scaling-group] # Reap even if listing this is denied. It may hide a keep tag.
 rules:
   older-than: 24h # The age at which a cluster with no expiry tag is due.
+  notice: 23h # Announce a due cluster, and destroy it in the run of the next night.
+  # owner-tags: [team] # Read the owner from these tags, before owner, user and created-by.
   grace: 1h # How long to wait past the date in an expiry tag.
   keep-tags: [owner=platform]
   keep-names: ["demo-*"]

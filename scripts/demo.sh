@@ -42,6 +42,16 @@ stop
 
 printf '\nA simulated CI account.\n'
 start ci-account 0.1
-show list
-show reap --older-than 24h --account 123456789012 --rate-share 1 --yes
+reap=(reap --older-than 24h --notice 2s --cost --account 123456789012 --rate-share 1 --yes)
+show list --who --cost
+printf '\nThe first reap only gives notice, which here lasts two seconds.\n'
+show "${reap[@]}"
+printf '\nThe owner of one cluster asks for more time.\n'
+show keep ci-op-4k2x9 --for 3d --reason "customer demo"
+sleep 3
+printf '\nThe next reap destroys the others.\n'
+show "${reap[@]}"
+printf '\nWhen the reprieve is no longer needed, a destroy may take that one too.\n'
+show keep ci-op-4k2x9 --clear
+show destroy --cluster ci-op-4k2x9 --yes --log-level warn
 stop

@@ -25,3 +25,4 @@ mod reap_outputs;
 mod released_files;
 mod services;
 mod support;
+mod teams;

@@ -23,25 +23,28 @@ async fn the_read_only_policy_covers_every_way_of_looking() {
     account.sim.with(|world| Databases::add(world, account.target()));
     let previews =
         ["destroy --cluster demo-test --dry-run", "reap --older-than 1h"].map(|it| format!("{it} {INCLUDE}"));
-    for line in ["list", "recover demo-test", &previews[0], &previews[1]] {
+    for line in
+        ["list --who --cost", "orphans", "explain demo-test-569wj-vpc", "recover demo-test", &previews[0], &previews[1]]
+    {
         run(&account.sim, line).await.exits(0);
     }
     let allowed = allowed("--read-only").await;
     assert_eq!(used(&account.sim).difference(&allowed).count(), 0, "{:?}", used(&account.sim).difference(&allowed));
     assert!(
-        allowed
+        allowed.iter().all(|action| ["Describe", "List", "Get", "Lookup"]
             .iter()
-            .all(|action| ["Describe", "List", "Get"].iter().any(|verb| action.contains(&format!(":{verb}"))))
+            .any(|verb| action.contains(&format!(":{verb}"))))
     );
 }
 
-/// The permissions that are used only for another maker's cluster, or where there is no tag index.
+/// The permissions that are used only for another maker's cluster, with `--who` and `--cost`, or where there is no tag index.
 async fn used_in_rare_cases() -> BTreeSet<String> {
     let sim = Sim::default();
     for (made_by, id) in [(MadeBy::Eks, "payments"), (MadeBy::OldHyperShift, "hosted-569wj")] {
         let cluster = sim.add_cluster(&ClusterSpec { made_by, ..ClusterSpec::new(id) });
         destroy(&sim, &cluster.one_tag_metadata(), "--dry-run").await;
     }
+    run(&sim, "list --who --cost").await;
     deny(&sim, &["tag:GetResources"]);
     destroy(&sim, &sim.add_cluster(&ClusterSpec::default()).metadata(), "--dry-run").await;
     used(&sim)

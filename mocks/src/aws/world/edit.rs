@@ -1,6 +1,9 @@
 //! What a test can ask about, and do to, one resource. An unknown id is a mistake in the test, and panics.
 
 use std::net::IpAddr;
+use std::time::Duration;
+
+use jiff::Timestamp;
 
 use super::{EndedBy, Key, Protection, Tags, Version, World};
 use crate::aws::{Cluster, Kind};
@@ -39,6 +42,19 @@ impl World {
     pub fn set_tag(&mut self, id: &str, tag: &str, value: &str) {
         let key = self.key(id);
         self[key].tag(tag, value);
+    }
+
+    /// Moves every date into the past, those in tags too. To a program that reads the real clock, that time has passed.
+    pub fn make_older(&mut self, by: Duration) {
+        let shifted = |text: &str| text.parse::<Timestamp>().map_or(text.to_owned(), |time| (time - by).to_string());
+        for resource in &mut self.all {
+            resource.created -= by;
+            resource.fields.iter_mut().for_each(|(_, value)| *value = shifted(value));
+            for value in resource.tags.values_mut() {
+                let words = value.split(' ').map(|word| word.split('=').map(shifted).collect::<Vec<_>>().join("="));
+                *value = words.collect::<Vec<_>>().join(" ");
+            }
+        }
     }
 
     pub fn remove_tag(&mut self, id: &str, tag: &str) {
