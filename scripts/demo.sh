@@ -47,7 +47,7 @@ show list --who --cost
 printf '\nThe first reap only gives notice, which here lasts two seconds.\n'
 show "${reap[@]}"
 printf '\nThe owner of one cluster asks for more time.\n'
-show keep ci-op-4k2x9 --for 3d --reason "customer demo"
+show keep ci-op-4k2x9 --for 3d --reason demo
 sleep 3
 printf '\nThe next reap destroys the others.\n'
 show "${reap[@]}"

@@ -21,7 +21,7 @@ enum Lifetime {
     /// A network resource that the machines use, such as their firewall.
     UsedByMachines,
     OtherNetworkResource,
-    /// A destroy may start before it has read these, so they come after the network.
+    /// A destroy may start before it has read these, so they serve only a cluster that has no network resource.
     Global,
     /// Machines, their disks, and whatever else comes and goes.
     Passing,
@@ -83,7 +83,7 @@ fn places(cluster: &Cluster) -> Vec<&Arc<Resource>> {
     places.sort_by_cached_key(|place| (is_shared(place), lifetime(cluster, place), place.class == Class::Data));
     let has_lasting = places.first().is_some_and(|first| lifetime(cluster, first) < Lifetime::Global);
     if has_lasting {
-        places.retain(|place| lifetime(cluster, place) < Lifetime::Passing);
+        places.retain(|place| lifetime(cluster, place) < Lifetime::Global);
     }
     places.truncate(if has_lasting { MOST_LASTING } else { MOST_PASSING });
     places

@@ -30,17 +30,17 @@ fn table(account: &AccountReport) -> Markup {
     let columns = CommonColumns::of(account.clusters.iter().map(|cluster| &cluster.row));
     html! {
         div.scroll { table {
-            tr { (columns.titles()) @for title in ["Verdict", "Result", "Reason"] { th { (title) } } }
+            tr { (columns.titles()) @for title in ["Verdict", "Result"] { th { (title) } } }
             @for cluster in &account.clusters {
-                tr {
+                tr.with-reason {
                     (columns.cells(&cluster.row))
                     td.word { (json::name(cluster.verdict)) }
                     td.word.bad[cluster.has_trouble()] { (outcome_title(cluster.result)) }
-                    td.faint.prose {
-                        (cluster.reason)
-                        @if let Some(command) = &cluster.keep_command { br; "To keep it: " code { (command) } }
-                    }
                 }
+                tr { td.faint colspan="11" {
+                    (cluster.reason)
+                    @if let Some(command) = &cluster.keep_command { br; "To keep it: " code { (command) } }
+                } }
             }
         } }
     }

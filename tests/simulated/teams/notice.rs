@@ -32,7 +32,7 @@ async fn it_is_announced_once_and_a_preview_shows_each_state() {
 async fn a_notice_that_was_not_delivered_or_not_recorded_gives_3() {
     let (account, chat) = (team_account(), Chat::new());
     without_writes(&account.sim, chat.answering(404, reap(&account, &chat.flag()))).await.exits(3).says("404");
-    deny(&account.sim, &["ec2:CreateTags"]);
+    deny(&account.sim, &["ec2:CreateTags", "elasticloadbalancing:AddTags"]);
     reap(&account, "").await.exits(3).says("tagsweep/announced");
 }
 

@@ -65,7 +65,7 @@ async fn what_cannot_be_done_is_said() {
     without_writes(sim, keep(&account, "--until 2020-01-01")).await.exits(2).says("has passed");
     without_writes(sim, keep(&account, "--for 1d --reason !?")).await.exits(2).says("no character");
     without_writes(sim, run(sim, "keep demo-test-56 --for 1d")).await.exits(4).says("not the exact name");
-    deny(sim, &["ec2:CreateTags"]);
+    deny(sim, &["ec2:CreateTags", "elasticloadbalancing:AddTags"]);
     keep(&account, "--for 1d").await.exits(3).says("ec2:CreateTags");
 }
 
