@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use futures::future::join_all;
+use futures::future::{join, join_all};
 use tagsweep_api::conventions::OwnTag;
 use tagsweep_api::{Class, Operation, Outcome, Problem, Relation, Resource};
 
@@ -33,15 +33,22 @@ pub async fn set(writer: &Writer, cluster: &Cluster, tag: OwnTag, value: &str) -
     let write = |resource| async move { failure_of(writer.apply_to(operation, resource, Purpose::OwnTag(tag)).await) };
     let old: Vec<_> = holders(cluster, tag).map(|(resource, _)| resource).collect();
     let new = places(cluster).into_iter().filter(|place| !old.iter().any(|holder| holder.id == place.id));
-    let failures = join_all(old.iter().copied().chain(new).map(write)).await;
+    let (on_old, on_new) = join(join_all(old.iter().copied().map(write)), join_all(new.map(write))).await;
 
-    let is_written = failures.iter().any(Option::is_none);
-    let deciding = if is_written { &failures[..old.len()] } else { &failures[..] };
-    match deciding.iter().flatten().next() {
-        Some(problem) => Err(Abort::OwnTagNotChanged(tag, problem.clone())),
+    // Every old value must be replaced, but one new place is enough.
+    let is_written = on_old.iter().chain(&on_new).any(Option::is_none);
+    let counting = on_old.into_iter().chain(on_new.into_iter().filter(|_| !is_written));
+    match counting.flatten().next() {
+        Some(problem) => Err(Abort::OwnTagNotChanged(tag, problem)),
         None if is_written => Ok(()),
         None => Err(Abort::NothingCanHold(tag)),
     }
+}
+
+/// Removes both tags of a notice.
+pub async fn remove_notice(writer: &Writer, cluster: &Cluster) -> Result<(), Abort> {
+    remove(writer, cluster, OwnTag::Announced).await?;
+    remove(writer, cluster, OwnTag::Deadline).await
 }
 
 /// Removes a tag from all that has it.

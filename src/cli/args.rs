@@ -259,6 +259,9 @@ pub struct HiveArgs {
     /// Ignored: Hive only watches this directory, to restart when its credentials change
     #[arg(long, value_name = "DIR")]
     creds_dir: Option<String>,
+    /// Go on although `tagsweep keep` has given the cluster more time
+    #[arg(long)]
+    pub ignore_keep: bool,
     /// Show the plan and change nothing
     #[arg(long)]
     pub dry_run: bool,

@@ -238,6 +238,7 @@ impl<'a> Job<'a> {
     ) -> std::result::Result<Checked, Abort> {
         let mut checked = destroyer.check(self.lister.tick(), global).await?;
         let (target, ownership) = (&self.target, &checked.state.ownership);
+        guards::check_same_cluster(target, ownership)?;
         checked.warnings.extend(guards::check_keep_tags(target, ownership, self.attendance)?);
         checked.warnings.extend(guards::keep_tag_on_part(target, ownership));
         checked.warnings.extend(guards::check_reprieve(target, ownership, &overrule)?);

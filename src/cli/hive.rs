@@ -22,6 +22,7 @@ pub fn as_destroy(conventions: &'static dyn Conventions, args: HiveArgs) -> Resu
         tag: args.tags,
         region: Some(args.region),
         dry_run: args.dry_run,
+        ignore_keep: args.ignore_keep,
         all: true,
         yes: true,
         ..DestroyArgs::default()

@@ -14,6 +14,9 @@ use crate::own_tags;
 use crate::report::{Page, Tone};
 use crate::writer::Writer;
 
+/// How long a reap may go on, by the default `--timeout`.
+const USUAL_REAP: SignedDuration = SignedDuration::from_hours(1);
+
 pub async fn run(context: &Context<'_>, args: &KeepArgs) -> Result<Exit> {
     let conventions = context.conventions();
     let reason = fitted_reason(context, args)?;
@@ -36,9 +39,16 @@ pub async fn run(context: &Context<'_>, args: &KeepArgs) -> Result<Exit> {
         }
     };
     context.worded(context.in_time(change).await?)?;
+    let reap_began = cluster.reaping.as_ref().map(|reaping| reaping.at);
+    let reap_under_way = reap_began.filter(|at| !args.clear && Timestamp::now().duration_since(*at) < USUAL_REAP);
+    warnings.extend(
+        reap_under_way
+            .map(|at| format!("a reap began to destroy it at {at:.0}, and a reprieve does not stop that run")),
+    );
     show(context, &inventory, &cluster, reprieve.as_ref(), &warnings);
     // What could not be read may hold an older reprieve, which would go on counting.
-    Ok(if args.clear && !inventory.is_complete() { Exit::Incomplete } else { Exit::Done })
+    let may_still_be_kept = args.clear && !inventory.is_complete();
+    Ok(if may_still_be_kept || reap_under_way.is_some() { Exit::Incomplete } else { Exit::Done })
 }
 
 fn fitted_reason(context: &Context<'_>, args: &KeepArgs) -> Result<Option<String>> {
@@ -90,7 +100,7 @@ async fn set(writer: &Writer, cluster: &Cluster, reprieve: &Reprieve) -> std::re
             None => own_tags::remove(writer, cluster, tag).await?,
         }
     }
-    own_tags::remove(writer, cluster, OwnTag::Announced).await
+    own_tags::remove_notice(writer, cluster).await
 }
 
 /// A notice from before the reprieve goes first, since it would count again without that.
@@ -100,8 +110,10 @@ async fn clear(writer: &Writer, cluster: &Cluster) -> std::result::Result<(), Ab
         Ok(None) => false,
         Err(_) => true,
     };
-    let notice = voids_notice.then_some(OwnTag::Announced);
-    for tag in notice.into_iter().chain([OwnTag::KeepReason, OwnTag::KeptBy, OwnTag::KeepUntil]) {
+    if voids_notice {
+        own_tags::remove_notice(writer, cluster).await?;
+    }
+    for tag in [OwnTag::KeepReason, OwnTag::KeptBy, OwnTag::KeepUntil] {
         own_tags::remove(writer, cluster, tag).await?;
     }
     Ok(())

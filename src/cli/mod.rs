@@ -63,10 +63,7 @@ pub async fn run_on(cli: Cli, surroundings: &Surroundings, platforms: &[Arc<dyn 
     let context =
         Context { common: &common, terminal, cancel, platform: &*platforms[0], platforms, audit: audit.as_ref() };
 
-    let ended = match opened {
-        Ok(_) => Box::pin(dispatch(&context, command)).await,
-        Err(failure) => Err(failure),
-    };
+    let ended = Box::pin(dispatch(&context, command, opened.err())).await;
     let mut exit = ended.unwrap_or_else(|failure| {
         context.complain(&failure);
         if common.output == Format::Json {
@@ -104,7 +101,11 @@ fn open_audit(path: &Path, command: &Command, common: &Common) -> Result<Arc<Aud
     AuditFile::open(path, name).map(Arc::new)
 }
 
-async fn dispatch(context: &Context<'_>, command: Command) -> Result<Exit> {
+/// `unopened` says why the audit trail could not be opened. The reaper still writes its reports then.
+async fn dispatch(context: &Context<'_>, command: Command, unopened: Option<Failure>) -> Result<Exit> {
+    if let Some(failure) = unopened.clone().filter(|_| !matches!(command, Command::Reap(_))) {
+        return Err(failure);
+    }
     if context.common.output == Format::Csv && !matches!(command, Command::List(_)) {
         return Err(Failure::bad_input("only list has a table to give as csv; --output must be text or json"));
     }
@@ -124,7 +125,9 @@ async fn dispatch(context: &Context<'_>, command: Command) -> Result<Exit> {
         Command::Explain(args) => return explain::run(context, &args).await,
         Command::Orphans(args) => return orphans::run(context, &args).await,
         Command::Recover(args) => return find::recover(context, &args).await,
-        Command::Reap(args) => return reap::run(context, &ReapArgs { yes: args.yes && !args.dry_run, ..*args }).await,
+        Command::Reap(args) => {
+            return reap::run(context, &ReapArgs { yes: args.yes && !args.dry_run, ..*args }, unopened).await;
+        }
         Command::Policy { read_only } => {
             let rights = if read_only { Rights::ReadOnly } else { Rights::Full };
             context.terminal.print(&json::text(&context.platform.policy(rights)));

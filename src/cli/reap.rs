@@ -30,11 +30,13 @@ struct Output<'a> {
 }
 
 /// Once its flags are accepted, it writes its files and posts its message however it ends, since nobody may be watching.
-pub async fn run(context: &Context<'_>, args: &ReapArgs) -> Result<Exit> {
+///
+/// `unopened` says why the audit trail could not be opened.
+pub async fn run(context: &Context<'_>, args: &ReapArgs, unopened: Option<Failure>) -> Result<Exit> {
     let flags = Flags::check(context.conventions(), args)?;
     let hook = Webhook::of(context, args);
     let (outputs, unusable) = usable_outputs(args);
-    let result = match unusable {
+    let result = match unusable.or(unopened) {
         Some(failure) => Err(failure),
         None => reap(context, args, &flags, &hook).await,
     };
@@ -129,7 +131,7 @@ async fn reap(context: &Context<'_>, args: &ReapArgs, flags: &Flags, hook: &Webh
     Ok(ReapReport::of(&reaper.run(&assignments).await, words))
 }
 
-/// Where the reaper's messages go. With no URL they go nowhere, and a notice is only in the run's own result.
+/// Where the reaper's messages go. With no URL there is no summary, and a notice goes to standard error.
 struct Webhook<'a> {
     context: &'a Context<'a>,
     url: Option<SecretString>,
@@ -152,6 +154,11 @@ impl<'a> Webhook<'a> {
 
 impl Announcer for Webhook<'_> {
     fn announce<'a>(&'a self, notices: &'a [Notice<'a>]) -> BoxFuture<'a, std::result::Result<(), String>> {
+        if self.url.is_none() {
+            // The result comes only after the destroys, and a run that is killed has none.
+            self.context.terminal.tell(&text::notice_page(notices, self.context.words()));
+            self.context.terminal.flush_log();
+        }
         Box::pin(self.post(webhook::notice_body(notices, self.context.words())))
     }
 }

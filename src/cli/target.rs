@@ -138,7 +138,8 @@ pub async fn by_name(context: &Context<'_>, cloud: &dyn Cloud, args: &DestroyArg
     let regions = flags.region.as_slice();
     let inventory = find::inventory(context, cloud, regions, flags.account.as_deref()).await?;
     let (fit, cluster) = find::choose(context, &inventory, name).await?;
-    if fit != Fit::Exact && !args.dry_run {
+    // A saved plan is carried out without a question, so its cluster must be certain.
+    if fit != Fit::Exact && (!args.dry_run || args.out.is_some()) {
         let doubt = format!("\"{name}\" is not the exact name of {}", cluster.id);
         if !context.terminal.is_interactive(Input::Answers) {
             return Err(Failure::refused(doubt).remedy(format!("If that is the one, pass --cluster {}.", cluster.id)));
@@ -151,6 +152,9 @@ pub async fn by_name(context: &Context<'_>, cloud: &dyn Cloud, args: &DestroyArg
     }
     let may_pass = |failure: &&FailedListing| matches!(failure.scope, Scope::Region(_)) && !failure.is_permanent();
     target.failed_regions = inventory.unread.iter().filter(may_pass).cloned().collect();
+    if let Some(failure) = target.failed_regions.first().filter(|_| args.out.is_some()) {
+        return Err(Failure::could_not_look("a region could not be read, so no plan is saved", failure.problem()));
+    }
     let home: Vec<_> = target.regions.iter().map(ToString::to_string).collect();
     Ok(Metadata { target, access: access_for(cloud, &home), section: None, approval: None })
 }

@@ -68,6 +68,7 @@ impl Checked {
         let existing =
             listings.resources().filter(|resource| resource.kind.separable || ownership.is_foreign(&resource.id));
         Consent {
+            lists_every_delete: false,
             planned: data.map(|resource| resource.id.clone()).collect(),
             existing: existing.map(|resource| resource.id.clone()).collect(),
             planned_at: Timestamp::now() - self.began.elapsed(),

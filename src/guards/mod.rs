@@ -8,6 +8,7 @@ mod misnamed;
 mod other_clusters;
 mod region;
 mod reprieve;
+mod saved_plan;
 #[cfg(test)]
 mod tests;
 
@@ -19,3 +20,4 @@ pub use misnamed::check_not_misnamed;
 pub use other_clusters::{conflicts, liveness, owns_anything, refusing_conflicts};
 pub use region::check_region;
 pub use reprieve::{Overrule, check_reprieve, reprieve_of};
+pub use saved_plan::check_same_cluster;

@@ -175,6 +175,7 @@ impl DestroyPlan {
             included: all(&self.flags.include, |text| checks::include_value_on(conventions, text))?,
             protection: if self.flags.disable_protection { Protection::Lift } else { Protection::Respect },
             consent: Some(Consent {
+                lists_every_delete: true,
                 planned,
                 existing: self.existing.into_iter().collect(),
                 planned_at: self.planned_at,

@@ -2,6 +2,7 @@
 
 mod account;
 mod clusters;
+mod dangling;
 mod matching;
 pub mod orphans;
 mod recover;

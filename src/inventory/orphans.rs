@@ -1,14 +1,13 @@
 //! Finds what clusters that no longer run have left in an account.
 
-use std::collections::{BTreeSet, HashSet};
-use std::net::IpAddr;
 use std::sync::Arc;
 
 use futures::future::join_all;
 use jiff::Timestamp;
-use tagsweep_api::{Detail, Host, Resource, Scope, infra_id};
+use tagsweep_api::{Class, Detail, Host, Resource, Scope, infra_id};
 
 use super::account::Inventory;
+use super::dangling;
 use crate::model::{
     Cluster, Condition, ControlPlane, FailedListing, Index, LookAlike, RunFacts, ScopeListing, TagPattern, Tick,
     Warning,
@@ -49,7 +48,8 @@ pub async fn find(inventory: &Inventory) -> Orphans<'_> {
     });
     let alike: Vec<_> = dead.flat_map(|cluster| look_alikes_of(inventory, cluster)).collect();
     found.extend(alike);
-    found.extend(dangling_records(inventory, &records));
+    let dangling = dangling::find(inventory, &Vec::from_iter(living(inventory)), &records);
+    found.extend(dangling.into_iter().map(|(record, target)| Orphan::DanglingRecord(record, target)));
     Orphans { found, unread: records.failures().cloned().collect() }
 }
 
@@ -76,7 +76,7 @@ fn living(inventory: &Inventory) -> impl Iterator<Item = &Cluster> {
     here.chain(&inventory.outside).filter(|cluster| !cluster.is_set())
 }
 
-/// It has a reprieve, or all that is left of it is kept on purpose.
+/// It has a reprieve or a keep tag, or all that is left of it is kept on purpose.
 fn is_meant_to_stay(cluster: &Cluster) -> bool {
     let keep_tag = TagPattern::built_in(cluster.conventions());
     let stays = |resource: &Arc<Resource>| {
@@ -84,8 +84,11 @@ fn is_meant_to_stay(cluster: &Cluster) -> bool {
             || resource.custodian.is_some()
             || cluster.identity.why_it_serves_others(resource).is_some()
     };
-    let has_reprieve = cluster.reprieve().ok().flatten().is_some_and(|reprieve| reprieve.holds_at(Timestamp::now()));
-    has_reprieve || cluster.own.iter().all(stays)
+    // A keep tag on data keeps only that data. On anything else, it is meant for the cluster.
+    let keeps_cluster = |resource: &Arc<Resource>| keep_tag.matches(resource) && resource.class != Class::Data;
+    let has_reprieve =
+        cluster.reprieve().map_or(true, |found| found.is_some_and(|reprieve| reprieve.holds_at(Timestamp::now())));
+    has_reprieve || cluster.own.iter().any(keeps_cluster) || cluster.own.iter().all(stays)
 }
 
 fn look_alikes_of<'a>(inventory: &Inventory, cluster: &'a Cluster) -> Vec<Orphan<'a>> {
@@ -102,54 +105,4 @@ fn look_alikes_of<'a>(inventory: &Inventory, cluster: &'a Cluster) -> Vec<Orphan
         }
     }
     found
-}
-
-fn dangling_records<'a>(inventory: &Inventory, records: &ScopeListing) -> Vec<Orphan<'a>> {
-    let (conventions, listings) = (inventory.lister.conventions, &inventory.listings);
-    let held: HashSet<IpAddr> =
-        listings.resources().flat_map(|resource| conventions.dns_rules().addresses_held_by(resource)).collect();
-    let dead_domains = dead_domains(inventory, records);
-    let is_gone = |record: &Resource, host: &Host| match host.name.parse::<IpAddr>() {
-        // Any address may be hosted elsewhere, so it counts only in a dead cluster's entry point.
-        Ok(address) => {
-            let is_entry_point =
-                conventions.domain_of_entry_point(&record.name).is_some_and(|domain| dead_domains.contains(domain));
-            is_entry_point && is_public(address) && !held.contains(&address)
-        }
-        Err(_) => {
-            let region =
-                conventions.region_of_target(host).and_then(|region| listings.of_scope(&Scope::Region(region.into())));
-            region.is_some_and(ScopeListing::was_read) && listings.with_address(&host.name).is_none()
-        }
-    };
-    let dangling = records.resources().filter_map(|record| {
-        let Detail::Record { targets, .. } = &record.detail else { return None };
-        let gone = targets.iter().find(|host| is_gone(record, host))?;
-        Some(Orphan::DanglingRecord(record.clone(), gone.clone()))
-    });
-    dangling.collect()
-}
-
-/// The domains that were a cluster's, by a record that only a maker writes or by two entry points, and that no living
-/// cluster has. There is none while a region is unread, since the cluster may live there.
-fn dead_domains<'a>(inventory: &Inventory, records: &'a ScopeListing) -> BTreeSet<&'a str> {
-    let conventions = inventory.lister.conventions;
-    let names: BTreeSet<&str> = records.resources().map(|record| record.name.as_str()).collect();
-    let mut with_entry_point = BTreeSet::new();
-    let mut domains: BTreeSet<_> =
-        records.resources().filter_map(|record| conventions.dns_rules().domain_shown_by(record)).collect();
-    let entry_points = names.into_iter().filter_map(|name| conventions.domain_of_entry_point(name));
-    domains.extend(entry_points.filter(|domain| !with_entry_point.insert(*domain)));
-    let has_it = |cluster: &Cluster, domain: &str| {
-        cluster.domain.as_deref() == Some(domain)
-            || *cluster.id == *domain
-            || infra_id::name_in_domain(&cluster.id, domain).is_some()
-    };
-    domains.retain(|domain| inventory.is_complete() && !living(inventory).any(|cluster| has_it(cluster, domain)));
-    domains
-}
-
-/// Nobody else can be given a private address.
-fn is_public(address: IpAddr) -> bool {
-    matches!(address, IpAddr::V4(address) if !address.is_private() && !address.is_loopback())
 }

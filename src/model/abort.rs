@@ -95,6 +95,8 @@ pub enum Abort {
         cluster: Box<Identity>,
         reprieve: Box<FoundReprieve>,
     },
+    /// The cluster has new resources, and nothing shows that it is the one that a saved plan was made for.
+    NotThePlannedCluster(Box<Identity>),
     TooManyDue {
         due: usize,
         limit: usize,
@@ -189,6 +191,7 @@ impl Abort {
             | UsedByOther { .. }
             | MisspeltKeepTag(_)
             | MisspeltKeepRule(_)
+            | NotThePlannedCluster(_)
             | Reprieved { .. }
             | TooManyDue { .. }
             | NotWhole => Exit::Refused,

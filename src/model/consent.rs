@@ -12,10 +12,12 @@ const CLOCK_SKEW: Duration = Duration::from_secs(300);
 /// What a yes to a plan covers: the plan itself, what is new and holds no data, and the volumes made since.
 #[derive(Clone, Debug)]
 pub struct Consent {
-    /// The data that the plan would delete.
+    /// The data that the plan would delete or, in a saved destroy's plan, all that it would.
     pub planned: HashSet<Id>,
-    /// What was not the cluster's then, and every volume that existed.
+    /// What was not the cluster's then, and every volume that existed. A saved destroy's plan adds its own resources.
     pub existing: HashSet<Id>,
+    /// `planned` has every delete, so whatever else existed is to stay.
+    pub lists_every_delete: bool,
     pub planned_at: Timestamp,
 }
 

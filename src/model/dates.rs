@@ -63,6 +63,12 @@ impl Cluster {
         sources.filter_map(|resource| self.conventions().read_time(resource.tag(&key)?)).max()
     }
 
+    /// The latest deadline that a notice has promised.
+    pub fn promised_deadline(&self) -> Option<Timestamp> {
+        let key = self.conventions().own_key(OwnTag::Deadline);
+        self.members().filter_map(|resource| self.conventions().read_time(resource.tag(&key)?)).max()
+    }
+
     /// `keys` are those of the tags that hold expiry dates, in any letter case.
     pub fn expiry<S: AsRef<str>>(&self, keys: &[S]) -> Result<Option<Expiry>, NotADate> {
         let recorded = self.reaping.as_ref().and_then(|reaping| reaping.expired);

@@ -236,7 +236,12 @@ fn what_the_run_has_learnt_blocks_and_frees() {
 
 #[test]
 fn consent_covers_what_was_shown() {
-    let consent = Consent { planned: ["store".into()].into(), existing: ["subnet".into()].into(), planned_at: now() };
+    let consent = Consent {
+        lists_every_delete: false,
+        planned: ["store".into()].into(),
+        existing: ["subnet".into()].into(),
+        planned_at: now(),
+    };
     let target = Target { consent: Some(consent), ..target() };
     let not_agreed = |account: &str| {
         let plan = plan(&target, account);

@@ -26,8 +26,7 @@ pub fn all(
 ) -> IdVec<ClusterIndex, Assessment> {
     let mut assessments: IdVec<_, _> = clusters.iter().map(|cluster| one(basis, cluster)).collect();
     for (index, set) in clusters.with_ids().filter(|(_, cluster)| cluster.is_set()) {
-        let is_to_go = |verdict: Verdict| verdict == Verdict::Due || verdict.awaits_notice();
-        let staying = clusters.with_ids().filter(|(other, _)| !is_to_go(assessments[*other].verdict));
+        let staying = clusters.with_ids().filter(|(other, _)| !assessments[*other].verdict.is_due_by_rules());
         let owner = staying.map(|(_, cluster)| cluster).chain(outside).find(|cluster| may_use_set(cluster, set));
         if let Some(owner) = owner.filter(|_| assessments[index].verdict != Verdict::Kept) {
             assessments[index] = Assessment::kept(Ground::OwnerStays(owner.id.clone()));
@@ -91,8 +90,9 @@ fn with_reprieve(by_dates: Assessment, cluster: &Cluster, now: Timestamp) -> Ass
         Err(not_a_date) => return unreadable(not_a_date),
     };
     let due_at = by_dates.due_at.map(|due_at| due_at.max(reprieve.until));
+    let notice_counts_from = by_dates.notice_counts_from.max(Some(reprieve.until));
     let assessment = if reprieve.holds_at(now) { Assessment::kept(Ground::Reprieve(reprieve)) } else { by_dates };
-    Assessment { due_at, ..assessment }
+    Assessment { due_at, notice_counts_from, ..assessment }
 }
 
 fn kept_whatever_its_age(cluster: &Cluster, rules: &Rules) -> Option<Ground> {
@@ -165,12 +165,16 @@ fn by_dates(cluster: &Cluster, rules: &Rules, now: Timestamp) -> Assessment {
         Ground::Expires { at: expiry.at, is_the_clusters, grace }
     };
     let by_expiry = due_after(expiry.at, grace, now, ground);
+    let by_expiry = Assessment { notice_counts_from: by_expiry.due_at, ..by_expiry };
     if is_the_clusters {
         return by_expiry;
     }
     // A date on a snapshot or a volume can only put off what the cluster's age decides.
     let by_age = by_age(cluster, rules, now);
-    if by_expiry.verdict == Verdict::Kept && by_age.verdict != Verdict::Kept { by_expiry } else { by_age }
+    if by_expiry.verdict == Verdict::Kept && by_age.verdict != Verdict::Kept {
+        return by_expiry;
+    }
+    Assessment { notice_counts_from: by_age.notice_counts_from.max(by_expiry.notice_counts_from), ..by_age }
 }
 
 fn by_age(cluster: &Cluster, rules: &Rules, now: Timestamp) -> Assessment {
@@ -180,7 +184,9 @@ fn by_age(cluster: &Cluster, rules: &Rules, now: Timestamp) -> Assessment {
         (None, Ok(None)) => return Assessment::new(Verdict::Undated, Ground::Undated),
         (None, Err(not_a_date)) => return unreadable(not_a_date),
     };
-    due_after(birth.at, limit, now, Ground::Age { age: since(birth.at, now), source: birth.source, limit })
+    let ground = Ground::Age { age: since(birth.at, now), source: birth.source, limit };
+    // A notice outlasts the replacement of the oldest machine, or a cluster that rotates its nodes would never go.
+    Assessment { notice_counts_from: Some(birth.at), ..due_after(birth.at, limit, now, ground) }
 }
 
 /// Due once `wait` has passed since `from`.

@@ -29,6 +29,10 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    pub fn is_due_by_rules(self) -> bool {
+        self == Verdict::Due || self.awaits_notice()
+    }
+
     /// Whether only its notice keeps it.
     pub fn awaits_notice(self) -> bool {
         matches!(self, Verdict::Unannounced | Verdict::Announced)
@@ -45,11 +49,13 @@ pub struct Assessment {
     pub doubt: Option<Doubt>,
     /// When it falls due, if that is only a matter of time.
     pub due_at: Option<Timestamp>,
+    /// A notice from before this is void: it was for an earlier cluster, or a date has kept this one since.
+    pub notice_counts_from: Option<Timestamp>,
 }
 
 impl Assessment {
     pub fn new(verdict: Verdict, ground: Ground) -> Assessment {
-        Assessment { verdict, ground, doubt: None, due_at: None }
+        Assessment { verdict, ground, doubt: None, due_at: None, notice_counts_from: None }
     }
 
     pub fn kept(ground: Ground) -> Assessment {

@@ -1,6 +1,7 @@
 //! The unattended reaper: assess every cluster of some accounts, then destroy those that are due, all at once.
 
 mod account;
+mod announce;
 mod assess;
 mod assessment;
 mod basis;
@@ -17,9 +18,9 @@ mod tagging;
 mod tests;
 mod turn;
 
+pub use announce::{Announcer, Notice};
 pub use assessment::{Assessment, Doubt, Ground, Verdict};
 pub use basis::Assignment;
-pub use notice::{Announcer, Notice};
 pub use reaper::Reaper;
 pub use result::{AccountResult, ClusterResult, ReapResult};
 pub use rules::{Rules, matches_id_or_name};

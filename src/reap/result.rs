@@ -55,6 +55,14 @@ impl ClusterResult {
         self.destroy = Some(destroy);
     }
 
+    /// Takes in how a change of its notice has ended.
+    pub(super) fn record(&mut self, ended: Result<ClusterOutcome, Abort>) {
+        match ended {
+            Ok(outcome) => self.outcome = outcome,
+            Err(abort) => self.abort(abort, Mode::Delete),
+        }
+    }
+
     pub(super) fn abort(&mut self, abort: Abort, mode: Mode) {
         self.outcome = match abort.exit() {
             _ if mode == Mode::DryRun => ClusterOutcome::Untouched,
@@ -91,7 +99,7 @@ impl AccountResult {
             let assessment = account.assessments[index].clone();
             ClusterResult {
                 cluster: cluster.clone(),
-                data: if assessment.verdict == Verdict::Due {
+                data: if assessment.verdict.is_due_by_rules() {
                     data_of(cluster, &inventory.listings, &account.assignment.rules)
                 } else {
                     Vec::new()

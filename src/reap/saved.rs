@@ -142,7 +142,8 @@ impl SavedPlan {
         let saved = self.accounts.iter().filter(|saved| saved.account.as_deref() == Some(account));
         saved.flat_map(|saved| &saved.clusters).find(|entry| {
             let was_a_set = entry.made_by == Maker::CCOCTL.name();
-            entry.verdict == verdict
+            let had_it = entry.verdict == verdict || (verdict == Verdict::Due && entry.verdict.awaits_notice());
+            had_it
                 && entry.infra_id == *cluster.id
                 && was_a_set == cluster.is_set()
                 && cluster.regions.iter().all(|now| entry.regions.iter().any(|then| **now == **then))
@@ -156,6 +157,11 @@ impl SavedPlan {
     /// The data that the plan agreed to lose with a cluster that was due.
     pub fn consent(&self, account: &str, cluster: &Cluster) -> Option<Consent> {
         let planned = self.entry(account, cluster, Verdict::Due)?.data.as_ref()?.iter().cloned().collect();
-        Some(Consent { planned, existing: Default::default(), planned_at: self.started.unwrap_or(Timestamp::MAX) })
+        Some(Consent {
+            planned,
+            lists_every_delete: false,
+            existing: Default::default(),
+            planned_at: self.started.unwrap_or(Timestamp::MAX),
+        })
     }
 }

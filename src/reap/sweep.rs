@@ -5,18 +5,16 @@ use std::collections::{BTreeSet, HashSet};
 
 use futures::future::join_all;
 use tagsweep_api::Id;
-use tagsweep_api::conventions::OwnTag;
 use tokio::sync::watch;
 
 use super::account::AssessedAccount;
-use super::assessment::{Assessment, Ground, Verdict};
-use super::notice::{self, Notice};
+use super::announce;
+use super::assessment::{Assessment, Ground};
 use super::order;
 use super::result::AccountResult;
 use super::turn::{Options, Turn, TurnEnd};
 use crate::discover::Protections;
-use crate::model::{Abort, ClusterIndex, ClusterOutcome, IdVec, Mode};
-use crate::own_tags;
+use crate::model::{ClusterIndex, IdVec, Mode};
 
 /// For each cluster, how its turn has ended, once it has.
 type Ends = IdVec<ClusterIndex, watch::Sender<Option<TurnEnd>>>;
@@ -25,7 +23,8 @@ type Ends = IdVec<ClusterIndex, watch::Sender<Option<TurnEnd>>>;
 pub async fn account(options: &Options<'_>, account: &AssessedAccount<'_>) -> AccountResult {
     let mut result = AccountResult::of(account);
     if options.mode == Mode::Delete && account.assignment.rules.notice.is_some() {
-        update_notices(options, account, &mut result).await;
+        announce::give_notices(options, account, &mut result).await;
+        announce::withdraw_notices(options, account, &mut result).await;
     }
     let clusters = &account.inventory.clusters;
     let waits = &order::waits(clusters, &account.assessments);
@@ -50,37 +49,6 @@ pub async fn account(options: &Options<'_>, account: &AssessedAccount<'_>) -> Ac
     });
     join_all(turns).await;
     result
-}
-
-/// Announces the clusters that have fallen due, and takes the notice from those that are kept.
-async fn update_notices(options: &Options<'_>, account: &AssessedAccount<'_>, result: &mut AccountResult) {
-    let AssessedAccount { inventory, assessments, .. } = account;
-    let with_verdict = |verdict| inventory.clusters.ids().filter(move |index| assessments[*index].verdict == verdict);
-    let writer = |index: &ClusterIndex| options.writer(inventory, &inventory.clusters[*index]);
-    let mut record = |index: ClusterIndex, ended: Result<ClusterOutcome, Abort>| match ended {
-        Ok(outcome) => result.clusters[index].outcome = outcome,
-        Err(abort) => result.clusters[index].abort(abort, options.mode),
-    };
-
-    for some in Vec::from_iter(with_verdict(Verdict::Unannounced)).chunks(notice::MOST_IN_A_MESSAGE) {
-        let notice_of = |index: &ClusterIndex| Notice {
-            cluster: &inventory.clusters[*index],
-            account: inventory.account(),
-            deadline: assessments[*index].due_at.expect("a cluster that awaits notice has a deadline"),
-        };
-        let (notices, writers): (Vec<_>, Vec<_>) = some.iter().map(|index| (notice_of(index), writer(index))).unzip();
-        let given = options.limits.within(notice::give(options.announcer, &notices, &writers)).await;
-        let given = given.unwrap_or_else(|abort| vec![Err(abort); some.len()]);
-        some.iter().zip(given).for_each(|(index, ended)| record(*index, ended));
-    }
-    for index in
-        with_verdict(Verdict::Kept).filter(|index| own_tags::has(&inventory.clusters[*index], OwnTag::Announced))
-    {
-        record(
-            index,
-            options.limits.within(notice::withdraw(&writer(&index), &inventory.clusters[index])).await.flatten(),
-        );
-    }
 }
 
 /// Waits until these clusters have had their turns. Returns what, in a dry run, they would have taken with them.

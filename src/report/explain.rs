@@ -147,7 +147,8 @@ impl Explanation {
         }
         for tie in &self.clusters {
             fact(page.gap(), "Whose", &tie.whose());
-            tie.proof.iter().for_each(|proof| fact(&mut page, "Proof", proof));
+            let proof_title = if tie.verdict == Verdict::Spared { "Why kept" } else { "Proof" };
+            tie.proof.iter().for_each(|proof| fact(&mut page, proof_title, proof));
             fact(&mut page, "A destroy", &tie.effect(words));
             tie.blockers.iter().for_each(|blocker| fact(&mut page, "Because", blocker));
             if tie.effect == Effect::Deleted {

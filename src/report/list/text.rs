@@ -15,7 +15,7 @@ const GAP: usize = 2;
 struct Column {
     title: &'static str,
     cell: fn(&Row) -> String,
-    /// What stands before the value where the column has no room.
+    /// What stands before the value where the column has no room. With none, the value is then left out.
     label: &'static str,
 }
 
@@ -28,13 +28,16 @@ const FIRST: [Column; 4] = [
 ];
 
 /// The most wanted first.
-const FURTHER: [Column; 6] = [
+const FURTHER: [Column; 9] = [
     Column { title: "OWNER", cell: |row| row.usage.owner.clone().unwrap_or_default(), label: "owner" },
     Column { title: "EST. $/DAY", cell: |row| row.usage.cost(), label: "est. $/day" },
     Column { title: "VCPUS", cell: |row| unless_zero(row.usage.size.vcpus), label: "vCPUs" },
     Column { title: "GIB", cell: |row| unless_zero(row.usage.size.disk_gib), label: "disk GiB" },
     Column { title: "GATEWAYS", cell: |row| unless_zero(row.usage.size.gateways), label: "gateways" },
     Column { title: "MADE BY", cell: other_maker, label: "made by" },
+    Column { title: "NAME", cell: other_name, label: "name" },
+    Column { title: "MACHINES", cell: |row| row.machines.to_string(), label: "" },
+    Column { title: "RESOURCES", cell: |row| row.resources.to_string(), label: "" },
 ];
 
 pub fn page(lists: &[ClusterList]) -> Page {
@@ -85,7 +88,7 @@ fn table(page: &mut Page, rows: &[Row]) {
 /// The values of the columns that had no room, on as few lines as hold them.
 fn lines_below(row: &Row, columns: &[&Column]) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
-    for column in columns.iter().filter(|column| !(column.cell)(row).is_empty()) {
+    for column in columns.iter().filter(|column| !column.label.is_empty() && !(column.cell)(row).is_empty()) {
         let phrase = format!("{} {}", column.label, (column.cell)(row));
         match lines.last_mut() {
             Some(line) if GAP + line.len() + ", ".len() + phrase.len() <= COLUMNS => *line += &format!(", {phrase}"),
@@ -102,6 +105,11 @@ fn short_place(row: &Row) -> String {
         Some((home, others)) => format!("{home}+{}", others.split(',').count()),
         None => place,
     }
+}
+
+/// Its name, where the ID does not begin with that.
+fn other_name(row: &Row) -> String {
+    if row.infra_id.starts_with(&row.name) { String::new() } else { row.name.clone() }
 }
 
 fn other_maker(row: &Row) -> String {

@@ -3,7 +3,8 @@
 use super::document::{AccountReport, ClusterReport, ReapReport};
 use crate::failure::Exit;
 use crate::model::ClusterOutcome;
-use crate::reap::Verdict;
+use crate::reap::{Notice, Verdict};
+use crate::report::Words;
 use crate::report::destroy::{self, Length};
 use crate::report::list::text::unless_zero;
 use crate::report::page::{Page, Tone};
@@ -42,13 +43,27 @@ fn clusters(page: &mut Page, account: &AccountReport) {
     }
 }
 
+/// The notice that is given where there is no webhook.
+pub fn notice_page(notices: &[Notice<'_>], words: Words) -> Page {
+    let mut page = Page::default();
+    page.warnings(&["there is no webhook, so this notice is given only here".into()]);
+    for &Notice { cluster, account, deadline } in notices {
+        let notice = words.notice(cluster.usage.owner.as_ref().map(|owner| owner.name.as_str()), deadline);
+        write_notice(&mut page, &cluster.id, &notice, &words.keep_command(cluster, account));
+    }
+    page
+}
+
 fn notices(page: &mut Page, report: &ReapReport, account: &AccountReport) {
     for cluster in &account.clusters {
         let Some((deadline, command)) = cluster.notice() else { continue };
         let notice = report.words.notice(cluster.row.usage.owner.as_deref(), deadline);
-        page.gap().line(Tone::Warn, format!("{} {notice}. To keep it:", cluster.row.infra_id));
-        page.line(Tone::Plain, format!("  {command}"));
+        write_notice(page.gap(), &cluster.row.infra_id, &notice, command);
     }
+}
+
+fn write_notice(page: &mut Page, id: &str, notice: &str, command: &str) {
+    page.line(Tone::Warn, format!("{id} {notice}. To keep it:")).line(Tone::Plain, format!("  {command}"));
 }
 
 fn cells(cluster: &ClusterReport) -> (Tone, [String; 10]) {

@@ -109,7 +109,15 @@ impl Words {
             }
             Abort::Reprieved { cluster, reprieve } => {
                 error(format!("{} is {}", self.cluster(cluster), self.reprieve_or_tag(reprieve)))
-                    .remedy("Wait until then, end that with `tagsweep keep NAME --clear`, or pass --ignore-keep.")
+                    .remedy(format!("Wait until then, run `{}`, or pass --ignore-keep.", self.clear_command(cluster)))
+            }
+            Abort::NotThePlannedCluster(cluster) => {
+                error(format!("{} may be a new cluster with the name of the one in the plan", self.cluster(cluster)))
+                    .because([format!(
+                        "it has new resources, and no {} or network that the plan knows",
+                        self.nouns.machine
+                    )])
+                    .remedy("If it is to go, save a new plan.")
             }
             Abort::NoticeNotDelivered(why) => {
                 error(format!("its notice was not given, because the webhook failed: {why}"))

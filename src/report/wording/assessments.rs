@@ -12,7 +12,7 @@ use crate::words::{a, plural, span};
 impl Words {
     /// The reason for a cluster's verdict.
     pub fn assessment(&self, result: &ClusterResult) -> String {
-        let Assessment { verdict, ground, doubt, due_at } = &result.assessment;
+        let Assessment { verdict, ground, doubt, due_at, .. } = &result.assessment;
         let subject = if result.cluster.is_set() { "a cluster that uses it" } else { "it" };
         let reason = match doubt.as_ref().map(|doubt| self.doubt(doubt, subject)) {
             None => self.ground(ground),

@@ -116,7 +116,9 @@ impl Words {
                 format!("Delete it or, if it is in use, remove the cluster's {tag} from the {zone}, {RUN_AGAIN}")
             }
             Remedy::AgreeToNewPlan => match command {
-                Command::Destroy => "If it is to go too, run this command again.".into(),
+                Command::Destroy => {
+                    "If it is to go too, run this command again, with a new plan if you gave one.".into()
+                }
                 Command::Reap => "If it is to go too, save a new plan and carry that out.".into(),
             },
             Remedy::Include(word) => match command {

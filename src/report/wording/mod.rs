@@ -5,10 +5,12 @@
 mod aborts;
 mod assessments;
 mod blockers;
+mod commands;
 mod events;
 mod look_alikes;
 mod reasons;
-mod teams;
+mod reprieves;
+mod usage;
 mod warnings;
 
 use tagsweep_api::conventions::{Nouns, OwnTag, Tag, TagMap};
@@ -118,7 +120,7 @@ impl Words {
     /// The command that removes a `ccoctl` set. `None` on a platform that has no such sets.
     pub fn set_removal(&self, name: &str, region: &str) -> Option<String> {
         let Tag { key, value } = self.conventions.set_mark(name)?;
-        Some(format!("tagsweep destroy --tag {}={value} --region {region}", teams::for_shell(&key)))
+        Some(format!("tagsweep destroy --tag {}={value} --region {region}", commands::for_shell(&key)))
     }
 }
 

@@ -14,7 +14,9 @@ impl Words {
             Purpose::KeepEvidence => "what shows that it is the cluster's is about to be deleted".into(),
             Purpose::OwnTag(OwnTag::FirstSeen) => "nothing else tells the cluster's age".into(),
             Purpose::OwnTag(OwnTag::Reaping) => "a later reap is to finish what this one leaves".into(),
-            Purpose::OwnTag(OwnTag::Announced) => "the cluster's notice is given or withdrawn".into(),
+            Purpose::OwnTag(OwnTag::Announced | OwnTag::Deadline) => {
+                "the cluster's notice is given or withdrawn".into()
+            }
             Purpose::OwnTag(_) => "the cluster's reprieve is set or cleared".into(),
         }
     }

@@ -95,3 +95,16 @@ async fn orphans_names_what_is_dead_and_its_commands_remove_it() {
     deny(sim, &["route53:ListResourceRecordSets"]);
     run(sim, "orphans").await.exits(3).says("as far as it could be read");
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_remnant_that_somebody_keeps_is_no_orphan() {
+    for (key, value) in
+        [("tagsweep/keep", "yes"), ("tagsweep/keep-until", "2099-01-01"), ("tagsweep/keep-until", "soon")]
+    {
+        let sim = Sim::default();
+        let remnant = sim.add_cluster(&ClusterSpec { stage: Stage::IamOnly, ..old("left-x9z2b") });
+        run(&sim, "orphans --check").await.exits(3);
+        sim.with(|world| world.set_tag(&world.owned(&remnant, Kind::Role).remove(0), key, value));
+        run(&sim, "orphans --check").await.exits(0);
+    }
+}

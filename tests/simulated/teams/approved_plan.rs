@@ -1,7 +1,7 @@
 //! A saved plan is carried out as it was approved.
 
 use serde_json::Value;
-use tagsweep_mocks::{ClusterSpec, Config, Kind, accounts};
+use tagsweep_mocks::{ClusterSpec, Config, Kind, MadeBy, Stage, accounts};
 use tempfile::NamedTempFile;
 
 use super::*;
@@ -79,4 +79,31 @@ async fn a_plan_for_another_account_or_in_another_form_changes_nothing() {
         without_writes(&account.sim, carry_out(&account, &plan)).await.exits(code).says(words);
     }
     destroy_target(&account, &format!("--out {}", plan.path().display())).await.0.exits(2).says("needs --dry-run");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_record_that_was_struck_out_stays_with_its_zone() {
+    let account = team_account();
+    let plan = edited(&saved(&account, "").await, |plan| {
+        plan["delete"].as_array_mut().unwrap().retain(|entry| entry["name"] != "api-int.demo-test.example.com");
+    });
+    carry_out(&account, &plan).await.exits(3).says("api-int.demo-test.example.com");
+    assert!(account.sim.is_alive(&account.target().private_zone) && !is_whole(&account));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_new_cluster_of_the_same_name_is_refused() {
+    let account = accounts::by(Config::default(), MadeBy::Capa, Stage::Installed);
+    let plan = saved(&account, "").await;
+    carry_out(&account, &plan).await.exits(0);
+    carry_out(&account, &plan).await.exits(0);
+    account.sim.add_cluster(&ClusterSpec::by(MadeBy::Capa, &account.target().infra_id));
+    without_writes(&account.sim, carry_out(&account, &plan)).await.exits(4).says("may be a new cluster");
+}
+
+#[tokio::test(start_paused = true)]
+async fn no_plan_is_saved_for_a_mere_prefix() {
+    let (account, plan) = (team_account(), file(""));
+    run(&account.sim, &format!("destroy --cluster demo-te --dry-run --out {}", plan.path().display())).await.exits(4);
+    assert_eq!(std::fs::read(&plan).unwrap(), b"");
 }

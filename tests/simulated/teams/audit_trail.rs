@@ -67,3 +67,12 @@ async fn nothing_is_changed_if_it_cannot_be_written() {
         }
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_reap_that_cannot_open_it_still_writes_its_reports() {
+    let (account, metrics) = (team_account(), file(""));
+    run(&account.sim, &format!("{REAP} --audit /no/such/folder/audit --metrics {}", metrics.path().display()))
+        .await
+        .exits(2);
+    assert!(std::fs::read_to_string(&metrics).unwrap().contains("tagsweep_reap_exit_code 2"));
+}

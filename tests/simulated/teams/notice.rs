@@ -75,4 +75,44 @@ async fn a_config_and_a_saved_plan_carry_the_notice() {
     let output = run(sim, &format!("reap --plan {plan} --account 123456789012 --yes")).await;
     output.exits(0).says("The saved plan is").says("announced");
     assert!(is_whole(&account));
+    pass_hours(sim, 25).await;
+    cleanly(sim, &account.going(), run(sim, &format!("reap --plan {plan} --account 123456789012 --yes"))).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_promised_deadline_binds_a_run_with_a_shorter_notice_or_none() {
+    let account = team_account();
+    let (sim, cluster) = (&account.sim, account.target());
+    assert!(reap(&account, "").await.err.contains("tagsweep keep"));
+    pass_hours(sim, 2).await;
+    for flags in ["", "--notice 1h"] {
+        assert_eq!(verdict(sim, cluster, flags).await, "announced");
+    }
+    pass_hours(sim, 23).await;
+    assert_eq!([verdict(sim, cluster, "").await, verdict(sim, cluster, "--notice 2d").await], ["due", "announced"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_notice_outlasts_the_oldest_instance() {
+    let account = team_account();
+    let (sim, cluster) = (&account.sim, account.target());
+    reap(&account, "").await.exits(0);
+    pass_hours(sim, 25).await;
+    let just_before_the_notice = (jiff::Timestamp::now() - Duration::from_secs(26 * 3600)).to_string();
+    for id in cluster.masters.iter().chain(&cluster.workers) {
+        sim.with(|world| world.set_field(id, "launchTime", &just_before_the_notice));
+    }
+    assert_eq!(verdict(sim, cluster, NOTICE).await, "due");
+}
+
+#[tokio::test(start_paused = true)]
+async fn what_a_reap_has_left_needs_a_new_notice_only_after_a_reprieve() {
+    let account = team_account();
+    let (sim, cluster) = (&account.sim, account.target());
+    deny(sim, &["ec2:DeleteVolume"]);
+    run(sim, REAP).await.exits(3);
+    assert_eq!(verdict(sim, cluster, NOTICE).await, "due");
+    run(sim, &format!("keep {ID} --for 1h")).await.exits(3).says("a reap began to destroy it");
+    pass_hours(sim, 2).await;
+    assert_eq!(verdict(sim, cluster, NOTICE).await, "unannounced");
 }

@@ -90,6 +90,8 @@ pub enum OwnTag {
     KeepReason,
     /// When the reaper gave notice that the cluster is due.
     Announced,
+    /// The time before which that notice said that the cluster would not be destroyed.
+    Deadline,
 }
 
 impl OwnTag {
@@ -101,6 +103,7 @@ impl OwnTag {
         OwnTag::KeptBy,
         OwnTag::KeepReason,
         OwnTag::Announced,
+        OwnTag::Deadline,
     ];
 
     /// What follows the program's name in its key.
@@ -113,6 +116,7 @@ impl OwnTag {
             OwnTag::KeptBy => "kept-by",
             OwnTag::KeepReason => "keep-reason",
             OwnTag::Announced => "announced",
+            OwnTag::Deadline => "deadline",
         }
     }
 }
