@@ -33,7 +33,7 @@ async fn a_notice_that_was_not_delivered_or_not_recorded_gives_3() {
     let (account, chat) = (team_account(), Chat::new());
     without_writes(&account.sim, chat.answering(404, reap(&account, &chat.flag()))).await.exits(3).says("404");
     deny(&account.sim, &["ec2:CreateTags", "elasticloadbalancing:AddTags"]);
-    reap(&account, "").await.exits(3).says("tagsweep/announced");
+    reap(&account, "").await.exits(3).says("could not change the cluster's tag");
 }
 
 #[tokio::test(start_paused = true)]
