@@ -1,32 +1,19 @@
 //! Gives notice to the clusters that have fallen due, and takes it from those that no longer are.
 
-use futures::future::{BoxFuture, join_all};
+use futures::future::join_all;
 use jiff::{SignedDuration, Timestamp};
 use tagsweep_api::conventions::OwnTag;
 
 use super::account::AssessedAccount;
 use super::assessment::{Assessment, Ground, Verdict};
+use super::notice::Notice;
 use super::result::AccountResult;
 use super::turn::Options;
-use crate::model::{Abort, Cluster, ClusterIndex, ClusterOutcome};
+use crate::model::{Abort, ClusterIndex, ClusterOutcome};
 use crate::own_tags;
 
 /// A chat cuts a long message short, and a cluster that it did not name would have had no notice.
 const MOST_IN_A_MESSAGE: usize = 10;
-
-/// What people are told of one cluster.
-pub struct Notice<'a> {
-    pub cluster: &'a Cluster,
-    pub account: &'a str,
-    /// It is not destroyed before this.
-    pub deadline: Timestamp,
-}
-
-/// Tells people that their clusters are due.
-pub trait Announcer: Sync {
-    /// Sends one message. The error says why it was not delivered.
-    fn announce<'a>(&'a self, notices: &'a [Notice<'a>]) -> BoxFuture<'a, Result<(), String>>;
-}
 
 pub async fn give_notices(options: &Options<'_>, account: &AssessedAccount<'_>, result: &mut AccountResult) {
     let is_unannounced = |index: &ClusterIndex| account.assessments[*index].verdict == Verdict::Unannounced;

@@ -18,9 +18,9 @@ mod tagging;
 mod tests;
 mod turn;
 
-pub use announce::{Announcer, Notice};
 pub use assessment::{Assessment, Doubt, Ground, Verdict};
 pub use basis::Assignment;
+pub use notice::{Announcer, Notice};
 pub use reaper::Reaper;
 pub use result::{AccountResult, ClusterResult, ReapResult};
 pub use rules::{Rules, matches_id_or_name};

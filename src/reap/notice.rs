@@ -1,10 +1,25 @@
 //! Notice: a cluster that is due is first announced, and goes only once its notice has run out. Pure code.
 
+use futures::future::BoxFuture;
 use jiff::Timestamp;
 
 use super::assessment::{Assessment, Verdict};
 use super::rules::Rules;
 use crate::model::Cluster;
+
+/// What people are told of one cluster.
+pub struct Notice<'a> {
+    pub cluster: &'a Cluster,
+    pub account: &'a str,
+    /// It is not destroyed before this.
+    pub deadline: Timestamp,
+}
+
+/// Tells people that their clusters are due.
+pub trait Announcer: Sync {
+    /// Sends one message. The error says why it was not delivered.
+    fn announce<'a>(&'a self, notices: &'a [Notice<'a>]) -> BoxFuture<'a, Result<(), String>>;
+}
 
 /// Holds back a cluster that the rules make due. A deadline that was promised binds a run with any notice, or none.
 pub fn apply(by_rules: Assessment, cluster: &Cluster, rules: &Rules, now: Timestamp) -> Assessment {

@@ -8,9 +8,9 @@ use futures::future::join;
 use tagsweep_api::{Class, Id};
 
 use super::account::AssessedAccount;
-use super::announce::Announcer;
 use super::assess::keep_tag_among;
 use super::assessment::{Assessment, Verdict};
+use super::notice::Announcer;
 use super::result::ClusterResult;
 use super::saved::SavedPlan;
 use super::tagging;
