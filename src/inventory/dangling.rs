@@ -53,7 +53,7 @@ fn dead_domains<'a>(inventory: &Inventory, living: &[&Cluster], records: &'a Sco
             || *cluster.id == *domain
             || infra_id::name_in_domain(&cluster.id, domain).is_some()
     };
-    domains.retain(|domain| inventory.is_complete() && !living.iter().any(|cluster| has_it(cluster, domain)));
+    domains.retain(|domain| inventory.unread.is_empty() && !living.iter().any(|cluster| has_it(cluster, domain)));
     domains
 }
 

@@ -72,7 +72,9 @@ fn may_run(cluster: &Cluster) -> bool {
 }
 
 fn living(inventory: &Inventory) -> impl Iterator<Item = &Cluster> {
-    let here = inventory.clusters.iter().filter(|cluster| may_run(cluster));
+    // What looks like a remnant may run in a region that could not be read.
+    let may_run_unseen = |cluster: &Cluster| !inventory.unread.is_empty() && cluster.has_members();
+    let here = inventory.clusters.iter().filter(move |cluster| may_run(cluster) || may_run_unseen(cluster));
     here.chain(&inventory.outside).filter(|cluster| !cluster.is_set())
 }
 

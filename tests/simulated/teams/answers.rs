@@ -108,3 +108,14 @@ async fn a_remnant_that_somebody_keeps_is_no_orphan() {
         run(&sim, "orphans --check").await.exits(0);
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_set_is_not_called_unused_while_its_cluster_may_run_in_a_forbidden_region() {
+    let sim = Sim::default();
+    sim.add_cluster(&ClusterSpec { region: "us-west-2".into(), ..old(ID) });
+    sim.with(|world| world.add_ccoctl(&ClusterSpec::new(ID)));
+    sim.set_faults(tagsweep_mocks::Faults::default().denying(|_, region, _| region == "us-west-2"));
+    let output = run(&sim, "orphans --output json").await;
+    output.says("could not read us-west-2");
+    assert!(items(&output.json()["orphans"]).iter().all(|orphan| orphan["type"] != "unused-set"), "{output}");
+}
