@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target} RUST_BACKTRACE=0 SEEDS=240 FAIL_FAST=1
 copy=$(mktemp -d)
 # Cargo goes by the files' times, and would take the last mutant's build for that of the real code.
-trap 'cargo clean --quiet -p tagsweep -p tagsweep-api -p tagsweep-kit -p tagsweep-aws -p tagsweep-gcp -p tagsweep-azure; rm -rf "$copy"' EXIT
+trap 'cargo clean --quiet -p tagsweep -p tagsweep-api -p tagsweep-kit -p tagsweep-aws -p tagsweep-gcp -p tagsweep-azure -p tagsweep-vsphere; rm -rf "$copy"' EXIT
 cp -Rp Cargo.toml Cargo.lock docs mocks providers src tests "$copy"
 cd "$copy"
 survivors=0

@@ -6,6 +6,7 @@ use tagsweep_api::{Conventions, Platform};
 use tagsweep_aws::{Aws, AwsPlatform};
 use tagsweep_azure::AzurePlatform;
 use tagsweep_gcp::GcpPlatform;
+use tagsweep_vsphere::VspherePlatform;
 
 /// A cloud that can stand in for the default platform's.
 pub type Simulated = Aws;
@@ -36,7 +37,12 @@ pub const INSTALLER_PLATFORMS: [&str; 13] = [
 /// The first is the default: the platform of any command that has no file or `--platform` to tell it.
 pub fn all(simulated: Option<Arc<Simulated>>) -> Vec<Arc<dyn Platform>> {
     let aws = simulated.map_or_else(AwsPlatform::default, AwsPlatform::through);
-    vec![Arc::new(aws), Arc::new(GcpPlatform::default()), Arc::new(AzurePlatform::default())]
+    vec![
+        Arc::new(aws),
+        Arc::new(GcpPlatform::default()),
+        Arc::new(AzurePlatform::default()),
+        Arc::new(VspherePlatform::default()),
+    ]
 }
 
 /// The conventions of each platform, in the same order.

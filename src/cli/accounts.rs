@@ -61,6 +61,9 @@ impl Account<'_> {
 
     /// Its platform's regions among those of the flags, or else of the config. `None` if neither names any.
     pub fn regions(&self, flagged: &[String], config: &ReaperConfig) -> Result<Option<Vec<String>>> {
+        if !self.conventions.has_regions() {
+            return Ok(None);
+        }
         let configured = self.entry.and_then(|entry| entry.regions.as_ref()).or(config.regions.as_ref());
         let mut regions = match configured {
             _ if !flagged.is_empty() => flagged.to_vec(),

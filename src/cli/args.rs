@@ -144,7 +144,7 @@ Examples:
   tagsweep reap --config reap.yaml --out plan.json
   tagsweep reap --config reap.yaml --plan plan.json --yes --junit junit.xml")]
     Reap(Box<ReapArgs>),
-    /// Print the IAM policy or, for GCP and Azure, the custom role that tagsweep needs
+    /// Print the IAM policy or, for the other platforms, the role that tagsweep needs
     #[command(name = POLICY_COMMAND)]
     Policy {
         /// Only what list, recover, a dry run and a reaper's report need
@@ -224,8 +224,8 @@ pub struct DestroyArgs {
     /// Do not ask. With no terminal, a metadata.json that names one cluster is not asked about either
     #[arg(long, short, global = true)]
     pub yes: bool,
-    /// The AWS account, GCP project or Azure subscription; refuse if the AWS credentials or the file are for another
-    #[arg(long, global = true, visible_aliases = ["project", "subscription"], value_name = "ID")]
+    /// The AWS account, GCP project, Azure subscription or vCenter; refuse if the credentials or the file are for another
+    #[arg(long, global = true, visible_aliases = ["project", "subscription", "vcenter"], value_name = "ID")]
     pub account: Option<String>,
     #[command(flatten)]
     pub kind_flags: KindFlags,
@@ -297,8 +297,8 @@ pub struct PlaceFlags {
     /// Search only this region; may be repeated [default: every enabled region]
     #[arg(long, value_delimiter = ',')]
     pub region: Vec<String>,
-    /// The AWS account, which the credentials must be for, the GCP project or the Azure subscription
-    #[arg(long, visible_aliases = ["project", "subscription"], value_name = "ID")]
+    /// The AWS account or vCenter, which the credentials must be for, the GCP project or the Azure subscription
+    #[arg(long, visible_aliases = ["project", "subscription", "vcenter"], value_name = "ID")]
     pub account: Option<String>,
 }
 
@@ -425,8 +425,8 @@ pub struct ReapArgs {
     /// Search only this region; may be repeated [default: every enabled region]
     #[arg(long, value_delimiter = ',')]
     pub region: Vec<String>,
-    /// The AWS account, GCP project or Azure subscription to reap; with --config, only this one of its accounts
-    #[arg(long, visible_aliases = ["project", "subscription"], value_name = "ID")]
+    /// The AWS account, GCP project, Azure subscription or vCenter to reap; with --config, only this one of its accounts
+    #[arg(long, visible_aliases = ["project", "subscription", "vcenter"], value_name = "ID")]
     pub account: Option<String>,
     /// A YAML file of accounts and rules; flags win over it, except that what keeps a cluster adds up
     #[arg(long, value_name = "FILE")]

@@ -1,12 +1,14 @@
 //! What every command has at hand: the common flags, the terminal, and the platforms.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
+use futures::future::join_all;
 use serde::Serialize;
 use tagsweep_api::json::Object;
 use tagsweep_api::{Access, Cloud, Conventions, Platform, Settings};
-use tokio::time::Instant;
+use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::args::{Common, Format};
@@ -19,6 +21,9 @@ use crate::model::{Abort, Audit};
 use crate::report::{Page, Tone, Words, json};
 use crate::terminal::{Level, Terminal};
 
+/// It fits, with the end of a run, in the time that a signal leaves.
+const LONGEST_CLOSING: Duration = Duration::from_secs(3);
+
 /// One command's surroundings, and the platform that it works on.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
@@ -29,6 +34,19 @@ pub struct Context<'a> {
     /// All that a file may choose among.
     pub platforms: &'a [Arc<dyn Platform>],
     pub audit: Option<&'a Arc<dyn Audit>>,
+    pub opened: &'a OpenedClouds,
+}
+
+/// The clouds that a command has opened, and whose sessions it must end.
+#[derive(Default)]
+pub struct OpenedClouds(Mutex<Vec<Arc<dyn Cloud>>>);
+
+impl OpenedClouds {
+    pub async fn close(self) {
+        let clouds = self.0.into_inner().expect("no holder panics");
+        // A cloud that does not answer ends its idle sessions by itself.
+        let _ = timeout(LONGEST_CLOSING, join_all(clouds.iter().map(|cloud| cloud.close()))).await;
+    }
 }
 
 impl<'a> Context<'a> {
@@ -67,7 +85,9 @@ impl<'a> Context<'a> {
 
     /// Reads the user's configuration. `section` is the platform's part of `metadata.json`, if there is one.
     pub async fn open_cloud(&self, section: Option<Object>) -> Result<Arc<dyn Cloud>> {
-        Ok(self.platform.open(&self.settings(section)).await?)
+        let cloud = self.platform.open(&self.settings(section)).await?;
+        self.opened.0.lock().expect("no holder panics").push(cloud.clone());
+        Ok(cloud)
     }
 
     /// Loads the credentials before any progress is drawn, since their source may ask a question.

@@ -262,7 +262,9 @@ impl<'a> Job<'a> {
     fn progress(&self, doing: &str) -> Progress {
         let words = self.context.words();
         let (target, account) = (words.target(&self.target), words.account(self.lister.account()));
-        let headline = format!("{doing} {target} in {account}, {}", self.access.region);
+        let region =
+            if self.target.conventions().has_regions() { format!(", {}", self.access.region) } else { String::new() };
+        let headline = format!("{doing} {target} in {account}{region}");
         Progress::start(self.context.terminal, words, &headline, Scale::OneCluster)
     }
 

@@ -94,7 +94,7 @@ fn find_resource(
             Err(Failure::new(Exit::CouldNotLook, format!("found no resource \"{asked}\" in {place}"))
                 .because((!words.conventions.lists_all_regions_at_once()).then_some(listed_in_part))
                 .because(words.warnings(&inventory.warnings()))
-                .remedy("Check the ID and the region."))
+                .remedy(if words.conventions.has_regions() { "Check the ID and the region." } else { "Check the ID." }))
         }
         _ => Err(Failure::refused(format!("{} resources have the name \"{asked}\"", named.len()))
             .because(named.iter().map(|resource| format!("{} {}", words.kind(resource.kind.name), resource.id)))

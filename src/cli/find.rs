@@ -30,7 +30,7 @@ pub async fn inventory(
     let access = access_for(cloud, regions);
     context.load_credentials(cloud, &access).await?;
     let limits = context.limits();
-    let place = if regions.is_empty() { "every enabled region".into() } else { regions.join(", ") };
+    let place = if regions.is_empty() { context.words().everywhere() } else { regions.join(", ") };
     let headline = format!("listing the clusters in {place}");
     let _progress = Progress::start(context.terminal, context.words(), &headline, Scale::Accounts);
     context.worded(limits.within(take(context, cloud, &access, regions, account, limits.deadline)).await.flatten())

@@ -68,7 +68,9 @@ async fn list_all(context: &Context<'_>, args: &ListArgs, config: &ReaperConfig)
     let platforms: Vec<_> = places.iter().map(|place| Words::new(place.conventions)).collect();
     let (limits, words) = (context.limits(), Words::common_to(&platforms).unwrap_or(context.words()));
     let headline = match &places[..] {
-        [only] if only.regions.is_empty() => "listing the clusters in every enabled region".into(),
+        [only] if only.regions.is_empty() => {
+            format!("listing the clusters in {}", Words::new(only.conventions).everywhere())
+        }
         [only] => format!("listing the clusters in {}", only.regions.join(", ")),
         _ => format!("listing the clusters of {}", count(places.len(), words.nouns.account)),
     };

@@ -25,7 +25,7 @@ use tokio_util::sync::CancellationToken;
 
 pub use args::Cli;
 use args::{Command, Common, Format, ReapArgs};
-use context::Context;
+use context::{Context, OpenedClouds};
 
 use crate::failure::{Exit, Failure, Result};
 use crate::files;
@@ -61,8 +61,9 @@ pub async fn run_on(cli: Cli, surroundings: &Surroundings, platforms: &[Arc<dyn 
     let opened = common.audit.as_deref().map(|path| open_audit(path, &command, &common)).transpose();
     let audit_file = opened.as_ref().ok().cloned().flatten();
     let audit = audit_file.clone().map(|file| file as Arc<dyn Audit>);
+    let (platform, clouds) = (&*platforms[0], OpenedClouds::default());
     let context =
-        Context { common: &common, terminal, cancel, platform: &*platforms[0], platforms, audit: audit.as_ref() };
+        Context { common: &common, terminal, cancel, platform, platforms, audit: audit.as_ref(), opened: &clouds };
 
     let ended = Box::pin(dispatch(&context, command, opened.err())).await;
     let mut exit = ended.unwrap_or_else(|failure| {
@@ -83,6 +84,7 @@ pub async fn run_on(cli: Cli, surroundings: &Surroundings, platforms: &[Arc<dyn 
             exit = Exit::Incomplete;
         }
     }
+    clouds.close().await;
     terminal.flush_log();
     exit
 }

@@ -167,7 +167,7 @@ impl Destroyer<'_> {
             self.add_global_listing(&mut checked).await;
         }
         self.check_listings(&checked.state)?;
-        guards::check_machines_are_owned(&checked.state.listings, target)?;
+        guards::check_machines_are_owned(&checked.state.listings, target, &checked.state.ownership)?;
         let found =
             guards::check_region(self.lister, &checked.state.listings, target, &checked.state.ownership).await?;
         checked.state.facts.namesake = found.namesake;

@@ -8,7 +8,7 @@ use tagsweep_api::{Class, Relation, Resource};
 use crate::model::{Abort, Extent, Listings, Ownership, Target, UnownedMachine, marks};
 use crate::ownership::is_in_extent;
 
-pub fn check_machines_are_owned(listings: &Listings, target: &Target) -> Result<(), Abort> {
+pub fn check_machines_are_owned(listings: &Listings, target: &Target, ownership: &Ownership) -> Result<(), Abort> {
     let identity = &target.identity;
     let mut machines = BTreeMap::new();
     for machine in identity.cluster_keys().into_iter().flat_map(|key| listings.with_key(key)) {
@@ -18,7 +18,11 @@ pub fn check_machines_are_owned(listings: &Listings, target: &Target) -> Result<
             machines.insert(&machine.id, UnownedMachine { machine: machine.clone(), tag });
         }
     }
-    if machines.is_empty() {
+    let rules = target.conventions().proof_rules();
+    let is_held =
+        |data: &Resource| listings.referrers_by(Relation::Uses, &data.id).any(|it| machines.contains_key(&it.id));
+    let loses_no_data = || ownership.to_delete().filter(|it| it.class == Class::Data).all(|data| is_held(data));
+    if machines.is_empty() || (machines.values().all(|it| rules.may_only_borrow(&it.machine)) && loses_no_data()) {
         return Ok(());
     }
     Err(Abort::UnownedMachines { cluster: Box::new(identity.clone()), machines: machines.into_values().collect() })

@@ -35,7 +35,13 @@ fn the_account_must_be_the_one_that_was_named() {
 #[test]
 fn a_cluster_that_runs_on_machines_of_others_is_refused() {
     let guard = |extent: Extent| {
-        move |account: &str| passes_or_not(check_machines_are_owned(&listings(account), &Target { extent, ..target() }))
+        move |account: &str| {
+            passes_or_not(check_machines_are_owned(
+                &listings(account),
+                &Target { extent, ..target() },
+                &Default::default(),
+            ))
+        }
     };
     let cases = [
         ("its own machines pass", "machine owned; subnet shared", ""),

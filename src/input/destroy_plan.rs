@@ -203,7 +203,9 @@ impl DestroyPlan {
 
 impl SavedAccess {
     fn checked(&self, conventions: &dyn Conventions) -> Result<Access, String> {
-        let mut access = Access::in_region(one(&self.region, |text| conventions.check_region(text))?);
+        let has_region = conventions.has_regions() || !self.region.is_empty();
+        let region = has_region.then(|| one(&self.region, |text| conventions.check_region(text))).transpose()?;
+        let mut access = Access::in_region(region.unwrap_or_default());
         access.zone_role = all(self.zone_role.as_slice(), |text| conventions.check_role(text))?.pop();
         for (service, url) in &self.endpoints {
             let endpoint =

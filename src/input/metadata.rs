@@ -78,7 +78,7 @@ impl Metadata {
         let stated = conventions.read_section(&section, infra_id.as_deref())?;
         let identity = identity::from_tags(conventions, stated.identifier, infra_id.as_deref())
             .map_err(|why| format!("{}.identifier {why}", conventions.name()))?;
-        let regions = vec![stated.access.region.as_str().into()];
+        let regions = Vec::from_iter(conventions.has_regions().then(|| stated.access.region.as_str().into()));
         let target =
             Target { name: root.text("clusterName")?, domain: stated.domain, ..Target::new(identity, regions) };
         Ok(Metadata { target, access: stated.access, section: Some(section), approval: None })

@@ -31,7 +31,10 @@ impl TagPattern {
     }
 
     pub fn matches(&self, resource: &Resource) -> bool {
-        resource.tag(&self.key).is_some_and(|found| self.value.as_ref().is_none_or(|value| value == found))
+        let is_wanted = |found: &str| self.value.as_ref().is_none_or(|value| value == found);
+        // On some platforms a key has further values.
+        resource.tag(&self.key).is_some_and(is_wanted)
+            || resource.tag_pairs().any(|(key, found)| key == self.key && is_wanted(found))
     }
 
     /// The tag of this resource's that the pattern was probably meant to match, if it matches none.

@@ -72,6 +72,10 @@ pub enum Reason {
     /// It is the container of this resource, which is kept.
     HoldsKept(Arc<Resource>),
 
+    /// It only serves what uses it, and this user is kept.
+    UsedByKept(Arc<Resource>),
+    /// The cluster's tags exist only through it, and this resource of the cluster's is kept.
+    ProvesKept(Arc<Resource>),
     /// It is not the cluster's, but is being deleted already, and is waited for.
     Leaving,
 }

@@ -95,6 +95,8 @@ pub enum LookAlike {
     ServesOtherRegion,
     /// It is a disk that was attached to one of the cluster's machines.
     AttachedToMachine,
+    /// It is not the cluster's, and a machine's delete detaches it.
+    DetachedFromMachine,
     /// It is a private zone that was bound to the cluster's network.
     BoundToNetwork,
     /// It is a record under the cluster's domain.

@@ -11,6 +11,7 @@ mod dns;
 mod domain;
 mod extent;
 mod hosting;
+mod kept;
 pub mod look_alikes;
 mod machine_records;
 mod names;
@@ -48,6 +49,8 @@ pub fn decide(listings: &Listings, target: &Target, facts: &RunFacts) -> Ownersh
         Extent::StaleTags => {}
     }
     containers::keep_for_members(&mut decider);
+    kept::keep_for_users(&mut decider);
+    kept::keep_evidence(&mut decider);
     if target.extent != Extent::Bootstrap {
         untagging::choose_tags(&mut decider);
     }

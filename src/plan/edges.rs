@@ -42,6 +42,9 @@ fn add_edge_of_link(draft: &mut Draft<'_>, step: StepId, resource: &Arc<Resource
     match link.relation {
         // What is built into a network goes with it, and not before it.
         In if resource.linked(BuiltInto).next().is_some() => {}
+        Uses if draft.target.conventions().is_detached_from_machines(&linked) => {
+            draft.order(step, other, Until::Accepted)
+        }
         In | Uses => {
             draft.order(step, other, Until::Done);
             // Its contents are needed for as long as it may turn out to stay.

@@ -6,7 +6,7 @@ use tagsweep_api::Relation::{Needs, Uses};
 use tagsweep_api::{Id, Resource};
 
 use super::draft::Draft;
-use crate::model::{Listings, Phase, Until};
+use crate::model::{Gate, Listings, Phase, Until};
 
 /// Adds the edges for what only its ties prove, and for what shows that an untagged cluster exists at all.
 pub fn add(draft: &mut Draft<'_>) {
@@ -14,6 +14,18 @@ pub fn add(draft: &mut Draft<'_>) {
         evidence.iter().for_each(|evidence| outlast(draft, evidence, proved));
     }
     keep_cluster_visible(draft);
+    delete_tags_last(draft);
+}
+
+/// What the cluster's tags exist through waits for all else, and for the listing that follows. It stays if any does.
+fn delete_tags_last(draft: &mut Draft<'_>) {
+    let rules = draft.target.conventions().proof_rules();
+    let (evidence, others): (Vec<_>, Vec<_>) = draft.ownership.to_delete().partition(|it| rules.is_the_evidence(it));
+    for last in evidence {
+        let remove = draft.removal_of(last);
+        draft.plan.steps[remove].gate = Gate::End;
+        others.iter().for_each(|other| draft.block(draft.removal_of(other), remove));
+    }
 }
 
 fn outlast(draft: &mut Draft<'_>, evidence: &Id, proved: &Id) {

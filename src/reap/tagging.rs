@@ -40,14 +40,19 @@ pub async fn first_seen(writer: &Writer, cluster: &Cluster) -> Result<(), Abort>
 
 /// Tags what goes last, in case the run is killed: the container or, in a borrowed one, the machines' firewalls.
 pub async fn reaping_begins(writer: &Writer, cluster: &Cluster, rules: &Rules) {
+    let is_evidence = |resource: &Resource| cluster.conventions().proof_rules().is_the_evidence(resource);
+    let has_evidence = its_alone(cluster).any(|resource| is_evidence(resource));
     let is_container = |resource: &Resource| cluster.conventions().is_container(resource);
     let has_container = its_alone(cluster).any(|resource| is_container(resource));
     let outlasts_machines = |resource: &Resource| {
         let is_used = cluster.machines().any(|machine| machine.linked(Relation::Uses).any(|id| *id == resource.id));
         resource.class == Class::Plumbing && !resource.kind.lingers && is_used
     };
-    let goes_last =
-        |resource: &&Arc<Resource>| if has_container { is_container(resource) } else { outlasts_machines(resource) };
+    let goes_last = |resource: &&Arc<Resource>| match () {
+        () if has_evidence => is_evidence(resource),
+        () if has_container => is_container(resource),
+        () => outlasts_machines(resource),
+    };
     // A failure changes nothing: this only helps a later run, and `reaping_ended` tries again.
     let to_tag = its_alone(cluster).filter(goes_last).take(MOST_TAGGED);
     write(writer, cluster, to_tag, OwnTag::Reaping, reaping_value(cluster, rules)).await;

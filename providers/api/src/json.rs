@@ -46,11 +46,16 @@ impl Object {
 
     /// A string field, trimmed. `None` if it is absent, null or blank.
     pub fn text(&self, name: &str) -> Result<Option<String>, String> {
+        Ok(self.exact_text(name)?.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty()))
+    }
+
+    /// A string field with its spaces, as a password needs. `None` if it is absent, null or empty.
+    pub fn exact_text(&self, name: &str) -> Result<Option<String>, String> {
         let Some(raw) = self.field(name)? else { return Ok(None) };
         let path = self.path_of(name);
         let text: String = read(raw).ok_or_else(|| format!("{path} must be a string, in double quotes"))?;
         self.check_decoded(&path, raw.get())?;
-        Ok(Some(text.trim().to_owned()).filter(|text| !text.is_empty()))
+        Ok(Some(text).filter(|text| !text.is_empty()))
     }
 
     /// A string field that must pass a check. The error quotes the value, so this is not for a secret.

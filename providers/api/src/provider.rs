@@ -245,6 +245,9 @@ pub trait Cloud: Send + Sync {
     async fn load_credentials(&self, _access: &Access) -> Result<(), Problem> {
         Ok(())
     }
+
+    /// Ends the sessions that `connect` has opened. The command calls it last, however it ends.
+    async fn close(&self) {}
 }
 
 impl Gap {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 /// No cloud allows it in a tag.
 const END: char = '\0';
 
-/// Keys with one value each. Cloning it is cheap.
+/// Keys and their values. A key has one, but on a platform that says otherwise. Cloning it is cheap.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Tags {
     packed: Arc<str>,
@@ -16,6 +16,20 @@ impl Tags {
     /// For a cloud on which `Team` and `team` are one key.
     pub fn ignoring_case_of_keys(self) -> Tags {
         Tags { ignores_case: true, ..self }
+    }
+
+    /// For a platform on which one key may have several values. `get` gives the first.
+    pub fn with_repeated_keys(pairs: impl IntoIterator<Item = (String, String)>) -> Tags {
+        Tags::of_sorted(std::collections::BTreeSet::from_iter(pairs))
+    }
+
+    fn of_sorted(pairs: impl IntoIterator<Item = (String, String)>) -> Tags {
+        let mut packed = String::new();
+        for field in pairs.into_iter().flat_map(|(key, value)| [key, value]) {
+            packed += &field.replace(END, "\u{fffd}");
+            packed.push(END);
+        }
+        Tags { packed: packed.into(), ignores_case: false }
     }
 
     pub fn ignores_case_of_keys(&self) -> bool {
@@ -47,13 +61,7 @@ impl Tags {
 
 impl FromIterator<(String, String)> for Tags {
     fn from_iter<T: IntoIterator<Item = (String, String)>>(pairs: T) -> Tags {
-        let sorted = std::collections::BTreeMap::from_iter(pairs);
-        let mut packed = String::new();
-        for field in sorted.iter().flat_map(|(key, value)| [key, value]) {
-            packed += &field.replace(END, "\u{fffd}");
-            packed.push(END);
-        }
-        Tags { packed: packed.into(), ignores_case: false }
+        Tags::of_sorted(std::collections::BTreeMap::from_iter(pairs))
     }
 }
 

@@ -2,7 +2,7 @@
 //! of further ones, and follows no redirect.
 
 use std::error::Error;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -30,6 +30,21 @@ pub struct Network(Client);
 impl Network {
     pub fn new() -> Result<Network, String> {
         client(None).map(Network).map_err(|error| causes(&error))
+    }
+
+    /// It also trusts the certificates in these PEM files. The error names a file that cannot be used.
+    pub fn trusting(files: &[PathBuf]) -> Result<Network, String> {
+        if files.is_empty() {
+            return Network::new();
+        }
+        let mut roots = Vec::new();
+        for path in files {
+            let pem =
+                std::fs::read(path).map_err(|error| format!("{} cannot be read: {}", path.display(), error.kind()))?;
+            let found = parse_bundle(&pem).filter(|found| !found.is_empty());
+            roots.extend(found.ok_or_else(|| format!("{} holds no certificate in PEM form", path.display()))?);
+        }
+        builder().tls_certs_merge(roots).build().map(Network).map_err(|error| causes(&error))
     }
 
     /// For a service on the machine itself. It trusts no certificate.

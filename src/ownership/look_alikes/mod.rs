@@ -50,7 +50,12 @@ pub fn before_deletes(listings: &Listings, target: &Target, ownership: &Ownershi
     };
     let machines = ownership.to_delete().filter(|resource| resource.class == Class::Machine);
     let used = machines.flat_map(|machine| listings.linked(machine, Relation::Uses));
-    warnings.extend(warning(LookAlike::AttachedToMachine, used.filter(|used| used.kind.separable).filter(is_nobodys)));
+    let (detached, used): (Vec<_>, Vec<_>) =
+        used.partition(|used| target.conventions().is_detached_from_machines(used));
+    let others_disks = detached.into_iter().filter(|disk| ownership.is_foreign(&disk.id));
+    warnings.extend(warning(LookAlike::DetachedFromMachine, others_disks));
+    let attached = used.into_iter().filter(|used| used.kind.separable);
+    warnings.extend(warning(LookAlike::AttachedToMachine, attached.filter(is_nobodys)));
     let zones = around.zones.iter().filter_map(|id| listings.get(id));
     warnings.extend(warning(LookAlike::BoundToNetwork, zones.filter(is_nobodys)));
     let mut by_tie: BTreeMap<_, Vec<_>> = BTreeMap::new();

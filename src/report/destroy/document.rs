@@ -228,7 +228,9 @@ impl Report {
         let time = span(Duration::from_secs_f64(self.seconds));
         match self.outcome {
             Outcome::NothingFound => {
-                format!("Found nothing of {cluster} in {place}, nor among its {} and DNS resources.", nouns.global)
+                let global = format!(", nor among its {} and DNS resources", nouns.global);
+                let global = if self.words.conventions.has_regions() { &global } else { "" };
+                format!("Found nothing of {cluster} in {place}{global}.")
             }
             Outcome::NothingToDelete => format!("Nothing to delete: all that is left of {cluster} in {place} is kept."),
             Outcome::Planned => {

@@ -17,7 +17,8 @@ pub fn page(report: &ReapReport) -> Page {
     }
     for account in report.assessed_accounts() {
         let name = capitalised(&account.words.account(account.name()));
-        page.gap().line(Tone::Strong, format!("{name}, {}", count(account.regions.len(), "region")));
+        let with_regions = format!("{name}, {}", count(account.regions.len(), "region"));
+        page.gap().line(Tone::Strong, if account.words.conventions.has_regions() { with_regions } else { name });
         clusters(&mut page, account);
         notices(&mut page, report, account);
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use tagsweep_api::Problem;
-use tagsweep_api::conventions::{Maker, Nouns, OwnTag, Stake};
+use tagsweep_api::conventions::{Maker, Nouns, OwnTag, Stake, Tag};
 
 use super::{RUN_AGAIN, Words};
 use crate::failure::Failure;
@@ -31,6 +31,9 @@ impl Words {
             }
             Abort::RegionsUnknown(problem) => {
                 caused_by(problem, error(format!("could not list the {account}'s regions; name them with --region")))
+            }
+            Abort::NoRegionRead(failure) if !self.conventions.has_regions() => {
+                caused_by(failure.problem(), error(format!("could not list {}", self.scope(failure))))
             }
             Abort::NoRegionRead(failure) => {
                 caused_by(failure.problem(), error(format!("no region could be read, such as {}", self.scope(failure))))
@@ -81,12 +84,16 @@ impl Words {
             }
             Abort::UnprovedNode { cluster, node, container } => {
                 let (node, container) = (self.resource(node), self.resource(container));
-                let mark = cluster.sufficient_tag().map_or(String::new(), |mark| mark.to_string());
+                let mark = cluster.sufficient_tag().unwrap_or(Tag::new("", ""));
+                let remedy = match self.conventions.meaning_of_tag(&mark.key, &mark.value) {
+                    Some(meaning) => format!("Delete each such node, or see that it is {meaning}, {RUN_AGAIN}"),
+                    None => format!(
+                        "If {container} is the cluster's alone, give it the {tag} {mark}. If not, {tag} each node."
+                    ),
+                };
                 error(format!("only a part of {} can be proved; nothing was deleted", self.cluster(cluster)))
                     .because([format!("{node} is named as one of its nodes, and has no {tag} of the cluster's")])
-                    .remedy(format!(
-                        "If {container} is the cluster's alone, give it the {tag} {mark}. If not, {tag} each node."
-                    ))
+                    .remedy(remedy)
             }
             Abort::LivesElsewhere { cluster, region, searched } => {
                 self.with_home(region, searched, error(format!("{} lives in {region}", self.cluster(cluster))))
@@ -164,6 +171,9 @@ impl Words {
         let weak_lead =
             |id| format!("{} is named after {id}, but has no cluster's {tag}, so it proves nothing", a(container));
         let remedy = match &missing.similar[..] {
+            [] if !self.conventions.has_regions() => {
+                format!("`tagsweep list{}` shows its clusters.", self.platform_flag())
+            }
             [] => format!("`tagsweep list{}` shows the clusters of every region.", self.platform_flag()),
             similar => format!("Did you mean {}?", some_of(similar, MOST_NAMED)),
         };
@@ -227,7 +237,7 @@ impl Words {
 
     fn unowned_machine(&self, UnownedMachine { machine, tag }: &UnownedMachine) -> String {
         let stack = self.conventions.stack_of(machine).map(|name| format!(" and belongs to the stack {name}"));
-        format!("{} is {} {tag}{}", self.resource(machine), self.nouns.tagged, stack.unwrap_or_default())
+        format!("{} is {}{}", self.resource(machine), self.tagged(tag), stack.unwrap_or_default())
     }
 
     fn conflicts(&self, other: &str, conflicts: &[Conflict]) -> Vec<String> {

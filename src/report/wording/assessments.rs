@@ -5,7 +5,7 @@ use std::time::Duration;
 use tagsweep_api::conventions::{Nouns, OwnTag};
 
 use super::Words;
-use crate::model::{BirthSource, ClusterOutcome, FailedListing, NearMiss};
+use crate::model::{BirthSource, ClusterOutcome, FailedListing, NearMiss, UnownedMachine};
 use crate::reap::{Assessment, ClusterResult, Doubt, Ground, Verdict};
 use crate::words::{a, plural, span};
 
@@ -48,12 +48,13 @@ impl Words {
             Ground::MayBeManaged(manager, problem) => {
                 format!("{} may still manage it, and could not be asked: {problem}", manager.title())
             }
-            Ground::UnownedMachine(unowned) => format!(
-                "it runs on {} that it does not own: {} has its key with the value \"{}\"",
-                plural(machine),
-                self.resource(&unowned.machine),
-                unowned.tag.value
-            ),
+            Ground::UnownedMachine(UnownedMachine { machine: unowned, tag }) => {
+                let sign = match self.conventions.meaning_of_tag(&tag.key, &tag.value) {
+                    Some(meaning) => format!("is {meaning}"),
+                    None => format!("has its key with the value \"{}\"", tag.value),
+                };
+                format!("it runs on {} that it does not own: {} {sign}", plural(machine), self.resource(unowned))
+            }
             Ground::SetNotSelected => "a ccoctl set goes only when --name selects it".into(),
             Ground::OwnerStays(owner) => format!("{owner} stays, and looks like its owner"),
             Ground::NameNotSelected => "its name matches no --name pattern".into(),

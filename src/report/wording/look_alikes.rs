@@ -23,6 +23,9 @@ impl Words {
             LookAlike::AttachedToMachine => {
                 format!("it was found attached to {} of the cluster's, but names no cluster", a(machine))
             }
+            LookAlike::DetachedFromMachine => {
+                format!("it is not the cluster's, so it is detached from the cluster's {machine} first")
+            }
             LookAlike::BoundToNetwork => {
                 format!("it was found associated with the cluster's {container}, but names no cluster")
             }
@@ -47,6 +50,7 @@ impl Words {
             LookAlike::Conventional(_)
             | LookAlike::ServesOtherRegion
             | LookAlike::AttachedToMachine
+            | LookAlike::DetachedFromMachine
             | LookAlike::BoundToNetwork => {
                 let subject = if resources.len() == 1 { "" } else { "for each, " };
                 format!("{others} left ({subject}{})", self.likeness(likeness))

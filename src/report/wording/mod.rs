@@ -78,8 +78,25 @@ impl Words {
 
     /// An account, and the regions of it that were searched.
     pub fn searched(&self, account: &str, regions: &[Region]) -> String {
+        if !self.conventions.has_regions() {
+            return self.account(account);
+        }
         let regions = if regions.len() > 3 { format!("{} regions", regions.len()) } else { regions.join(", ") };
         format!("{} ({regions})", self.account(account))
+    }
+
+    /// What is searched when no region is named.
+    pub fn everywhere(&self) -> String {
+        if self.conventions.has_regions() {
+            "every enabled region".into()
+        } else {
+            format!("the {}", self.nouns.account)
+        }
+    }
+
+    /// What a tag says of a resource, to follow "it is".
+    fn tagged(&self, tag: &Tag) -> String {
+        self.conventions.meaning_of_tag(&tag.key, &tag.value).unwrap_or_else(|| format!("{} {tag}", self.nouns.tagged))
     }
 
     /// A scope's name, as JSON gives it.
@@ -95,6 +112,7 @@ impl Words {
     fn scope(&self, failure: &FailedListing) -> String {
         match &failure.scope {
             _ if failure.gap.what == REGIONS => "the other regions".into(),
+            _ if !self.conventions.has_regions() => self.listed(std::slice::from_ref(failure)),
             Scope::Identity => format!("the {} resources", self.nouns.global),
             scope => self.scope_name(scope).to_owned(),
         }

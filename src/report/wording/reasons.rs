@@ -24,7 +24,10 @@ impl Words {
     pub fn reason(&self, reason: &Reason) -> String {
         let Nouns { tag, tagged, machine, container, record_target, .. } = self.nouns;
         match reason {
-            Reason::Tagged(map) => format!("{tagged} {}", tags(map)),
+            Reason::Tagged(map) => {
+                let meaning = map.iter().find_map(|(key, value)| self.conventions.meaning_of_tag(key, value));
+                meaning.unwrap_or_else(|| format!("{tagged} {}", tags(map)))
+            }
             Reason::ZoneMadeForCluster => format!("it has no {tag}, but the call that created it named the cluster"),
             Reason::ExactName => format!("it has the cluster's name and no {tag}, and is tied to nothing else"),
             Reason::TaggedByAddOn(found) => format!("{tagged} {found}, and nothing else uses it"),
@@ -56,7 +59,7 @@ impl Words {
                     self.reason(shared)
                 )
             }
-            Reason::UnownedMachine(found) => format!("{tagged} {found}, so not owned by the cluster"),
+            Reason::UnownedMachine(found) => format!("{}, so not owned by the cluster", self.tagged(found)),
             Reason::KeepTag => format!("{tagged} {}", self.own_key(OwnTag::Keep)),
             Reason::MakersKeepTag(found) => format!("{tagged} {found}"),
             Reason::Proved(why) | Reason::ServesOthers(why) => (*why).into(),
@@ -65,6 +68,8 @@ impl Words {
             Reason::KeptByTag(pattern) => format!("--keep-tag {pattern}"),
             Reason::PartOfKept(whole) => format!("part of {}, which is kept", self.resource(whole)),
             Reason::HoldsKept(member) => format!("it holds {}, which is kept", self.resource(member)),
+            Reason::UsedByKept(user) => format!("{} uses it, and is kept", self.resource(user)),
+            Reason::ProvesKept(kept) => format!("a later run needs it to find {}, which is kept", self.resource(kept)),
             Reason::Leaving => "it is already being deleted".into(),
         }
     }

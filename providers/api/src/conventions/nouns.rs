@@ -52,6 +52,11 @@ pub trait NounConventions {
         resource.label()
     }
 
+    /// What this tag says, to follow "it is", where people do not know it as a key and a value.
+    fn meaning_of_tag(&self, _key: &str, _value: &str) -> Option<String> {
+        None
+    }
+
     /// For how many days the delete of the kind with this name can be undone, if at all.
     fn days_to_restore(&self, _kind: &str) -> Option<u8> {
         None

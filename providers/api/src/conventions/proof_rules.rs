@@ -64,6 +64,18 @@ pub trait ProofRules {
         false
     }
 
+    /// Whether the cluster's tags exist only as long as this resource does. It goes last, after a new listing, and
+    /// stays while anything else of the cluster's does.
+    fn is_the_evidence(&self, _resource: &Resource) -> bool {
+        false
+    }
+
+    /// Whether this machine, which has the cluster's key but not as its owner, may be no node at all, and only hold
+    /// something of the cluster's. It then refuses a destroy only if other data would be lost.
+    fn may_only_borrow(&self, _machine: &Resource) -> bool {
+        false
+    }
+
     fn proofs_by_reference(&self, _infra_id: &str, _findings: &dyn Findings) -> Vec<Reference> {
         Vec::new()
     }

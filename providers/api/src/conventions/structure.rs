@@ -23,6 +23,11 @@ pub trait StructureConventions {
         true
     }
 
+    /// Whether it has regions at all. With none, everything is global, and an [`Access`](crate::Access) has an empty region.
+    fn has_regions(&self) -> bool {
+        true
+    }
+
     /// Whether listing [`Scope::Identity`] gives the resources of every region too. The provider is then never asked
     /// for a region, and a destroy sees all regions.
     fn lists_all_regions_at_once(&self) -> bool {
@@ -62,6 +67,16 @@ pub trait StructureConventions {
     /// Whether this member, when it is not the cluster's, shows that somebody else uses the container too.
     fn occupies_container(&self, member: &Resource) -> bool {
         matches!(member.class, Class::Machine | Class::Workload)
+    }
+
+    /// Whether it is of no use but to what uses it, as a storage policy is. A kept user then keeps it without complaint.
+    fn only_serves_users(&self, _resource: &Resource) -> bool {
+        false
+    }
+
+    /// Whether a machine's delete detaches this from the machine before it is accepted. It is then free to go too.
+    fn is_detached_from_machines(&self, _resource: &Resource) -> bool {
+        false
     }
 
     /// Whether this kind neither blocks nor needs any other, so that a destroy which keeps it need not list it.

@@ -1,0 +1,154 @@
+//! Tags and their categories, through the REST API. It lists only IDs, so each name costs a call.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+
+use http::Method;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::json;
+use tagsweep_kit::batch::each;
+
+use crate::api::xml::ObjectRef;
+use crate::api::{Client, Fault, Result, if_there};
+use crate::conventions::description;
+use crate::vcenter::VCenter;
+
+/// vCenter takes up to 2,000 objects or tags in one call.
+const MOST_IN_A_CALL: usize = 500;
+const NOT_IN_AN_ID: &AsciiSet = &NON_ALPHANUMERIC.remove(b':').remove(b'-');
+
+/// A tag or a category.
+#[derive(Clone, Deserialize)]
+pub struct Described {
+    pub id: String,
+    pub name: String,
+    #[serde(default)]
+    pub description: String,
+    /// Empty for a category.
+    #[serde(default)]
+    pub category_id: String,
+}
+
+/// The two sorts of thing that have an ID in the tagging service.
+#[derive(Clone, Copy)]
+pub enum Sort {
+    Tag,
+    Category,
+}
+
+impl Sort {
+    fn path(self, id: &str) -> String {
+        let sort = match self {
+            Sort::Tag => "tag",
+            Sort::Category => "category",
+        };
+        format!("tagging/{sort}/id:{}", utf8_percent_encode(id, NOT_IN_AN_ID))
+    }
+
+    fn action(self, on_tag: &'static str, on_category: &'static str) -> &'static str {
+        if matches!(self, Sort::Tag) { on_tag } else { on_category }
+    }
+}
+
+/// The tags and categories that this run has read, by ID.
+#[derive(Default)]
+pub struct TagCache(Mutex<HashMap<String, Described>>);
+
+impl TagCache {
+    pub fn get(&self, id: &str) -> Option<Described> {
+        self.0.lock().expect("no holder panics").get(id).cloned()
+    }
+}
+
+/// Reads it afresh. `None` if it is gone.
+pub async fn read(vcenter: &VCenter, sort: Sort, id: &str) -> Result<Option<Described>> {
+    let action = sort.action("read a tag", "read a category");
+    let found: Option<Described> = if_there(vcenter.client.rest(action, Method::GET, sort.path(id), None).await)?;
+    vcenter.tags.0.lock().expect("no holder panics").extend(found.clone().map(|found| (id.to_owned(), found)));
+    Ok(found)
+}
+
+/// The same for several, of which only the names matter, so that those which have been read before are not again.
+pub async fn read_names(vcenter: &VCenter, sort: Sort, ids: Vec<String>) -> Result<Vec<Described>> {
+    let one = |id: String| async move {
+        match vcenter.tags.get(&id) {
+            Some(known) => Ok(Some(known)),
+            None => read(vcenter, sort, &id).await,
+        }
+    };
+    Ok(each(ids, one).await?.into_iter().flatten().collect())
+}
+
+pub async fn category_ids(client: &Client) -> Result<Vec<String>> {
+    client.rest("list the categories", Method::GET, "tagging/category".into(), None).await
+}
+
+/// The IDs of a category's tags. `None` if it is gone.
+pub async fn ids_in(client: &Client, category: &str) -> Result<Option<Vec<String>>> {
+    let path = format!("{}?~action=list-tags-for-category", Sort::Tag.path(category));
+    if_there(client.rest("list a category's tags", Method::POST, path, None).await)
+}
+
+/// What each of these tags is on, by the tag's ID. Some of it may be gone.
+pub async fn objects_with(client: &Client, tags: &[String]) -> Result<HashMap<String, Vec<ObjectRef>>> {
+    /// One entry of the reply.
+    #[derive(Deserialize)]
+    struct Attached {
+        tag_id: String,
+        object_ids: Vec<ObjectRef>,
+    }
+    let mut objects = HashMap::new();
+    for some in tags.chunks(MOST_IN_A_CALL) {
+        let (path, body) = (association("list-attached-objects-on-tags"), json!({"tag_ids": some}));
+        let found: Vec<Attached> = client.rest("list what has a tag", Method::POST, path, Some(body)).await?;
+        objects.extend(found.into_iter().map(|attached| (attached.tag_id, attached.object_ids)));
+    }
+    Ok(objects)
+}
+
+/// The IDs of the tags on each of these objects.
+pub async fn tags_on(client: &Client, objects: &[ObjectRef]) -> Result<HashMap<ObjectRef, Vec<String>>> {
+    /// One entry of the reply.
+    #[derive(Deserialize)]
+    struct Attached {
+        object_id: ObjectRef,
+        tag_ids: Vec<String>,
+    }
+    let mut tags = HashMap::new();
+    for some in objects.chunks(MOST_IN_A_CALL) {
+        let (path, body) = (association("list-attached-tags-on-objects"), json!({"object_ids": some}));
+        let found: Vec<Attached> = client.rest("list the tags on objects", Method::POST, path, Some(body)).await?;
+        tags.extend(found.into_iter().map(|attached| (attached.object_id, attached.tag_ids)));
+    }
+    Ok(tags)
+}
+
+fn association(action: &str) -> String {
+    format!("tagging/tag-association?~action={action}")
+}
+
+pub async fn delete(client: &Client, sort: Sort, id: &str) -> Result {
+    let action = sort.action("delete a tag", "delete a category");
+    client.rest::<IgnoredAny>(action, Method::DELETE, sort.path(id), None).await.map(drop)
+}
+
+/// A category takes all its tags along, so it goes only while it has none but the `listed` ones.
+pub async fn delete_category(client: &Client, id: &str, listed: &[String]) -> Result {
+    match ids_in(client, id).await? {
+        Some(tags) if tags.iter().any(|tag| !listed.contains(tag)) => {
+            Err(Fault::in_use("it has been given another tag"))
+        }
+        Some(_) => delete(client, Sort::Category, id).await,
+        None => Ok(()),
+    }
+}
+
+/// Sets one of tagsweep's marks in a tag's description or, with no value, removes it.
+pub async fn set_mark(vcenter: &VCenter, id: &str, key: &str, text: Option<&str>) -> Result {
+    let _only_one_writes = vcenter.marking.lock().await;
+    let now: Described = vcenter.client.rest("read a tag", Method::GET, Sort::Tag.path(id), None).await?;
+    let body = json!({"update_spec": {"description": description::with_mark(&now.description, key, text)}});
+    vcenter.client.rest::<IgnoredAny>("change a tag", Method::PATCH, Sort::Tag.path(id), Some(body)).await.map(drop)
+}
