@@ -8,6 +8,7 @@
 //! | [`Audited`] | Whose each resource is, and what survivors need | [`Sim::audit`] |
 //! | [`Wire`] | How requests and replies are written in HTTP | [`Sim::handle`] and [`Sim::serve`] |
 
+mod account;
 mod audit;
 mod calls;
 mod clock;
@@ -16,11 +17,14 @@ mod faults;
 mod gate;
 mod journal;
 mod limits;
+mod names;
 mod server;
 mod sim;
+mod xml;
 
 use std::time::Duration;
 
+pub use account::Account;
 pub use audit::{Audit, Audited, Facts, Item, Needs, Snapshot, reachable};
 pub use calls::{Call, CallOf, Failure, Stats};
 pub use clock::Clock;
@@ -28,8 +32,10 @@ pub use expected::{Ending, Reaped};
 pub use faults::{CallFault, Faults, Injector};
 pub use journal::{Change, Journal, Key, Owner, Tags};
 pub use limits::{Charge, Rate};
+pub(crate) use names::{HEX_DIGITS, NAME_LETTERS, one_in, random_text, random_uuid};
 pub use server::{Server, Wire};
 pub use sim::{Answer, Sim};
+pub(crate) use xml::{Xml, xml};
 
 /// The part of a world that is the same on every platform.
 pub struct Core<W: Simulated> {

@@ -30,12 +30,7 @@ pub const INFRA_ID: &str = "demo-test-569wj";
 pub const LOCK_NAME: &str = "do-not-delete";
 
 /// A filled simulator, with the clusters that are meant to go and those that are not.
-#[derive(Clone, Debug)]
-pub struct Account {
-    pub sim: Sim,
-    pub targets: Vec<Cluster>,
-    pub others: Vec<Cluster>,
-}
+pub type Account = crate::common::Account<Sim, Cluster>;
 
 impl Account {
     /// Builds the target and then one other cluster, among look-alikes.
@@ -43,21 +38,6 @@ impl Account {
         let sim = Sim::new(scale);
         let (targets, others) = (vec![sim.add_cluster(target)], vec![sim.add_cluster(other)]);
         Self { sim, targets, others }.with(World::add_look_alikes)
-    }
-
-    fn with(self, add: impl FnOnce(&mut World, &Cluster)) -> Self {
-        self.sim.with(|world| add(world, self.target()));
-        self
-    }
-
-    /// The first cluster that is meant to go.
-    pub fn target(&self) -> &Cluster {
-        &self.targets[0]
-    }
-
-    /// The targets, in the form that [`Sim::audit`] and [`Sim::floor`] take.
-    pub fn going(&self) -> Vec<&Cluster> {
-        self.targets.iter().collect()
     }
 
     pub fn floor(&self) -> Duration {

@@ -19,11 +19,7 @@ pub use spec::{Cluster, ClusterSpec, Era, Group, Network, Stage};
 
 use crate::azure::world::Resource;
 use crate::azure::{Kind, World};
-use crate::common::{Key, Owner, Tags};
-
-/// The characters of a random part of a name.
-const NAME_LETTERS: &str = "bcdfghjklmnpqrstvwxz2456789";
-const HEX_DIGITS: &str = "0123456789abcdef";
+use crate::common::{HEX_DIGITS, Key, NAME_LETTERS, Owner, Tags, random_text, random_uuid};
 
 /// Adds resources to one cluster, or next to it.
 struct Builder<'w> {
@@ -53,11 +49,11 @@ impl World {
     }
 
     fn random(&mut self, letters: &str, length: usize) -> String {
-        (0..length).map(|_| char::from(letters.as_bytes()[self.names.usize(..letters.len())])).collect()
+        random_text(&mut self.names, letters, length)
     }
 
     fn uuid(&mut self) -> String {
-        [8, 4, 4, 4, 12].map(|length| self.random(HEX_DIGITS, length)).join("-")
+        random_uuid(&mut self.names)
     }
 }
 

@@ -17,15 +17,11 @@ use std::time::Duration;
 use jiff::Timestamp;
 pub use spec::{Cluster, ClusterSpec, Era, Network, PrivateZone, ServiceSpec, Stage};
 
-use crate::common::{Key, Tags};
+use crate::common::{HEX_DIGITS, Key, NAME_LETTERS, Tags, random_text, random_uuid};
 use crate::gcp::world::{Resource, Scope};
 use crate::gcp::{Kind, World};
 
 const BY_THE_INSTALLER: &str = "Created By OpenShift Installer";
-/// The characters of a random part of a name.
-const NAME_LETTERS: &str = "bcdfghjklmnpqrstvwxz2456789";
-const HEX_DIGITS: &str = "0123456789abcdef";
-
 /// Adds resources to one cluster, or next to it.
 struct Builder<'w> {
     world: &'w mut World,
@@ -174,11 +170,11 @@ impl Builder<'_> {
     }
 
     fn random(&mut self, letters: &str, length: usize) -> String {
-        (0..length).map(|_| char::from(letters.as_bytes()[self.world.names.usize(..letters.len())])).collect()
+        random_text(&mut self.world.names, letters, length)
     }
 
     fn uuid(&mut self) -> String {
-        [8, 4, 4, 4, 12].map(|length| self.random(HEX_DIGITS, length)).join("-")
+        random_uuid(&mut self.world.names)
     }
 
     fn private_ip(&mut self, subnet: Key) -> String {

@@ -5,6 +5,7 @@ use fastrand::Rng;
 use super::Complication;
 use crate::azure::accounts::INFRA_ID;
 use crate::azure::{Cluster, ClusterSpec, Era, Group, Kind, Network, REGION, Stage, World};
+use crate::common::one_in;
 
 /// Adds something to a cluster.
 type Addition = fn(&mut World, &Cluster) -> String;
@@ -15,10 +16,6 @@ const DAY_TWO: [(&str, Addition); 3] = [
     ("a snapshot", World::add_snapshot),
     ("a file share", World::add_file_share_account),
 ];
-
-fn one_in(rng: &mut Rng, count: u32) -> bool {
-    rng.u32(..count) == 0
-}
 
 fn era(rng: &mut Rng) -> Era {
     if one_in(rng, 3) { Era::Terraform } else { Era::ClusterApi }

@@ -3,6 +3,7 @@
 use fastrand::Rng;
 
 use super::Complication;
+use crate::common::one_in;
 use crate::gcp::accounts::{INFRA_ID, LONG_INFRA_ID};
 use crate::gcp::{
     Cluster, ClusterSpec, Era, HOST_PROJECT, Network, PROJECT, PrivateZone, REGION, ServiceSpec, Stage, World,
@@ -24,10 +25,6 @@ const DAY_TWO: [(&str, Addition); 10] = [
     ("a hand-made route", World::add_hand_made_route),
     ("an endpoint group", World::add_endpoint_group),
 ];
-
-fn one_in(rng: &mut Rng, count: u32) -> bool {
-    rng.u32(..count) == 0
-}
 
 fn era(rng: &mut Rng) -> Era {
     if one_in(rng, 3) { Era::Terraform } else { Era::ClusterApi }
