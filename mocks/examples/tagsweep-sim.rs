@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, ValueEnum};
 use tagsweep_mocks::common::{Audited, Sim, Wire};
-use tagsweep_mocks::{aws, azure, gcp};
+use tagsweep_mocks::{aws, azure, gcp, vsphere};
 use tokio::signal::unix::{SignalKind, signal};
 
 /// A simulated cloud account. Prints its URL; use the access key or token `test`. Prints an audit on SIGINT or SIGTERM.
@@ -42,12 +42,13 @@ enum Platform {
     Aws,
     Gcp,
     Azure,
+    Vsphere,
 }
 
 fn names_help() -> String {
     let (aws, gcp) = (aws::accounts::NAMES.join(", "), gcp::accounts::NAMES.join(", "));
-    let azure = azure::accounts::NAMES.join(", ");
-    format!("What the account holds. On aws: {aws}. On gcp: {gcp}. On azure: {azure}")
+    let (azure, vsphere) = (azure::accounts::NAMES.join(", "), vsphere::accounts::NAMES.join(", "));
+    format!("What the account holds. On aws: {aws}. On gcp: {gcp}. On azure: {azure}. On vsphere: {vsphere}")
 }
 
 fn exit_for_unknown(name: &str) -> ! {
@@ -65,36 +66,46 @@ async fn main() -> Result<()> {
             let config = aws::Config { idempotent_nat_delete, ..aws::Config::scaled(scale) };
             let account = aws::accounts::named(name, config, size).unwrap_or_else(|| exit_for_unknown(name));
             let (sim, going) = (&account.sim, account.going());
-            serve(&arguments, sim, &going, &account.target().metadata(), sim.floor(&going)).await
+            serve(&arguments, sim, &going, |_| account.target().metadata(), sim.floor(&going)).await
         }
         Platform::Gcp => {
             let account = gcp::accounts::named(name, scale, size).unwrap_or_else(|| exit_for_unknown(name));
             let (sim, going) = (&account.sim, account.going());
-            serve(&arguments, sim, &going, &account.target().metadata(), sim.floor(&going)).await
+            serve(&arguments, sim, &going, |_| account.target().metadata(), sim.floor(&going)).await
         }
         Platform::Azure => {
             let account = azure::accounts::named(name, scale, size).unwrap_or_else(|| exit_for_unknown(name));
             let (sim, going) = (&account.sim, account.going());
-            serve(&arguments, sim, &going, &account.target().metadata(), sim.floor(&going)).await
+            serve(&arguments, sim, &going, |_| account.target().metadata(), sim.floor(&going)).await
+        }
+        Platform::Vsphere => {
+            let account = vsphere::accounts::named(name, scale, size).unwrap_or_else(|| exit_for_unknown(name));
+            let (sim, going) = (&account.sim, account.going());
+            let metadata = |url: &str| {
+                let (user, password) = (vsphere::USER, vsphere::password(vsphere::VCENTER));
+                eprintln!("export GOVC_URL={url} GOVC_USERNAME='{user}' GOVC_PASSWORD='{password}'");
+                account.target().metadata_on_loopback(url)
+            };
+            serve(&arguments, sim, &going, metadata, sim.floor(&going)).await
         }
     }
 }
 
-/// Writes the metadata, answers requests until a signal comes, and prints the audit.
+/// Writes the metadata for the server's URL, answers requests until a signal comes, and prints the audit.
 async fn serve<W: Audited + Wire>(
     Arguments { port, dir, .. }: &Arguments,
     sim: &Sim<W>,
     going: &[&W::Cluster],
-    metadata: &str,
+    metadata: impl FnOnce(&str) -> String,
     floor: Duration,
 ) -> Result<()> {
-    let path = dir.join("metadata.json");
+    let server = sim.serve(*port).await.with_context(|| format!("cannot listen on port {port}"))?;
+    let (path, metadata) = (dir.join("metadata.json"), metadata(&server.url()));
     (std::fs::create_dir_all(dir).and_then(|()| std::fs::write(&path, metadata)))
         .with_context(|| format!("cannot write {}", path.display()))?;
 
     let before = sim.snapshot();
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    let server = sim.serve(*port).await.with_context(|| format!("cannot listen on port {port}"))?;
     println!("{}", server.url());
     tokio::select! {
         _ = interrupt.recv() => {}
