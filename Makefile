@@ -7,7 +7,8 @@ SEEDS ?= 10000
 TESTS_aws := simulated
 TESTS_gcp := gcp
 TESTS_azure := azure
-TESTS_ := $(TESTS_aws) $(TESTS_gcp) $(TESTS_azure)
+TESTS_vsphere := vsphere
+TESTS_ := $(TESTS_aws) $(TESTS_gcp) $(TESTS_azure) $(TESTS_vsphere)
 VERSION = $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml | head -n 1)
 DIST = tagsweep-$(VERSION)-$(shell rustc --print host-tuple)
 
@@ -38,7 +39,7 @@ lint:
 # SEEDS is a count or FROM..TO. docs/simulator.md says which test takes which seeds.
 soak:
 	SEEDS=$(SEEDS) $(CARGO) test --locked --config profile.dev.opt-level=2 \
-		$(addprefix --test ,$(or $(TESTS_$(PLATFORM)),$(error PLATFORM must be aws or gcp or azure))) \
+		$(addprefix --test ,$(or $(TESTS_$(PLATFORM)),$(error PLATFORM must be aws or gcp or azure or vsphere))) \
 		-- random:: --test-threads 1 --nocapture
 
 mutants:

@@ -5,6 +5,7 @@ import argparse
 import json
 import os
 import re
+import shlex
 import signal
 import subprocess
 import sys
@@ -20,6 +21,7 @@ REAP = "reap --config reap.yaml --yes"
 GCP_PROJECT = "--platform gcp --project demo-project"
 SUBSCRIPTION = "11111111-2222-3333-4444-555555555555"
 AZURE_SUBSCRIPTION = f"--platform azure --subscription {SUBSCRIPTION}"
+VCENTER = "--platform vsphere --vcenter URL"
 FLEET = ("123456789012", "210987654321", "345678901234")
 LONGEST_RUN = 7200
 SERVICES = ("ec2", "elasticloadbalancing", "elasticfilesystem", "iam", "route53", "s3", "sts", "tagging")
@@ -56,11 +58,16 @@ CASES = [
     Case("azure-reap-20", "reap --size 20 --platform azure", f"reap {AZURE_SUBSCRIPTION} --older-than 24h --yes"),
     Case("azure-list-200", "reap --size 200 --platform azure", f"list {AZURE_SUBSCRIPTION}", deletes=False),
     Case("azure-dry-run", "default --platform azure", "destroy --metadata metadata.json --dry-run", deletes=False),
+    Case("vsphere-default", "default --platform vsphere", DESTROY),
+    Case("vsphere-nodes-120", "large --size 120 --platform vsphere", DESTROY),
+    Case("vsphere-reap-20", "ci-account --size 20 --platform vsphere", f"reap {VCENTER} --older-than 24h --yes"),
+    Case("vsphere-list-200", "ci-account --size 200 --platform vsphere", f"list {VCENTER}", deletes=False),
+    Case("vsphere-dry-run", "default --platform vsphere", "destroy --metadata metadata.json --dry-run", deletes=False),
 ]
 
 
 def environment(url: str) -> dict[str, str]:
-    settings = ("AWS_", "GOOGLE_", "GCLOUD_", "AZURE_", "TAGSWEEP_")
+    settings = ("AWS_", "GOOGLE_", "GCLOUD_", "AZURE_", "GOVC_", "TAGSWEEP_")
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(settings)}
     return inherited | {
         "AWS_ENDPOINT_URL": url,
@@ -82,6 +89,13 @@ def environment(url: str) -> dict[str, str]:
     }
 
 
+def govc_variables(folder: str) -> dict[str, str]:
+    """The simulator writes them as one `export` line, and only for vSphere."""
+    path = Path(folder, "govc.env")
+    assignments = shlex.split(path.read_text())[1:] if path.exists() else []
+    return dict(assignment.split("=", 1) for assignment in assignments)
+
+
 def name_endpoints(metadata: Path, url: str) -> None:
     """Older installers do not read AWS_ENDPOINT_URL."""
     content = json.loads(metadata.read_text())
@@ -94,7 +108,8 @@ def timed(command: list[str], folder: str, url: str) -> tuple[int, float, float,
     """The exit code, the seconds, the CPU seconds and the peak memory in MB."""
     began = time.monotonic()
     quiet = subprocess.DEVNULL
-    child = subprocess.Popen(command, cwd=folder, env=environment(url), stdin=quiet, stdout=quiet, stderr=quiet)
+    variables = environment(url) | govc_variables(folder)
+    child = subprocess.Popen(command, cwd=folder, env=variables, stdin=quiet, stdout=quiet, stderr=quiet)
     deadline = threading.Timer(LONGEST_RUN, child.kill)
     deadline.start()
     _, status, usage = os.wait4(child.pid, 0)
@@ -115,7 +130,8 @@ def measure(case: Case, program: Path, simulator: Path) -> tuple[str, bool]:
             try:
                 url = server.stdout.readline().strip()
                 name_endpoints(Path(folder, "metadata.json"), url)
-                code, seconds, cpu, memory = timed([str(program), *case.command.split()], folder, url)
+                command = [str(program), *case.command.replace("URL", url).split()]
+                code, seconds, cpu, memory = timed(command, folder, url)
             finally:
                 server.send_signal(signal.SIGTERM)
             audit = server.stdout.read()
@@ -152,7 +168,7 @@ def main() -> int:
     runs = [(case, ours) for case in CASES if case.name in arguments.cases or not arguments.cases]
     if arguments.peer:
         # The installer cannot be pointed at the other simulators.
-        on_aws = [case for case, _ in runs if not case.name.startswith(("gcp-", "azure-"))]
+        on_aws = [case for case, _ in runs if not case.name.startswith(("gcp-", "azure-", "vsphere-"))]
         runs += [(case, arguments.peer.absolute()) for case in on_aws if case.command == DESTROY]
 
     head = "Case|Program|Seconds|Floor|Ratio|Calls|Throttled|Refused writes|CPU s|Peak MB|Audit".split("|")

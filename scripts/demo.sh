@@ -10,7 +10,7 @@ trap '[[ -z $simulator ]] || kill "$simulator"; rm -rf "$work"' EXIT
 cd "$work"
 
 # Nothing of the user's own configuration may send a call anywhere else.
-unset "${!AWS_@}" "${!GOOGLE_@}" "${!AZURE_@}" GCLOUD_KEYFILE_JSON TAGSWEEP_WEBHOOK
+unset "${!AWS_@}" "${!GOOGLE_@}" "${!AZURE_@}" "${!GOVC_@}" GCLOUD_KEYFILE_JSON TAGSWEEP_WEBHOOK
 subscription=11111111-2222-3333-4444-555555555555
 printf '{"subscriptionId": "%s", "tenantId": "test", "clientId": "test", "clientSecret": "test"}' $subscription >azure.json
 export AZURE_AUTH_LOCATION=azure.json
@@ -25,6 +25,8 @@ start() {
   exec 3<"$1.out"
   read -r AWS_ENDPOINT_URL <&3
   export AWS_ENDPOINT_URL TAGSWEEP_GCP_ENDPOINT=$AWS_ENDPOINT_URL TAGSWEEP_AZURE_ENDPOINT=$AWS_ENDPOINT_URL
+  # shellcheck source=/dev/null
+  [[ $platform != vsphere ]] || source govc.env
 }
 
 stop() {
@@ -63,7 +65,7 @@ demo_aws() {
   stop
 }
 
-# Takes the platform's word for an account, and the simulated account's ID.
+# Takes the platform's word for an account, the simulator's name for a CI account, and its ID unless GOVC_URL tells that.
 demo_other() {
   echo "A simulated $1 with two clusters, in which the cloud's waits are cut to a tenth."
   start default 0.1
@@ -72,8 +74,8 @@ demo_other() {
   stop
 
   printf '\nA simulated CI %s.\n' "$1"
-  start reap 0.1 --size 4
-  where=(--platform "$platform" "--$1" "$2")
+  start "$2" 0.1 --size 4
+  where=(--platform "$platform" --account "${3:-$GOVC_URL}")
   show list "${where[@]}"
   printf '\nThe owner of one old cluster asks for more time, so the reaper destroys only the other.\n'
   show keep ci-0 --for 3d --reason demo "${where[@]}"
@@ -86,7 +88,8 @@ demo_other() {
 
 case $platform in
   aws) demo_aws ;;
-  gcp) demo_other project demo-project ;;
-  azure) demo_other subscription $subscription ;;
-  *) echo "PLATFORM must be aws, gcp or azure" >&2 && exit 2 ;;
+  gcp) demo_other project reap demo-project ;;
+  azure) demo_other subscription reap $subscription ;;
+  vsphere) demo_other vCenter ci-account ;;
+  *) echo "PLATFORM must be aws, gcp, azure or vsphere" >&2 && exit 2 ;;
 esac

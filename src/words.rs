@@ -43,8 +43,11 @@ pub fn a(noun: &str) -> String {
     format!("{} {noun}", if noun.starts_with(VOWELS) { "an" } else { "a" })
 }
 
-/// The same words as they begin a sentence.
+/// The same words as they begin a sentence. A name whose second letter is a capital stays as it is.
 pub fn capitalised(words: &str) -> String {
+    if words.chars().nth(1).is_some_and(char::is_uppercase) {
+        return words.to_owned();
+    }
     let mut letters = words.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

@@ -12,6 +12,8 @@ use tagsweep_mocks::common::{Audited, Sim, Wire};
 use tagsweep_mocks::{aws, azure, gcp, vsphere};
 use tokio::signal::unix::{SignalKind, signal};
 
+const METADATA: &str = "metadata.json";
+
 /// A simulated cloud account. Prints its URL; use the access key or token `test`. Prints an audit on SIGINT or SIGTERM.
 #[derive(Parser)]
 struct Arguments {
@@ -66,43 +68,45 @@ async fn main() -> Result<()> {
             let config = aws::Config { idempotent_nat_delete, ..aws::Config::scaled(scale) };
             let account = aws::accounts::named(name, config, size).unwrap_or_else(|| exit_for_unknown(name));
             let (sim, going) = (&account.sim, account.going());
-            serve(&arguments, sim, &going, |_| account.target().metadata(), sim.floor(&going)).await
+            serve(&arguments, sim, &going, |_| vec![(METADATA, account.target().metadata())], sim.floor(&going)).await
         }
         Platform::Gcp => {
             let account = gcp::accounts::named(name, scale, size).unwrap_or_else(|| exit_for_unknown(name));
             let (sim, going) = (&account.sim, account.going());
-            serve(&arguments, sim, &going, |_| account.target().metadata(), sim.floor(&going)).await
+            serve(&arguments, sim, &going, |_| vec![(METADATA, account.target().metadata())], sim.floor(&going)).await
         }
         Platform::Azure => {
             let account = azure::accounts::named(name, scale, size).unwrap_or_else(|| exit_for_unknown(name));
             let (sim, going) = (&account.sim, account.going());
-            serve(&arguments, sim, &going, |_| account.target().metadata(), sim.floor(&going)).await
+            serve(&arguments, sim, &going, |_| vec![(METADATA, account.target().metadata())], sim.floor(&going)).await
         }
         Platform::Vsphere => {
             let account = vsphere::accounts::named(name, scale, size).unwrap_or_else(|| exit_for_unknown(name));
             let (sim, going) = (&account.sim, account.going());
-            let metadata = |url: &str| {
+            let files = |url: &str| {
                 let (user, password) = (vsphere::USER, vsphere::password(vsphere::VCENTER));
-                eprintln!("export GOVC_URL={url} GOVC_USERNAME='{user}' GOVC_PASSWORD='{password}'");
-                account.target().metadata_on_loopback(url)
+                let variables = format!("export GOVC_URL={url} GOVC_USERNAME='{user}' GOVC_PASSWORD='{password}'\n");
+                vec![(METADATA, account.target().metadata_on_loopback(url)), ("govc.env", variables)]
             };
-            serve(&arguments, sim, &going, metadata, sim.floor(&going)).await
+            serve(&arguments, sim, &going, files, sim.floor(&going)).await
         }
     }
 }
 
-/// Writes the metadata for the server's URL, answers requests until a signal comes, and prints the audit.
+/// Writes the files for the server's URL, answers requests until a signal comes, and prints the audit.
 async fn serve<W: Audited + Wire>(
     Arguments { port, dir, .. }: &Arguments,
     sim: &Sim<W>,
     going: &[&W::Cluster],
-    metadata: impl FnOnce(&str) -> String,
+    files: impl FnOnce(&str) -> Vec<(&'static str, String)>,
     floor: Duration,
 ) -> Result<()> {
     let server = sim.serve(*port).await.with_context(|| format!("cannot listen on port {port}"))?;
-    let (path, metadata) = (dir.join("metadata.json"), metadata(&server.url()));
-    (std::fs::create_dir_all(dir).and_then(|()| std::fs::write(&path, metadata)))
-        .with_context(|| format!("cannot write {}", path.display()))?;
+    for (name, text) in files(&server.url()) {
+        let path = dir.join(name);
+        (std::fs::create_dir_all(dir).and_then(|()| std::fs::write(&path, text)))
+            .with_context(|| format!("cannot write {}", path.display()))?;
+    }
 
     let before = sim.snapshot();
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);

@@ -24,9 +24,8 @@ pub struct Consent {
 impl Consent {
     pub fn covers(&self, resource: &Resource) -> bool {
         let earliest = self.planned_at.checked_sub(CLOCK_SKEW).unwrap_or(self.planned_at);
-        // A volume with no date is new if the volumes that existed are known, as they are not in a reap's saved plan.
-        let is_new = resource.created.map_or(!self.existing.is_empty(), |created| created >= earliest);
-        let is_new_volume = resource.kind.separable && is_new;
+        // Where volumes have no date, one is new if the plan did not see it.
+        let is_new_volume = resource.kind.separable && resource.created.is_none_or(|created| created >= earliest);
         let may_be_added = resource.class != Class::Data || is_new_volume;
         self.planned.contains(&resource.id) || (may_be_added && !self.existing.contains(&resource.id))
     }

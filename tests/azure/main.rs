@@ -8,6 +8,8 @@ mod guards;
 mod keeping;
 mod outputs;
 mod permissions;
+#[path = "../properties/pin.rs"]
+mod pin;
 #[path = "../properties/mod.rs"]
 mod properties;
 mod random;

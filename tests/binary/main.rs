@@ -12,4 +12,5 @@ mod process;
 mod signals;
 mod support;
 mod terminal;
+mod vsphere;
 mod webhook;

@@ -8,6 +8,8 @@ mod keeping;
 mod mixed;
 mod outputs;
 mod permissions;
+#[path = "../properties/pin.rs"]
+mod pin;
 mod proofs;
 #[path = "../properties/mod.rs"]
 mod properties;

@@ -1,22 +1,7 @@
 //! Whole outputs, so that a change of wording shows in review. `INSTA_UPDATE=always` renews them.
 
-use crate::properties::Output;
+use crate::pin::pin;
 use crate::support::{WHERE, destroy, named, project_with, run, small};
-
-/// The log's lines, and dates.
-const FILTERS: [(&str, &str); 2] = [
-    (r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ (error|warning|info|debug) .*\n", ""),
-    (r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", "[date]"),
-];
-
-fn pin(name: &str, output: &Output) {
-    let mut settings = insta::Settings::clone_current();
-    settings.set_prepend_module_to_snapshot(false);
-    settings.set_omit_expression(true);
-    settings.set_filters(FILTERS.to_vec());
-    let Output { code, out, err } = output;
-    settings.bind(|| insta::assert_snapshot!(name, format!("exit {code}\n--- stdout\n{out}--- stderr\n{err}")));
-}
 
 #[tokio::test(start_paused = true)]
 async fn plans() {

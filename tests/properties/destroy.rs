@@ -18,8 +18,8 @@ pub fn harms_nothing_ends_honestly_and_keeps_to_its_plan<S: Scenario>() {
     for_each_seed(1, async |seed| {
         let scenario = S::draw(seed);
         let (sim, metadata) = (scenario.sim(), scenario.metadata(seed));
-        let dry_run = without_writes(sim, run_destroy(sim, &metadata, "--dry-run --output json")).await;
         let existed = sim.with(|world| living_ids(world));
+        let dry_run = without_writes(sim, run_destroy(sim, &metadata, "--dry-run --output json")).await;
 
         let before = sim.snapshot();
         let output = run_destroy(sim, &metadata, "").await;

@@ -108,7 +108,7 @@ fn privilege_to_write(request: &Request) -> Option<&'static str> {
         "ReconfigureComputeResource_Task" => "Host.Inventory.EditCluster",
         "AddCustomFieldDef" => "Global.ManageCustomFields",
         "SetField" => "Global.SetCustomField",
-        "CnsDeleteVolume" => "Datastore.FileManagement",
+        "CnsDeleteVolume" | "CnsUpdateVolumeMetadata" => "Datastore.FileManagement",
         "PbmDelete" => "StorageProfile.Update",
         "tag.update" => "InventoryService.Tagging.EditTag",
         "tag.delete" => "InventoryService.Tagging.DeleteTag",
@@ -123,6 +123,7 @@ fn named_paths(request: &Request) -> Vec<String> {
     match request.action.as_str() {
         "SetField" => under("", "entity"),
         "CnsDeleteVolume" => under("volume/", "volumeIds/id"),
+        "CnsUpdateVolumeMetadata" => under("volume/", "updateSpecs/volumeId/id"),
         "PbmDelete" => under("policy/", "profileId/uniqueId"),
         action if action.ends_with("_Task") => under("", "_this"),
         _ if request.id.is_empty() => Vec::new(),

@@ -45,10 +45,12 @@ pub enum Specifics {
         machines: Vec<ObjectRef>,
         members: Vec<Id>,
     },
+    /// `machines` are those of `group`, which it keeps on certain hosts.
     Rule {
         compute_cluster: ObjectRef,
         key: String,
         group: String,
+        machines: Vec<ObjectRef>,
     },
     Tag {
         id: String,

@@ -67,8 +67,8 @@ async fn delete(vcenter: &VCenter, resource: &Resource) -> Result {
         Specifics::Group { compute_cluster, machines, .. } => {
             drs::delete_group(client, compute_cluster, &resource.name, machines).await
         }
-        Specifics::Rule { compute_cluster, key, .. } => {
-            drs::delete_rule(client, compute_cluster, key, &resource.name).await
+        Specifics::Rule { compute_cluster, key, machines, .. } => {
+            drs::delete_rule(client, compute_cluster, key, &resource.name, machines).await
         }
         Specifics::Tag { id } => tags::delete(client, Sort::Tag, id).await,
         Specifics::Category { id, tags } => tags::delete_category(client, id, tags).await,

@@ -99,6 +99,8 @@ pub struct Item {
     /// It is a disk that the cloud deletes together with its machine.
     #[serde(skip)]
     pub goes_with_machine: bool,
+    #[serde(skip)]
+    pub is_machine: bool,
     /// Only a flag keeps it, so the run writes the keep tag on it.
     #[serde(skip)]
     pub gets_keep_tag: bool,
@@ -284,6 +286,7 @@ impl Item {
             restorable: words.restorable(resource.kind.name).unwrap_or_default(),
             is_tagged: matches!(item.reason, Reason::Tagged(_)),
             goes_with_machine: item.action == Action::Follow && resource.kind.separable,
+            is_machine: resource.class == Class::Machine,
             gets_keep_tag: item.reason.is_a_flag() && resource.kind.taggable,
         }
     }

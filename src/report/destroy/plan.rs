@@ -80,7 +80,9 @@ fn age(created: Timestamp) -> String {
 fn data_lost(page: &mut Page, report: &Report, length: Length) {
     let data = report.deletions(ItemStatus::Planned).filter(|item| item.data);
     let (tagged, untagged): (Vec<_>, Vec<_>) = data.partition(|item| item.is_tagged);
-    if tagged.is_empty() && untagged.is_empty() {
+    let machines = report.deletions(ItemStatus::Planned).filter(|item| item.is_machine).count();
+    let machines_with_disks = if report.words.conventions.machines_contain_disks() { machines } else { 0 };
+    if tagged.is_empty() && untagged.is_empty() && machines_with_disks == 0 {
         page.gap().line(Tone::Strong, "No data will be lost.");
         return;
     }
@@ -100,6 +102,9 @@ fn data_lost(page: &mut Page, report: &Report, length: Length) {
     for kind in by_kind(disks) {
         let (disks, machines) = (kind.counted(), plural(nouns.machine));
         page.line(Tone::Plain, format!("  {and}{disks} that {} deletes with the {machines}", nouns.cloud));
+    }
+    if machines_with_disks > 0 {
+        page.line(Tone::Plain, format!("  {and}the disks of {}", count(machines_with_disks, nouns.machine)));
     }
 }
 

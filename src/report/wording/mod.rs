@@ -128,7 +128,11 @@ impl Words {
         let what = if is_a_kind { plural(&self.kind(first.gap.what)) } else { first.gap.what.to_owned() };
         if failures.iter().all(FailedListing::is_global) {
             // A global kind is listed in one place only.
-            return if is_a_kind { what } else { format!("{what} for {}", self.scope(first)) };
+            return if is_a_kind || !self.conventions.has_regions() {
+                what
+            } else {
+                format!("{what} for {}", self.scope(first))
+            };
         }
         let places: Vec<_> = failures.iter().map(|failure| self.scope(failure)).collect();
         format!("{what} in {}", some_of(&places, 3))

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::properties::DISK_MB;
 use super::{returning, returning_task};
-use crate::common::{Failure, Xml, xml};
+use crate::common::{Failure, Tags, Xml, xml};
 use crate::vsphere::wire::soap::invalid_request;
 use crate::vsphere::wire::{CNS_VERSION, Reply, Request};
 use crate::vsphere::world::{Resource, Task, wait};
@@ -62,6 +62,22 @@ pub fn delete(world: &mut World, request: &Request) -> Result<Reply, Failure> {
         }
     };
     Ok(returning_task(&task_id))
+}
+
+/// The labels that are sent replace the volume's.
+pub fn update(world: &mut World, request: &Request) -> Result<Reply, Failure> {
+    let id = request.method.text("updateSpecs/volumeId/id");
+    let task = Task { volume: Some(id.into()), ..Task::new(request.vcenter) };
+    let Some(key) = world.find(request.vcenter, &format!("volume/{id}")) else {
+        return Ok(returning_task(&world.fail_task(task, Failure::new("NotFound", "The volume could not be found."))));
+    };
+    let sent = |field| request.method.texts(field).into_iter().map(String::from);
+    let names = sent("updateSpecs/metadata/entityMetadata/labels/key");
+    let labels: Tags = names.zip(sent("updateSpecs/metadata/entityMetadata/labels/value")).collect();
+    for name in Vec::from_iter(world[key].tags.keys().chain(labels.keys()).cloned()) {
+        world.change_mark(key, &name, labels.get(&name).map(String::as_str));
+    }
+    Ok(returning_task(&world.start_task(task, key, wait::RECONFIGURE, |_| {})))
 }
 
 fn matching<'w>(world: &'w World, request: &Request) -> Vec<&'w Resource> {

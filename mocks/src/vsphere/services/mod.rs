@@ -64,6 +64,7 @@ fn method(request: &Request) -> Option<(Option<Object>, Handler)> {
         (Service::Core, "SetField") => (Some(FIELDS_MANAGER), fields::set),
         (Service::Cns, "CnsQueryVolume") => (Some(VOLUME_MANAGER), cns::query),
         (Service::Cns, "CnsQueryAllVolume") => (Some(VOLUME_MANAGER), cns::query_all),
+        (Service::Cns, "CnsUpdateVolumeMetadata") => (Some(VOLUME_MANAGER), cns::update),
         (Service::Cns, "CnsDeleteVolume") => (Some(VOLUME_MANAGER), cns::delete),
         (Service::Pbm, "PbmRetrieveServiceContent") => (Some(("PbmServiceInstance", "ServiceInstance")), pbm::content),
         (Service::Pbm, "PbmQueryProfile") => (Some(PROFILE_MANAGER), pbm::query),

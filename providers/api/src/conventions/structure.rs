@@ -79,6 +79,11 @@ pub trait StructureConventions {
         false
     }
 
+    /// Whether a machine's own disks are parts of it, and are not listed. A plan then says that they will be lost.
+    fn machines_contain_disks(&self) -> bool {
+        false
+    }
+
     /// Whether this kind neither blocks nor needs any other, so that a destroy which keeps it need not list it.
     fn stands_alone(&self, _kind: &str) -> bool {
         false

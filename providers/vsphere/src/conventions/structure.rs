@@ -45,6 +45,10 @@ impl StructureConventions for VsphereConventions {
         [&kinds::VOLUME, &kinds::DISK].contains(&resource.kind)
     }
 
+    fn machines_contain_disks(&self) -> bool {
+        true
+    }
+
     fn is_kept_with(&self, kind: &str, named: &str) -> bool {
         kind == kinds::DISK.name && named == kinds::VOLUME.name
     }

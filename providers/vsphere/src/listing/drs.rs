@@ -20,8 +20,9 @@ pub fn resources(source: &Source<'_>) -> Vec<Resource> {
             resources.push(source.resource(&kinds::GROUP, id, &group.name, specifics, Size::default()));
         }
         for rule in cluster.rules.iter().filter(|rule| !rule.groups.is_empty()) {
+            let machines = cluster.members_of(&rule.pinned_group).to_vec();
             let (key, group) = (rule.key.clone(), rule.pinned_group.clone());
-            let specifics = Specifics::Rule { compute_cluster: compute_cluster(), key, group };
+            let specifics = Specifics::Rule { compute_cluster: compute_cluster(), key, group, machines };
             let resource = source.resource(
                 &kinds::RULE,
                 rule_id(source, cluster, &rule.key),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use futures::future::join5;
+use futures::future::join4;
 use tagsweep_api::{Gap, Search};
 use tagsweep_kit::batch::each;
 
@@ -61,17 +61,21 @@ impl Snapshot {
 
 pub async fn all(vcenter: &VCenter, search: &Search) -> std::result::Result<Snapshot, Gap> {
     let client = &*vcenter.client;
-    let (inventory, attributes, volumes, policies, tagged) = join5(
-        part("the virtual machines and folders", || inventory(client)),
+    // In the other order, a machine that is destroyed between the two reads would seem to be somebody's untagged one.
+    let tags_then_inventory = async {
+        let (categories, owners) = part("the clusters' tags", || cluster_tags(vcenter, search)).await?;
+        let inventory = part("the virtual machines and folders", || inventory(client)).await?;
+        Ok(Snapshot { categories, owners, ..inventory })
+    };
+    let (tagged, attributes, volumes, policies) = join4(
+        tags_then_inventory,
         part("the custom attributes", || attributes::definitions(client)),
         part("the CNS volumes", || volumes::list(client)),
         part("the storage policies", || policies::list(client)),
-        part("the clusters' tags", || cluster_tags(vcenter, search)),
     )
     .await;
-    let (categories, owners) = tagged?;
-    let mut snapshot =
-        Snapshot { attributes: attributes?, volumes: volumes?, policies: policies?, categories, owners, ..inventory? };
+    let tagged = tagged?;
+    let mut snapshot = Snapshot { attributes: attributes?, volumes: volumes?, policies: policies?, ..tagged };
     snapshot.volumes.retain(|volume| !vcenter.has_deleted_volume(&volume.id));
     snapshot.other_tags = part("the other tags", || other_tags(vcenter, &snapshot, search)).await?;
     Ok(snapshot)

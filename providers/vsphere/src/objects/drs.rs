@@ -47,6 +47,19 @@ impl ComputeCluster {
         Ok(ComputeCluster { object: object.reference(), groups: groups.collect(), rules: rules.collect() })
     }
 
+    /// The machines in the group of this name.
+    pub fn members_of(&self, group: &str) -> &[ObjectRef] {
+        self.groups.iter().find(|found| found.name == group).map_or(&[], |found| &found.machines)
+    }
+
+    /// Only a new listing can tell whose a new member is.
+    fn check_members(&self, group: &str, listed: &[ObjectRef]) -> Result {
+        match self.members_of(group).iter().find(|machine| !listed.contains(machine)) {
+            Some(new) => Err(Fault::in_use(format!("{} has joined the group since it was listed", new.id))),
+            None => Ok(()),
+        }
+    }
+
     async fn read(client: &Client, object: &ObjectRef) -> Result<ComputeCluster> {
         ComputeCluster::of(&client.read_one(object, WANTED).await?)
     }
@@ -55,21 +68,21 @@ impl ComputeCluster {
 /// `listed` are the machines that the group held when it was found to be the cluster's.
 pub async fn delete_group(client: &Client, object: &ObjectRef, name: &str, listed: &[ObjectRef]) -> Result {
     let is_there = |now: &ComputeCluster| {
-        let Some(found) = now.groups.iter().find(|group| group.name == name) else { return Ok(false) };
-        if let Some(rule) = now.rules.iter().find(|rule| rule.groups.contains(&found.name)) {
+        if let Some(rule) = now.rules.iter().find(|rule| rule.groups.iter().any(|group| group == name)) {
             return Err(Fault::in_use(format!("the rule {} refers to it", rule.name)));
         }
-        match found.machines.iter().find(|machine| !listed.contains(machine)) {
-            Some(new) => Err(Fault::in_use(format!("{} has joined it since it was listed", new.id))),
-            None => Ok(true),
-        }
+        now.check_members(name, listed)?;
+        Ok(now.groups.iter().any(|group| group.name == name))
     };
     remove(client, object, removal("groupSpec", value("removeKey", name).typed("xsd:string")), is_there).await
 }
 
-/// The name is compared too, since another rule may be given the key of one that is gone.
-pub async fn delete_rule(client: &Client, object: &ObjectRef, key: &str, name: &str) -> Result {
-    let is_there = |now: &ComputeCluster| Ok(now.rules.iter().any(|rule| rule.key == key && rule.name == name));
+/// The same for the rule that has a group's name. The name is compared too, since a key may be given out again.
+pub async fn delete_rule(client: &Client, object: &ObjectRef, key: &str, name: &str, listed: &[ObjectRef]) -> Result {
+    let is_there = |now: &ComputeCluster| {
+        now.check_members(name, listed)?;
+        Ok(now.rules.iter().any(|rule| rule.key == key && rule.name == name))
+    };
     remove(client, object, removal("rulesSpec", value("removeKey", key).typed("xsd:int")), is_there).await
 }
 

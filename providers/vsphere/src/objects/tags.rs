@@ -11,7 +11,7 @@ use serde_json::json;
 use tagsweep_kit::batch::each;
 
 use crate::api::xml::ObjectRef;
-use crate::api::{Client, Fault, Result, if_there};
+use crate::api::{Category, Client, Fault, Result, if_there};
 use crate::conventions::description;
 use crate::vcenter::VCenter;
 
@@ -40,14 +40,11 @@ pub enum Sort {
 
 impl Sort {
     fn path(self, id: &str) -> String {
-        let sort = match self {
-            Sort::Tag => "tag",
-            Sort::Category => "category",
-        };
+        let sort = self.either("tag", "category");
         format!("tagging/{sort}/id:{}", utf8_percent_encode(id, NOT_IN_AN_ID))
     }
 
-    fn action(self, on_tag: &'static str, on_category: &'static str) -> &'static str {
+    fn either(self, on_tag: &'static str, on_category: &'static str) -> &'static str {
         if matches!(self, Sort::Tag) { on_tag } else { on_category }
     }
 }
@@ -64,7 +61,7 @@ impl TagCache {
 
 /// Reads it afresh. `None` if it is gone.
 pub async fn read(vcenter: &VCenter, sort: Sort, id: &str) -> Result<Option<Described>> {
-    let action = sort.action("read a tag", "read a category");
+    let action = sort.either("read a tag", "read a category");
     let found: Option<Described> = if_there(vcenter.client.rest(action, Method::GET, sort.path(id), None).await)?;
     vcenter.tags.0.lock().expect("no holder panics").extend(found.clone().map(|found| (id.to_owned(), found)));
     Ok(found)
@@ -130,8 +127,17 @@ fn association(action: &str) -> String {
 }
 
 pub async fn delete(client: &Client, sort: Sort, id: &str) -> Result {
-    let action = sort.action("delete a tag", "delete a category");
-    client.rest::<IgnoredAny>(action, Method::DELETE, sort.path(id), None).await.map(drop)
+    let action = sort.either("delete a tag", "delete a category");
+    let deleted = client.rest::<IgnoredAny>(action, Method::DELETE, sort.path(id), None).await;
+    deleted.map(drop).map_err(|fault| needing(sort.either("DeleteTag", "DeleteCategory"), fault))
+}
+
+/// Unlike SOAP's, a denial in REST does not name the privilege.
+fn needing(privilege: &str, mut fault: Fault) -> Fault {
+    if fault.category == Category::Denied {
+        fault.message += &format!(" (it needs the privilege InventoryService.Tagging.{privilege})");
+    }
+    fault
 }
 
 /// A category takes all its tags along, so it goes only while it has none but the `listed` ones.
@@ -150,5 +156,7 @@ pub async fn set_mark(vcenter: &VCenter, id: &str, key: &str, text: Option<&str>
     let _only_one_writes = vcenter.marking.lock().await;
     let now: Described = vcenter.client.rest("read a tag", Method::GET, Sort::Tag.path(id), None).await?;
     let body = json!({"update_spec": {"description": description::with_mark(&now.description, key, text)}});
-    vcenter.client.rest::<IgnoredAny>("change a tag", Method::PATCH, Sort::Tag.path(id), Some(body)).await.map(drop)
+    let changed =
+        vcenter.client.rest::<IgnoredAny>("change a tag", Method::PATCH, Sort::Tag.path(id), Some(body)).await;
+    changed.map(drop).map_err(|fault| needing("EditTag", fault))
 }
