@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use futures::future::join4;
+use futures::future::{join, join4};
 use tagsweep_api::{Gap, Search};
 use tagsweep_kit::batch::each;
 
@@ -22,6 +22,8 @@ use crate::vcenter::VCenter;
 /// A read of several calls is made again from its start if one fails: a view or a page may have died with its
 /// session, and a policy or a tag may have gone between two calls.
 const MOST_READS: usize = 3;
+const CLUSTER_TAGS: &str = "the clusters' tags";
+const OTHER_TAGS: &str = "the other tags";
 
 /// All that one listing has read of a vCenter.
 #[derive(Default)]
@@ -53,6 +55,19 @@ impl Snapshot {
         self.owners.get(object).map_or(&[], Vec::as_slice)
     }
 
+    /// Takes objects, each with a cluster whose tag it has. Returns whether any was new.
+    fn add_owners(&mut self, tagged: Vec<(ObjectRef, String)>) -> bool {
+        let mut has_new = false;
+        for (object, infra_id) in tagged {
+            let owners = self.owners.entry(object).or_default();
+            if !owners.contains(&infra_id) {
+                owners.push(infra_id);
+                has_new = true;
+            }
+        }
+        has_new
+    }
+
     pub fn clusters_with_machines(&self) -> impl Iterator<Item = String> {
         let machines = self.machines.iter().filter(|machine| !machine.is_template());
         machines.flat_map(|machine| self.owners_of(&machine.object)).cloned()
@@ -61,14 +76,26 @@ impl Snapshot {
 
 pub async fn all(vcenter: &VCenter, search: &Search) -> std::result::Result<Snapshot, Gap> {
     let client = &*vcenter.client;
-    // In the other order, a machine that is destroyed between the two reads would seem to be somebody's untagged one.
-    let tags_then_inventory = async {
-        let (categories, owners) = part("the clusters' tags", || cluster_tags(vcenter, search)).await?;
+    // A machine that is destroyed, or made, between two reads must not seem to be somebody's untagged one. So what has
+    // the clusters' tags is read both before the inventory and after it.
+    let tags_and_inventory = async {
+        let categories = part(CLUSTER_TAGS, || cluster_categories(vcenter, search)).await?;
+        let before = part(CLUSTER_TAGS, || tagged_objects(client, &categories)).await?;
         let inventory = part("the virtual machines and folders", || inventory(client)).await?;
-        Ok(Snapshot { categories, owners, ..inventory })
+        let mut snapshot = Snapshot { categories, ..inventory };
+        snapshot.add_owners(before);
+        let (after, mut others) = join(
+            part(CLUSTER_TAGS, || tagged_objects(client, &snapshot.categories)),
+            part(OTHER_TAGS, || other_tags(vcenter, &snapshot, search)),
+        )
+        .await;
+        if snapshot.add_owners(after?) {
+            others = part(OTHER_TAGS, || other_tags(vcenter, &snapshot, search)).await;
+        }
+        Ok(Snapshot { other_tags: others?, ..snapshot })
     };
     let (tagged, attributes, volumes, policies) = join4(
-        tags_then_inventory,
+        tags_and_inventory,
         part("the custom attributes", || attributes::definitions(client)),
         part("the CNS volumes", || volumes::list(client)),
         part("the storage policies", || policies::list(client)),
@@ -77,7 +104,6 @@ pub async fn all(vcenter: &VCenter, search: &Search) -> std::result::Result<Snap
     let tagged = tagged?;
     let mut snapshot = Snapshot { attributes: attributes?, volumes: volumes?, policies: policies?, ..tagged };
     snapshot.volumes.retain(|volume| !vcenter.has_deleted_volume(&volume.id));
-    snapshot.other_tags = part("the other tags", || other_tags(vcenter, &snapshot, search)).await?;
     Ok(snapshot)
 }
 
@@ -128,25 +154,24 @@ fn is_sought(search: &Search, infra_id: &str) -> bool {
     search.marks.is_empty() || search.marks.iter().any(|(key, _)| keys::cluster_of_key(key) == Some(infra_id))
 }
 
-/// Every cluster's category and tag, and whose tags each object has. Another cluster's may be on this one's machines.
-async fn cluster_tags(
-    vcenter: &VCenter,
-    search: &Search,
-) -> Result<(Vec<ClusterCategory>, HashMap<ObjectRef, Vec<String>>)> {
+/// Every cluster's category and tag, since another cluster's may be on this one's machines.
+async fn cluster_categories(vcenter: &VCenter, search: &Search) -> Result<Vec<ClusterCategory>> {
     let all = tags::read_names(vcenter, Sort::Category, tags::category_ids(&vcenter.client).await?).await?;
     let named = all.into_iter().filter_map(|it| Some((keys::cluster_of_category(&it.name)?.to_owned(), it))).collect();
     let read = each(named, |(infra_id, category)| cluster_category(vcenter, search, infra_id, category)).await?;
-    let categories: Vec<_> = read.into_iter().flatten().collect();
+    Ok(read.into_iter().flatten().collect())
+}
 
-    let tagged = || categories.iter().filter_map(|it| Some((&it.tag.as_ref()?.id, &it.infra_id)));
-    let mut objects = tags::objects_with(&vcenter.client, &Vec::from_iter(tagged().map(|(id, _)| id.clone()))).await?;
-    let mut owners: HashMap<_, Vec<_>> = HashMap::new();
-    for (tag, infra_id) in tagged() {
-        for object in objects.remove(tag).unwrap_or_default() {
-            owners.entry(object).or_default().push(infra_id.clone());
-        }
+/// Each object that has a cluster's tag, with that cluster.
+async fn tagged_objects(client: &Client, categories: &[ClusterCategory]) -> Result<Vec<(ObjectRef, String)>> {
+    let (tag_ids, clusters): (Vec<_>, Vec<_>) =
+        categories.iter().filter_map(|it| Some((it.tag.as_ref()?.id.clone(), &it.infra_id))).unzip();
+    let mut by_tag = tags::objects_with(client, &tag_ids).await?;
+    let mut tagged = Vec::new();
+    for (tag, cluster) in tag_ids.iter().zip(clusters) {
+        tagged.extend(by_tag.remove(tag).into_iter().flatten().map(|object| (object, cluster.clone())));
     }
-    Ok((categories, owners))
+    Ok(tagged)
 }
 
 /// `None` if it has gone meanwhile.
