@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, ValueEnum};
-use tagsweep_mocks::common::{Audited, Sim, Wire};
+use tagsweep_mocks::common::{self, Audited, Sim, Wire};
 use tagsweep_mocks::{aws, azure, gcp, vsphere};
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -33,6 +33,12 @@ struct Arguments {
     /// Where to write metadata.json
     #[arg(long, default_value = ".")]
     dir: PathBuf,
+    /// The part of AWS's rate limits that the floor may use, as tagsweep's --rate-share
+    #[arg(long, default_value_t = 1.0)]
+    rate_share: f64,
+    /// At the end, write to this file when each action was called
+    #[arg(long)]
+    profile: Option<PathBuf>,
     /// Lets a deleted NAT gateway be deleted again, where the default answer is NatGatewayNotFound
     #[arg(long)]
     idempotent_nat_delete: bool,
@@ -62,13 +68,21 @@ async fn main() -> Result<()> {
     let arguments = Arguments::parse();
     let Arguments { ref name, platform, size, scale, idempotent_nat_delete, .. } = arguments;
     ensure!((0.0..=1000.0).contains(&scale), "--scale must be between 0 and 1000");
+    ensure!(arguments.rate_share > 0.0 && arguments.rate_share <= 1.0, "--rate-share must be above 0, and at most 1");
     ensure!(size != Some(0), "--size must be at least 1");
     match platform {
         Platform::Aws => {
             let config = aws::Config { idempotent_nat_delete, ..aws::Config::scaled(scale) };
             let account = aws::accounts::named(name, config, size).unwrap_or_else(|| exit_for_unknown(name));
             let (sim, going) = (&account.sim, account.going());
-            serve(&arguments, sim, &going, |_| vec![(METADATA, account.target().metadata())], sim.floor(&going)).await
+            serve(
+                &arguments,
+                sim,
+                &going,
+                |_| vec![(METADATA, account.target().metadata())],
+                sim.floor_at(&going, arguments.rate_share),
+            )
+            .await
         }
         Platform::Gcp => {
             let account = gcp::accounts::named(name, scale, size).unwrap_or_else(|| exit_for_unknown(name));
@@ -95,7 +109,7 @@ async fn main() -> Result<()> {
 
 /// Writes the files for the server's URL, answers requests until a signal comes, and prints the audit.
 async fn serve<W: Audited + Wire>(
-    Arguments { port, dir, .. }: &Arguments,
+    Arguments { port, dir, profile, .. }: &Arguments,
     sim: &Sim<W>,
     going: &[&W::Cluster],
     files: impl FnOnce(&str) -> Vec<(&'static str, String)>,
@@ -114,6 +128,10 @@ async fn serve<W: Audited + Wire>(
     tokio::select! {
         _ = interrupt.recv() => {}
         _ = terminate.recv() => {}
+    }
+    if let Some(path) = profile {
+        std::fs::write(path, common::profile(&sim.calls()))
+            .with_context(|| format!("cannot write {}", path.display()))?;
     }
     println!("audit: {}", sim.audit(&before, going));
     println!("stats: {}", sim.stats());

@@ -34,7 +34,12 @@ impl Sim {
 
     /// The least time in which any client could destroy these clusters. Ask before the run.
     pub fn floor(&self, going: &[&Cluster]) -> Duration {
-        self.with(|world| world.floor(going))
+        self.floor_at(going, 1.0)
+    }
+
+    /// The same for a client that keeps to this part of each rate limit.
+    pub fn floor_at(&self, going: &[&Cluster], rate_share: f64) -> Duration {
+        self.with(|world| world.floor(going, rate_share))
     }
 
     /// A client that answers every request in this process, whatever its host. S3 must use path style.

@@ -116,6 +116,28 @@ impl<S: Copy + Ord> Stats<S> {
     }
 }
 
+/// A table of each action's calls and when they were made, in the order in which they ended. It shows what a run
+/// has waited for.
+pub fn profile<S: Copy + Ord + fmt::Debug, C>(calls: &[Call<S, C>]) -> String {
+    let mut times: BTreeMap<(S, &str), Vec<f64>> = BTreeMap::new();
+    let began = calls.first().map_or(Duration::ZERO, |call| call.time);
+    for call in calls {
+        times.entry((call.service, &call.action)).or_default().push(call.time.saturating_sub(began).as_secs_f64());
+    }
+    let mut rows = Vec::from_iter(times);
+    rows.sort_by(|(_, one), (_, other)| one[one.len() - 1].total_cmp(&other[other.len() - 1]));
+    let mut table = format!("{:<56} {:>6} {:>7} {:>7} {:>7}\n", "Action", "Calls", "First s", "Half s", "Last s");
+    for ((service, action), times) in rows {
+        let [first, half, last] = [0, times.len() / 2, times.len() - 1].map(|index| times[index]);
+        table += &format!(
+            "{:<56} {:>6} {first:>7.1} {half:>7.1} {last:>7.1}\n",
+            format!("{service:?} {action}"),
+            times.len()
+        );
+    }
+    table
+}
+
 impl<S> fmt::Display for Stats<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { calls, writes, throttled, refused_writes, .. } = self;

@@ -14,6 +14,11 @@ impl Rate {
         Self { burst, per_second }
     }
 
+    /// This part of the limit.
+    pub fn times(self, share: f64) -> Self {
+        Self::new(self.burst * share, self.per_second * share)
+    }
+
     /// The least number of seconds in which `count` tokens can be taken.
     pub fn seconds_for(self, count: usize) -> f64 {
         (count as f64 - self.burst).max(0.0) / self.per_second

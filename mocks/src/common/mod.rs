@@ -26,7 +26,7 @@ use std::time::Duration;
 
 pub use account::Account;
 pub use audit::{Audit, Audited, Facts, Item, Needs, Snapshot, reachable};
-pub use calls::{Call, CallOf, Failure, Stats};
+pub use calls::{Call, CallOf, Failure, Stats, profile};
 pub use clock::Clock;
 pub use expected::{Ending, Reaped};
 pub use faults::{CallFault, Faults, Injector};

@@ -11,7 +11,7 @@ pub use random::{Ending, Gap, Random, Reaped, random};
 use crate::aws::{ACCOUNT, Cluster, ClusterSpec, Config, Kind, MadeBy, Protection, REGION, Sim, Stage, World};
 
 /// The names that [`named`] knows.
-pub const NAMES: [&str; 21] = [
+pub const NAMES: [&str; 23] = [
     "default",
     "failed-install",
     "shared-vpc",
@@ -21,6 +21,8 @@ pub const NAMES: [&str; 21] = [
     "roles",
     "versions",
     "fleet",
+    "large-fleet",
+    "snapshots",
     "regions",
     "kops",
     "cluster-api",
@@ -76,6 +78,8 @@ pub fn named(name: &str, config: Config, size: Option<usize>) -> Option<Account>
         "roles" => roles(config, size.unwrap_or(1000)),
         "versions" => versions(config, size.unwrap_or(100_000)),
         "fleet" => fleet(config, size.unwrap_or(20), false),
+        "large-fleet" => large_fleet(config, size.unwrap_or(2000)),
+        "snapshots" => snapshots(config, size.unwrap_or(100_000)),
         "regions" => regions(config),
         _ => return makers::named(name, config),
     })
@@ -165,13 +169,36 @@ pub fn versions(config: Config, count: usize) -> Account {
 /// `count` clusters over three accounts and four regions, of which half are due at `--older-than 24h`. With `stuck`,
 /// the first target has a protected master.
 pub fn fleet(config: Config, count: usize, stuck: bool) -> Account {
+    fleet_in(&FLEET_ACCOUNTS.map(String::from), config, count, stuck)
+}
+
+/// The same over twenty accounts, whose IDs count up from 100000000000.
+pub fn large_fleet(config: Config, count: usize) -> Account {
+    fleet_in(&Vec::from_iter((0..20).map(|index: u64| (100_000_000_000 + index).to_string())), config, count, false)
+}
+
+/// A fleet of twenty among `count` unrelated snapshots. They are tagged, and all in one region of one account.
+pub fn snapshots(config: Config, count: usize) -> Account {
+    let (account, at) = (fleet(config, 20, false), ClusterSpec::default());
+    account.sim.with(|world| {
+        for _ in 0..count {
+            let snapshot = world.add(&at, Kind::Snapshot, "", &[]);
+            world.set_tag(&snapshot, "team", "databases");
+        }
+    });
+    account
+}
+
+fn fleet_in(accounts: &[String], config: Config, count: usize, stuck: bool) -> Account {
     Account::build(config, |world| {
         let (mut due, mut kept) = (Vec::new(), Vec::new());
         for index in 0..count {
             let (pair, is_due) = (index / 2, index % 2 == 0);
+            // Each account has clusters in every region, also if their numbers have a common factor.
+            let turn = if accounts.len().is_multiple_of(2) { pair / accounts.len() } else { pair };
             let spec = ClusterSpec {
-                account: FLEET_ACCOUNTS[pair % 3].into(),
-                region: FLEET_REGIONS[pair % 4].into(),
+                account: accounts[pair % accounts.len()].clone(),
+                region: FLEET_REGIONS[turn % 4].into(),
                 zones: 2,
                 ..ClusterSpec::new(&format!("ci-op-{index:04}-b7wqz")).hours_old(if is_due { 48 } else { 3 })
             };

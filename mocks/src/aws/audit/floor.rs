@@ -1,6 +1,6 @@
 //! A lower bound on the time that a destroy takes, from the cloud's own waits and rate limits.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use crate::aws::gate::limits::{ELB_WRITES, TERMINATED_INSTANCES, ec2_write_rate};
@@ -13,6 +13,8 @@ struct Schedule<'w> {
     world: &'w World,
     going: Vec<bool>,
     gone_at: HashMap<Key, f64>,
+    /// The part of each rate limit that the client keeps to.
+    rate_share: f64,
 }
 
 impl Schedule<'_> {
@@ -68,6 +70,15 @@ impl Schedule<'_> {
         }
     }
 
+    /// The calls to IAM that an entity takes beside its own delete and its parts'. Only a listing tells the IDs of a
+    /// user's keys, a role must be taken out of its profile, and a managed policy must be detached.
+    fn further_iam_calls(&self, key: Key) -> usize {
+        let world = self.world;
+        let has_keys = world.children(key, Kind::IamPart).any(|part| world[part].field("part") == "AccessKeyId");
+        let attached = world.used(key, Kind::Policy).chain(world.used(key, Kind::Role));
+        if world[key].kind.is_iam() { usize::from(has_keys) + attached.count() } else { 0 }
+    }
+
     /// The time that the rate limits alone impose.
     fn rate_bound(&mut self, keys: &[Key]) -> f64 {
         let world = self.world;
@@ -77,8 +88,9 @@ impl Schedule<'_> {
         for &key in keys {
             if let Some((name, rate)) = self.bucket(key) {
                 let queue = queues.entry((world[key].place, name)).or_insert((rate, 0, f64::MAX));
+                let calls = 1 + self.further_iam_calls(key);
                 // The last one in the queue still has its own wait to go through.
-                *queue = (rate, queue.1 + 1, queue.2.min(world.delete_wait(key).as_secs_f64()));
+                *queue = (rate, queue.1 + calls, queue.2.min(world.delete_wait(key).as_secs_f64()));
             }
             if let Some(contents) = world.buckets.get(&key) {
                 bound = bound.max(world.config.limits.s3_keys.seconds_for(contents.versions.len()));
@@ -88,13 +100,19 @@ impl Schedule<'_> {
                 attached.entry(world[key].place).or_default().push(staying.count());
             }
         }
-        let queues = queues.into_values().map(|(rate, count, wait)| rate.seconds_for(count) + wait);
+        // No listing shows the tags of an instance profile, so each takes a call, whoever owns it.
+        for profile in world.all.iter().filter(|it| it.kind == Kind::InstanceProfile && it.exists()) {
+            queues.entry((profile.place, "iam")).and_modify(|queue| queue.1 += 1);
+        }
+        let share = self.rate_share;
+        let queues = queues.into_values().map(|(rate, count, wait)| rate.times(share).seconds_for(count) + wait);
         queues.chain(attached.into_values().map(|counts| self.volume_bound(counts))).fold(bound, f64::max)
     }
 
     /// Volumes that outlive their instance take a call each after its end, or one call for each instance before it.
     fn volume_bound(&self, mut volumes_per_instance: Vec<usize>) -> f64 {
-        let (delete, modify) = (ec2_write_rate("DeleteVolume"), ec2_write_rate("ModifyInstanceAttribute"));
+        let [delete, modify] =
+            ["DeleteVolume", "ModifyInstanceAttribute"].map(|it| ec2_write_rate(it).times(self.rate_share));
         volumes_per_instance.sort_unstable();
         let mut left: usize = volumes_per_instance.iter().sum();
         let mut queueing = delete.seconds_for(left);
@@ -107,10 +125,15 @@ impl Schedule<'_> {
 }
 
 impl World {
-    pub(crate) fn floor(&self, going: &[&Cluster]) -> Duration {
-        let is_going = |it: &Resource| going.iter().any(|cluster| it.owner == Some(cluster.owner));
-        let mut schedule =
-            Schedule { world: self, going: self.all.iter().map(is_going).collect(), gone_at: HashMap::new() };
+    pub(crate) fn floor(&self, going: &[&Cluster], rate_share: f64) -> Duration {
+        let owners: HashSet<_> = going.iter().map(|cluster| cluster.owner).collect();
+        let is_going = |it: &Resource| it.owner.is_some_and(|owner| owners.contains(&owner));
+        let mut schedule = Schedule {
+            world: self,
+            going: self.all.iter().map(is_going).collect(),
+            gone_at: HashMap::new(),
+            rate_share,
+        };
         let keys: Vec<Key> = (0..self.all.len()).filter(|&key| schedule.going[key] && self[key].is_alive()).collect();
         let chains = keys.iter().map(|&key| schedule.gone_at(key)).fold(0.0, f64::max);
         let rates = if self.config.limits.enforced { schedule.rate_bound(&keys) } else { 0.0 };
