@@ -9,6 +9,7 @@ use std::time::Duration;
 use clap::builder::{PossibleValue, StringValueParser, TypedValueParser};
 use tagsweep_api::Conventions;
 use tagsweep_api::conventions::Nouns;
+use tagsweep_api::text::without_password;
 
 use crate::failure::{self, Failure};
 use crate::input::platform_checks::on_any;
@@ -76,7 +77,8 @@ impl TypedValueParser for Suggested {
 
 /// Checks one value of a flag. The error reads as clap's own do.
 pub fn checked<T>(flag: &str, text: &str, check: impl Fn(&str) -> Result<T, String>) -> failure::Result<T> {
-    said(check(text)).map_err(|why| Failure::bad_input(format!("invalid value '{text}' for '{flag}': {why}")))
+    let shown = without_password(text);
+    said(check(text)).map_err(|why| Failure::bad_input(format!("invalid value '{shown}' for '{flag}': {why}")))
 }
 
 pub fn all_checked<T>(
@@ -107,7 +109,7 @@ pub fn account(platforms: &[&'static dyn Conventions], text: Option<&str>) -> fa
     let Some(text) = text else { return Ok(None) };
     let checked = checked("--account", text, |text| on_any(platforms, |platform| platform.check_account(text)));
     checked.map(Some).map_err(|failure| {
-        match platforms::conventions().into_iter().skip(1).find(|other| other.check_account(text).is_ok()) {
+        match platforms::conventions().into_iter().skip(1).find(|other| other.looks_like_account(text)) {
             Some(other) => {
                 let Nouns { cloud, account, .. } = other.nouns();
                 failure.remedy(format!("If you mean the {cloud} {account}, pass --platform {}.", other.name()))

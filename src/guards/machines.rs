@@ -19,10 +19,14 @@ pub fn check_machines_are_owned(listings: &Listings, target: &Target, ownership:
         }
     }
     let rules = target.conventions().proof_rules();
-    let is_held =
-        |data: &Resource| listings.referrers_by(Relation::Uses, &data.id).any(|it| machines.contains_key(&it.id));
-    let loses_no_data = || ownership.to_delete().filter(|it| it.class == Class::Data).all(|data| is_held(data));
-    if machines.is_empty() || (machines.values().all(|it| rules.may_only_borrow(&it.machine)) && loses_no_data()) {
+    let may_all_only_borrow = machines.values().all(|unowned| rules.may_only_borrow(&unowned.machine));
+    let is_held = |id: &str| listings.referrers_by(Relation::Uses, id).any(|user| machines.contains_key(&user.id));
+    let would_be_missed = |resource: &Arc<Resource>| match resource.class {
+        Class::Machine => true,
+        Class::Data => !is_held(&resource.id),
+        _ => false,
+    };
+    if machines.is_empty() || (may_all_only_borrow && !ownership.to_delete().any(would_be_missed)) {
         return Ok(());
     }
     Err(Abort::UnownedMachines { cluster: Box::new(identity.clone()), machines: machines.into_values().collect() })

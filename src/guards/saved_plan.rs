@@ -12,7 +12,7 @@ use crate::model::{Abort, Ownership, Reason, Target};
 pub fn check_same_cluster(target: &Target, ownership: &Ownership) -> Result<(), Abort> {
     let Some(consent) = target.consent.as_ref().filter(|consent| consent.lists_every_delete) else { return Ok(()) };
     let is_new = |resource: &Arc<Resource>| !consent.existing.contains(&resource.id);
-    if !ownership.to_delete().any(|resource| is_new(resource) && consent.covers(resource)) {
+    if !ownership.to_delete().any(|resource| is_new(resource) && consent.covers(target.conventions(), resource)) {
         return Ok(());
     }
     let own = ownership.decisions.values().filter(|decision| decision.verdict.is_the_clusters());

@@ -181,7 +181,9 @@ impl<'de, C: Check> Deserialize<'de> for Checked<C> {
 
             fn visit_str<E: de::Error>(self, text: &str) -> Result<Checked<C>, E> {
                 let checked = if is_garbled(text) { Err(NOT_UTF_8.into()) } else { C::check(text) };
-                checked.map(Checked).map_err(|why| E::custom(format!("\"{text:.80}\" {why}")))
+                checked
+                    .map(Checked)
+                    .map_err(|why| E::custom(format!("\"{:.80}\" {why}", tagsweep_api::text::without_password(text))))
             }
         }
         // As text, so that an account's id keeps its leading zeros.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use tagsweep_api::{Class, Id, Resource};
+use tagsweep_api::{Class, Conventions, Id, Resource};
 
 /// How far the cloud's clock may be behind ours before it refuses our calls.
 const CLOCK_SKEW: Duration = Duration::from_secs(300);
@@ -22,10 +22,10 @@ pub struct Consent {
 }
 
 impl Consent {
-    pub fn covers(&self, resource: &Resource) -> bool {
+    pub fn covers(&self, conventions: &dyn Conventions, resource: &Resource) -> bool {
         let earliest = self.planned_at.checked_sub(CLOCK_SKEW).unwrap_or(self.planned_at);
-        // Where volumes have no date, one is new if the plan did not see it.
-        let is_new_volume = resource.kind.separable && resource.created.is_none_or(|created| created >= earliest);
+        let is_new = resource.created.map_or(!conventions.volumes_have_dates(), |created| created >= earliest);
+        let is_new_volume = resource.kind.separable && is_new;
         let may_be_added = resource.class != Class::Data || is_new_volume;
         self.planned.contains(&resource.id) || (may_be_added && !self.existing.contains(&resource.id))
     }

@@ -31,7 +31,9 @@ pub fn keep_evidence(decider: &mut Decider<'_>) {
     };
     let is_kept_for_another =
         |decision: &&Decision| matches!(decision.reason, Reason::HoldsKept(_) | Reason::UsedByKept(_));
-    let kept = decider.found.decisions.values().filter(is_kept_for_it).min_by_key(is_kept_for_another);
+    let kept = || decider.found.decisions.values().filter(is_kept_for_it);
+    // The reason names what somebody has asked to keep, if it can.
+    let kept = kept().find(|decision| !is_kept_for_another(decision)).or_else(|| kept().next());
     let Some(kept) = kept.map(|decision| decision.resource.clone()) else { return };
     let evidence: Vec<Arc<Resource>> =
         decider.found.to_delete().filter(|it| rules.is_the_evidence(it)).cloned().collect();

@@ -43,10 +43,12 @@ pub fn not_agreed(draft: &Draft<'_>) -> Vec<StepId> {
         decision.verdict == Verdict::Owned || (decision.verdict.deletes() && decision.resource.class == Class::Data)
     };
     let resources = draft.ownership.decisions.values().filter(needs_consent).map(|decision| &decision.resource);
-    let mut uncovered: Vec<_> = resources.filter(|resource| !consent.covers(resource)).collect();
+    let mut uncovered: Vec<_> =
+        resources.filter(|resource| !consent.covers(draft.target.conventions(), resource)).collect();
     if consent.lists_every_delete {
-        let is_left_out =
-            |resource: &&Arc<Resource>| consent.existing.contains(&resource.id) && !consent.covers(resource);
+        let is_left_out = |resource: &&Arc<Resource>| {
+            consent.existing.contains(&resource.id) && !consent.covers(draft.target.conventions(), resource)
+        };
         for resource in draft.ownership.to_delete().filter(is_left_out) {
             // A whole would take its part along, as a zone does its records.
             let wholes = draft.listings.linked(resource, PartOf).filter(|whole| draft.ownership.deletes(&whole.id));

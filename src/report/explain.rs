@@ -143,7 +143,15 @@ impl Explanation {
             &format!("{}, {}", words.account(&self.account), self.region.as_deref().unwrap_or("global")),
         );
         if self.clusters.is_empty() {
-            fact(&mut page, "Whose", "it belongs to none of the clusters in the regions that were read");
+            fact(
+                &mut page,
+                "Whose",
+                if words.conventions.has_regions() {
+                    "it belongs to none of the clusters in the regions that were read"
+                } else {
+                    "it belongs to no cluster"
+                },
+            );
         }
         for tie in &self.clusters {
             fact(page.gap(), "Whose", &tie.whose());

@@ -3,7 +3,9 @@
 use tagsweep_mocks::vsphere::{ClusterSpec, Folders, Machines, OnDestroy};
 
 use crate::properties::{cleanly, without_writes};
-use crate::support::{REAP, WHERE, account_with, audited, destroy, destroy_cleanly, run, small, with_every_kind};
+use crate::support::{
+    REAP, WHERE, account_with, after_first, audited, destroy, destroy_cleanly, run, small, with_every_kind,
+};
 
 #[tokio::test(start_paused = true)]
 async fn keep_volume_keeps_both_sorts_with_their_policy_and_no_later_run_takes_them() {
@@ -13,6 +15,7 @@ async fn keep_volume_keeps_both_sorts_with_their_policy_and_no_later_run_takes_t
     sim.with(|world| kept.for_each(|id| world.expect_to_stay(id)));
     let (output, audit) = audited(&account, destroy(&account, "--keep volume")).await;
     assert!(output.code == 0 && audit.is_clean(), "{audit}\n{output}");
+    output.says("kubevols/");
     assert!(sim.is_alive(&cluster.policies[0]) && sim.is_alive(&cluster.tags[0]));
     without_writes(sim, run(sim, REAP)).await.exits(0).says("tagsweep/keep");
     without_writes(sim, destroy(&account, "")).await.exits(0);
@@ -32,13 +35,17 @@ async fn a_kept_machine_keeps_its_folder_its_volume_and_its_group() {
 
 #[tokio::test(start_paused = true)]
 async fn the_reaper_honours_a_keep_mark_in_each_form() {
-    for form in 0..5 {
+    for form in 0..6 {
         let account = account_with(&small());
         let cluster = account.target();
         account.sim.with(|world| match form {
             0 => world.keep(&cluster.folders[0]),
             1 => world.keep(&cluster.tags[0]),
             2 => world.keep(&cluster.volumes[0]),
+            5 => {
+                let users_folder = world.add_folder(&account.others[0].folders[0], &cluster.infra_id);
+                world.set_tag(&users_folder, "tagsweep/keep", "true");
+            }
             3 => drop(world.add_admin_tag(&cluster.masters[0], "lifecycle", "tagsweep/keep")),
             _ => drop(world.add_admin_tag(&cluster.masters[0], "tagsweep/keep", "for the audit")),
         });
@@ -83,4 +90,22 @@ async fn a_label_that_looks_like_a_clusters_mark_proves_nothing() {
         world.set_tag(&account.others[0].volumes[0], "container-cluster/demo-test-569wj", "owned");
     });
     destroy_cleanly(&account, "").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn keep_tag_also_takes_a_tags_name_alone() {
+    let account = account_with(&small());
+    let master = &account.target().masters[0];
+    account
+        .sim
+        .with(|world| (world.add_admin_tag(master, "protection", "do-not-delete"), world.expect_to_stay(master)));
+    audited(&account, destroy(&account, "--keep-tag do-not-delete")).await.0.exits(0).says("Kept on purpose");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_machine_that_gets_the_keep_mark_during_the_run_is_not_destroyed() {
+    let account = account_with(&small());
+    after_first(&account, "PowerOffVM_Task", |world, cluster| world.set_tag(&cluster.masters[0], "tagsweep/keep", "1"));
+    destroy(&account, "").await.exits(0).says("Kept on purpose");
+    assert!(account.sim.is_alive(&account.target().masters[0]));
 }

@@ -27,12 +27,10 @@ async fn an_expiry_date_may_be_a_custom_attribute() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_date_in_1970_or_that_of_the_users_template_is_no_age() {
+async fn a_date_in_1970_or_that_of_somebody_elses_template_is_no_age() {
     let account = account_with(&ClusterSpec { hours_old: 1, ..small() });
     let (cluster, long_ago) = (account.target(), "2021-03-04T05:06:07Z".parse().unwrap());
     account.sim.with(|world| {
-        // The neighbour's template becomes the user's own.
-        world.remove(&account.others[0].categories[0]);
         world.set_created(&account.others[0].templates[0], long_ago);
         world.set_created(&cluster.masters[0], long_ago);
         world.set_created(&cluster.workers[0], Timestamp::UNIX_EPOCH);

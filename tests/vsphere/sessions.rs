@@ -91,3 +91,18 @@ async fn a_vcenter_that_stops_answering_ends_the_run_and_keeps_the_tag() {
     destroy(&account, "").await.exits(3).says(VCENTER);
     assert!(account.sim.elapsed().as_secs() < 300 && account.sim.is_alive(&account.target().tags[0]));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_password_in_a_value_that_is_refused_is_not_quoted() {
+    let account = account_with(&small());
+    for flags in ["--vcenter https://me:hunter2@vc.example.com", "--platform vsphere --vcenter http://me:hunter2@vc"] {
+        assert!(!run(&account.sim, &format!("list {flags}")).await.exits(2).err.contains("hunter2"));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_404_for_a_category_that_is_still_listed_does_not_hide_the_cluster() {
+    let account = account_with(&small());
+    account.sim.intercept(|call| (call.action == "category.get").then_some(CallFault::Error(404, "not_found")));
+    without_writes(&account.sim, destroy(&account, "")).await.exits(1);
+}

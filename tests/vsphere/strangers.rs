@@ -71,18 +71,36 @@ async fn a_cluster_on_the_users_machines_is_running_until_they_are_gone() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn so_is_one_with_no_volume_whose_machines_are_in_a_folder_of_its_name() {
-    let account = account_with(&ClusterSpec { machines: Machines::Gone, folders: Folders::Users, ..small() });
-    account.sim.with(|world| {
-        let folder = world.add_folder(&account.target().folders[0], &account.target().infra_id);
-        world.add_vm(&folder, "control-plane-0");
-    });
-    without_writes(&account.sim, run(&account.sim, REAP)).await.exits(0).says("control-plane-0");
+async fn so_is_one_with_any_other_sign_of_an_untagged_control_plane_whatever_else_has_the_tag() {
+    for (sign, machines) in (0..3).flat_map(|sign| [(sign, Machines::Gone), (sign, Machines::Own)]) {
+        let account = account_with(&ClusterSpec { machines, folders: Folders::Users, detached_volumes: 2, ..small() });
+        let cluster = account.target();
+        let name = account.sim.with(|world| {
+            cluster.masters.iter().filter(|_| machines == Machines::Own).for_each(|master| world.remove(master));
+            let node = match sign {
+                0 => world.add_outsider("demo-test-569wj-master-7"),
+                1 => world.add_holder(&cluster.detached_volumes[0]),
+                _ => {
+                    let folder = world.add_folder(&cluster.folders[0], &cluster.infra_id);
+                    let inner = world.add_folder(&folder, "masters");
+                    let node = world.add_vm(&inner, "control-plane-0");
+                    world.set_power(&node, false);
+                    node
+                }
+            };
+            world.name_of(&node)
+        });
+        without_writes(&account.sim, run(&account.sim, REAP)).await.exits(0).says(&name);
+        without_writes(&account.sim, destroy(&account, "")).await.exits(4).says(&name);
+    }
 }
 
 #[tokio::test(start_paused = true)]
-async fn tagged_workers_beside_an_untagged_control_plane_are_refused() {
+async fn beside_a_tagged_control_plane_an_untagged_machine_is_somebody_elses() {
     let account = account_with(&ClusterSpec { folders: Folders::Users, ..small() });
-    account.sim.with(|world| world.add_vm(&account.target().folders[0], "demo-test-569wj-master-7"));
-    without_writes(&account.sim, destroy(&account, "")).await.exits(4).says("demo-test-569wj-master-7");
+    account.sim.with(|world| {
+        let folder = world.add_folder(&account.target().folders[0], &account.target().infra_id);
+        world.add_vm(&folder, "demo-test-569wj-master-7")
+    });
+    destroy_cleanly(&account, "").await.says("demo-test-569wj-master-7");
 }

@@ -38,3 +38,13 @@ pub fn moment(text: &str) -> Option<Timestamp> {
     let is_bare_date = text.len() == 10 && text.matches('-').count() == 2;
     if is_bare_date { format!("{text}T23:59:59Z").parse().ok() } else { text.parse().ok() }
 }
+
+/// A value as an error may quote it. What has the form `user:password@host` loses all before the host.
+pub fn without_password(text: &str) -> String {
+    let may_hold_one =
+        |before: &str| !before.starts_with("arn:") && before.trim_start_matches("https://").contains(':');
+    match text.rsplit_once('@') {
+        Some((before, host)) if may_hold_one(before) => format!("***@{host}"),
+        _ => text.to_owned(),
+    }
+}

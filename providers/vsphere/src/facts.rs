@@ -5,6 +5,7 @@ use std::sync::Arc;
 use tagsweep_api::{Id, Resource, Size};
 
 use crate::api::xml::ObjectRef;
+use crate::objects::attributes::Values;
 
 /// The handle of every resource.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,7 +24,7 @@ pub enum Specifics {
     /// A virtual machine or a template.
     Machine {
         object: ObjectRef,
-        disks: KnownDisks,
+        listed: AsListed,
     },
     Folder {
         object: ObjectRef,
@@ -63,12 +64,14 @@ pub enum Specifics {
     Other,
 }
 
-/// The files of a machine's disks, as a listing found them.
+/// What a listing found on a machine. Its delete goes on only while that holds.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct KnownDisks {
-    /// Those that are destroyed with it, unless the engine has had them detached.
+pub struct AsListed {
+    /// The files of the disks that are destroyed with it, unless the engine has had them detached.
     pub going: Vec<String>,
+    /// Those of its other disks.
     pub to_detach: Vec<String>,
+    pub attributes: Values,
 }
 
 impl Facts {

@@ -19,19 +19,19 @@ pub struct Login {
 
 /// A vCenter as one source names it, with as much of a login as that source has.
 #[derive(Clone)]
-pub struct Named {
+pub struct NamedVCenter {
     pub address: Address,
     user: Option<String>,
     password: Option<SecretString>,
 }
 
-impl Named {
+impl NamedVCenter {
     /// The vCenters of the `vsphere` part of `metadata.json`, each once. The error is a whole clause.
-    pub fn in_section(section: &Object) -> Result<Vec<Named>, String> {
+    pub fn in_section(section: &Object) -> Result<Vec<NamedVCenter>, String> {
         let listed = section.objects("VCenters")?.filter(|listed| !listed.is_empty());
-        let mut all: Vec<Named> = Vec::new();
+        let mut all: Vec<NamedVCenter> = Vec::new();
         for entry in listed.as_deref().unwrap_or(std::slice::from_ref(section)) {
-            let named = Named::in_entry(entry)?;
+            let named = NamedVCenter::in_entry(entry)?;
             if all.iter().all(|earlier| earlier.address.name != named.address.name) {
                 all.push(named);
             }
@@ -39,19 +39,23 @@ impl Named {
         Ok(all)
     }
 
-    fn in_entry(entry: &Object) -> Result<Named, String> {
+    fn in_entry(entry: &Object) -> Result<NamedVCenter, String> {
         let text = entry.text("vCenter")?.ok_or("the field vCenter, in vsphere, is missing or empty")?;
         let (address, within) = Address::parse(&text).map_err(|why| format!("the field vCenter {why}"))?;
         let password = entry.exact_text("password")?.map(SecretString::from);
-        Ok(Named { address, user: entry.text("username")?.or(within.user), password: password.or(within.password) })
+        Ok(NamedVCenter {
+            address,
+            user: entry.text("username")?.or(within.user),
+            password: password.or(within.password),
+        })
     }
 
     /// The vCenter that govc would use. `variable` reads the environment.
-    pub fn in_environment(variable: &dyn Fn(&str) -> Option<String>) -> Result<Option<Named>, String> {
+    pub fn in_environment(variable: &dyn Fn(&str) -> Option<String>) -> Result<Option<NamedVCenter>, String> {
         let Some(url) = variable(URL_VARIABLE) else { return Ok(None) };
         let (address, within) = Address::parse(&url).map_err(|why| format!("{URL_VARIABLE} {why}"))?;
         let password = variable(PASSWORD_VARIABLE).map(SecretString::from);
-        Ok(Some(Named {
+        Ok(Some(NamedVCenter {
             address,
             user: variable(USER_VARIABLE).or(within.user),
             password: password.or(within.password),
@@ -64,18 +68,20 @@ impl Named {
 
     /// Takes the environment's login in place of a missing one. A file must not be able to send that password to
     /// another host, so the two must name the same vCenter.
-    pub fn or(self, environment: Option<&Named>) -> Named {
+    pub fn or(self, environment: Option<&NamedVCenter>) -> NamedVCenter {
         match environment.filter(|other| !self.has_password() && other.address.name == self.address.name) {
-            Some(other) => Named { user: other.user.clone().or(self.user), ..other.clone() },
+            Some(other) => NamedVCenter { user: other.user.clone().or(self.user), ..other.clone() },
             None => self,
         }
     }
 
     pub fn into_login(self) -> Result<Login, String> {
         match self {
-            Named { address, user: Some(user), password: Some(password) } => Ok(Login { address, user, password }),
-            Named { address, password: None, .. } => Err(format!("no password is given for {}", address.name)),
-            Named { address, .. } => Err(format!("no user is given for {}", address.name)),
+            NamedVCenter { address, user: Some(user), password: Some(password) } => {
+                Ok(Login { address, user, password })
+            }
+            NamedVCenter { address, password: None, .. } => Err(format!("no password is given for {}", address.name)),
+            NamedVCenter { address, .. } => Err(format!("no user is given for {}", address.name)),
         }
     }
 }
@@ -86,14 +92,14 @@ mod tests {
 
     use super::*;
 
-    fn in_file(text: &str) -> Vec<Named> {
-        Named::in_section(&Object::parse(text).unwrap()).unwrap()
+    fn in_file(text: &str) -> Vec<NamedVCenter> {
+        NamedVCenter::in_section(&Object::parse(text).unwrap()).unwrap()
     }
 
-    fn environment(url: &str) -> Named {
+    fn environment(url: &str) -> NamedVCenter {
         let variables = [(URL_VARIABLE, url), (USER_VARIABLE, "reaper"), (PASSWORD_VARIABLE, "from-variable")];
         let variable = |name: &str| variables.iter().find(|(own, _)| *own == name).map(|(_, value)| value.to_string());
-        Named::in_environment(&variable).unwrap().unwrap()
+        NamedVCenter::in_environment(&variable).unwrap().unwrap()
     }
 
     #[test]

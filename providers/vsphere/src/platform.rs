@@ -12,7 +12,7 @@ use tagsweep_kit::retry::ConnectionLimit;
 
 use crate::api::{Client, Connection, GIVE_LOGIN};
 use crate::conventions::{VCENTER_SEPARATOR, VsphereConventions};
-use crate::login::{Login, Named, URL_VARIABLE};
+use crate::login::{Login, NamedVCenter, URL_VARIABLE};
 use crate::permissions;
 use crate::provider::VCenters;
 
@@ -49,13 +49,13 @@ impl VspherePlatform {
 
     /// The file's vCenters or, with no file, the environment's. A file that has its passwords needs no variable.
     fn logins(&self, settings: &Settings) -> Result<Vec<Login>, String> {
-        let in_environment = Named::in_environment(&|name| self.variable(name));
+        let in_environment = NamedVCenter::in_environment(&|name| self.variable(name));
         let Some(section) = &settings.section else {
             let named = in_environment?.ok_or(format!("{URL_VARIABLE} is not set, so no vCenter is named"))?;
             return Ok(vec![named.into_login()?]);
         };
-        let in_file = Named::in_section(section)?;
-        let fallback = if in_file.iter().all(Named::has_password) { None } else { in_environment? };
+        let in_file = NamedVCenter::in_section(section)?;
+        let fallback = if in_file.iter().all(NamedVCenter::has_password) { None } else { in_environment? };
         in_file.into_iter().map(|named| named.or(fallback.as_ref()).into_login()).collect()
     }
 }

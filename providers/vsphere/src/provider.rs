@@ -10,7 +10,7 @@ use tagsweep_api::{Batch, Cause, Id, Listing, Operation, Outcome, Problem, Provi
 use crate::api::{Category, Client, Fault, Result, unless_gone};
 use crate::facts::{Facts, Specifics};
 use crate::listing;
-use crate::objects::tags::Sort;
+use crate::objects::tags::TagObject;
 use crate::objects::{attributes, drs, folders, machines, policies, tags, volumes};
 use crate::pending::Pending;
 use crate::vcenter::VCenter;
@@ -35,8 +35,8 @@ impl VCenters {
     async fn apply_to(&self, operation: &Operation, resource: &Resource) -> Outcome {
         let vcenter = self.vcenter_of(resource);
         let changed = match (operation, &Facts::of(resource).specifics) {
-            (Operation::Delete { .. }, Specifics::Machine { object, disks }) => {
-                match machines::begin_delete(&vcenter.client, object, disks).await {
+            (Operation::Delete { .. }, Specifics::Machine { object, listed }) => {
+                match machines::begin_delete(&vcenter.client, object, listed).await {
                     Ok(task) => return self.pending.watch(resource, vcenter.client.clone(), task),
                     Err(fault) => unless_gone(Err(fault)),
                 }
@@ -45,7 +45,7 @@ impl VCenters {
             (Operation::Separate, Specifics::Disk { file, holders }) => {
                 let detach =
                     |machine| async move { unless_gone(machines::detach(&vcenter.client, machine, file).await) };
-                try_join_all(holders.iter().map(detach)).await.map(drop)
+                try_join_all(holders.iter().map(detach)).await.map(|_| vcenter.note_detached(resource))
             }
             (Operation::Tag { key, value }, _) => set_mark(vcenter, resource, key, Some(value)).await,
             (Operation::Untag { key, .. }, _) => unless_gone(set_mark(vcenter, resource, key, None).await),
@@ -70,7 +70,7 @@ async fn delete(vcenter: &VCenter, resource: &Resource) -> Result {
         Specifics::Rule { compute_cluster, key, machines, .. } => {
             drs::delete_rule(client, compute_cluster, key, &resource.name, machines).await
         }
-        Specifics::Tag { id } => tags::delete(client, Sort::Tag, id).await,
+        Specifics::Tag { id } => tags::delete(client, TagObject::Tag, id).await,
         Specifics::Category { id, tags } => tags::delete_category(client, id, tags).await,
         Specifics::Machine { .. } | Specifics::Disk { .. } | Specifics::Other => {
             Err(Fault::new(Category::Refused, "", "it goes only with a virtual machine of the cluster's"))

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use tagsweep_api::Problem;
-use tagsweep_api::conventions::{Maker, Nouns, OwnTag, Stake, Tag};
+use tagsweep_api::conventions::{Maker, Nouns, OwnTag, Stake};
 
 use super::{RUN_AGAIN, Words};
 use crate::failure::Failure;
@@ -84,16 +84,12 @@ impl Words {
             }
             Abort::UnprovedNode { cluster, node, container } => {
                 let (node, container) = (self.resource(node), self.resource(container));
-                let mark = cluster.sufficient_tag().unwrap_or(Tag::new("", ""));
-                let remedy = match self.conventions.meaning_of_tag(&mark.key, &mark.value) {
-                    Some(meaning) => format!("Delete each such node, or see that it is {meaning}, {RUN_AGAIN}"),
-                    None => format!(
-                        "If {container} is the cluster's alone, give it the {tag} {mark}. If not, {tag} each node."
-                    ),
-                };
+                let mark = cluster.sufficient_tag().map_or(String::new(), |mark| mark.to_string());
                 error(format!("only a part of {} can be proved; nothing was deleted", self.cluster(cluster)))
                     .because([format!("{node} is named as one of its nodes, and has no {tag} of the cluster's")])
-                    .remedy(remedy)
+                    .remedy(format!(
+                        "If {container} is the cluster's alone, give it the {tag} {mark}. If not, {tag} each node."
+                    ))
             }
             Abort::LivesElsewhere { cluster, region, searched } => {
                 self.with_home(region, searched, error(format!("{} lives in {region}", self.cluster(cluster))))

@@ -31,7 +31,8 @@ impl World {
         let (infra_id, name) = (spec.infra_id.clone(), spec.name.clone());
         let mut builder =
             self.builder(&Cluster { infra_id, name, spec: spec.clone(), owner: self.owners, ..Cluster::default() });
-        builder.created -= Duration::from_secs(spec.hours_old * 3600);
+        // No two clusters are made in the same second.
+        builder.created -= Duration::from_secs(spec.hours_old * 3600 + builder.world.all.len() as u64 % 59 + 1);
         for &vcenter in &VCENTERS[..spec.vcenters] {
             builder.tag_and_policy(vcenter);
             (0..spec.datacenters).for_each(|index| builder.zone(vcenter, index));

@@ -78,6 +78,11 @@ pub trait InputConventions {
     /// Returns the id as [`Provider::account`](crate::Provider::account) gives it.
     fn check_account(&self, text: &str) -> Result<String, String>;
 
+    /// Whether a text that another platform has refused was probably meant as one of this platform's accounts.
+    fn looks_like_account(&self, text: &str) -> bool {
+        self.check_account(text).is_ok()
+    }
+
     /// Whether the account is chosen by the platform's part of `metadata.json`, and not by the credentials.
     fn file_names_account(&self) -> bool {
         false

@@ -71,7 +71,7 @@ pub trait ProofRules {
     }
 
     /// Whether this machine, which has the cluster's key but not as its owner, may be no node at all, and only hold
-    /// something of the cluster's. It then refuses a destroy only if other data would be lost.
+    /// something of the cluster's. It then refuses a destroy only if a machine, or other data, would be lost.
     fn may_only_borrow(&self, _machine: &Resource) -> bool {
         false
     }

@@ -84,6 +84,11 @@ pub trait StructureConventions {
         false
     }
 
+    /// Whether a listing tells when a volume was made. If not, one that a plan did not see counts as made since.
+    fn volumes_have_dates(&self) -> bool {
+        true
+    }
+
     /// Whether this kind neither blocks nor needs any other, so that a destroy which keeps it need not list it.
     fn stands_alone(&self, _kind: &str) -> bool {
         false

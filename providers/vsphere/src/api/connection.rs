@@ -11,12 +11,12 @@ use tagsweep_kit::retry::{self, ConnectionLimit, EndpointHealth, Failure, MaxAtt
 
 use super::fault::{Category, Fault, Result};
 use super::reply;
-use super::request::{Proof, Reply, Request};
+use super::request::{Authentication, Reply, Request};
 use super::session::Session;
 use crate::login::Login;
 
 const MAX_ATTEMPTS: MaxAttempts = MaxAttempts { when_throttled: 20, otherwise: 10 };
-/// The REST endpoint counts requests by the minute, for all its clients together. SOAP has no such limit.
+/// The REST endpoint takes 1,500 requests a second from all its clients together. SOAP has no such limit.
 const REST_LIMIT: RateLimit = RateLimit { burst: 600.0, per_second: 50.0 };
 
 /// The way to one vCenter.
@@ -35,8 +35,8 @@ pub struct Connection {
 pub enum Authority<'a> {
     /// This session's, which is opened, and opened again, as needed.
     Session(&'a Session),
-    /// Only this proof's.
-    Fixed(Proof<'a>),
+    /// Only this.
+    Fixed(Authentication<'a>),
 }
 
 impl Connection {
@@ -77,11 +77,11 @@ impl Call<'_> {
 
     async fn send_once(&self) -> Result<Reply> {
         let (Call { connection, request, .. }, key) = (self, self.used_key());
-        let proof = match self.authority {
-            Authority::Fixed(proof) => proof,
-            Authority::Session(_) => key.as_deref().map_or(Proof::None, Proof::Session),
+        let authentication = match self.authority {
+            Authority::Fixed(authentication) => authentication,
+            Authority::Session(_) => key.as_deref().map_or(Authentication::None, Authentication::Session),
         };
-        match connection.transport.send(request.to_http(&connection.login.address.origin, proof)?).await {
+        match connection.transport.send(request.to_http(&connection.login.address.origin, authentication)?).await {
             Ok(reply) => reply::read(request, &reply),
             Err(why) if why.contains("certificate") => {
                 let message = format!("the certificate of {} could not be verified: {why}", connection.name());
@@ -108,7 +108,7 @@ impl retry::Call for Call<'_> {
     }
 
     fn max_attempts(&self) -> MaxAttempts {
-        MAX_ATTEMPTS
+        if self.request.is_sent_once { MaxAttempts { when_throttled: 1, otherwise: 1 } } else { MAX_ATTEMPTS }
     }
 
     fn ensure_credentials(&self) -> BoxFuture<'_, Result> {

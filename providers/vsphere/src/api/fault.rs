@@ -118,11 +118,6 @@ pub fn unless_gone(changed: Result) -> Result {
     changed.or_else(|fault| if fault.category == Category::NotFound { Ok(()) } else { Err(fault) })
 }
 
-/// For a read of something that may have gone since it was listed.
-pub fn if_there<T>(read: Result<T>) -> Result<Option<T>> {
-    read.map(Some).or_else(|fault| if fault.category == Category::NotFound { Ok(None) } else { Err(fault) })
-}
-
 impl Category {
     fn of(name: &str, message: &str) -> Category {
         match name {

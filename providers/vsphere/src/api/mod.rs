@@ -12,18 +12,18 @@ pub mod xml;
 use std::sync::Arc;
 
 pub use connection::Connection;
-pub use fault::{Category, Fault, GIVE_LOGIN, Result, if_there, unless_gone};
+pub use fault::{Category, Fault, GIVE_LOGIN, Result, unless_gone};
 use futures::future::join;
 use http::Method;
 pub use properties::{Object, Wanted};
 pub use request::{Request, Service};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-pub use tasks::Task;
+pub use tasks::{Attempt, Task};
 use tokio::sync::OnceCell;
 
 use self::connection::Authority;
-use self::request::{Payload, Proof};
+use self::request::{Authentication, Payload};
 use self::session::{Protocol, Session};
 use self::tasks::Tasks;
 use self::xml::{Element, ObjectRef};
@@ -51,7 +51,7 @@ impl Client {
     pub async fn new(connection: Connection) -> Result<Client> {
         let request =
             Request::core("RetrieveServiceContent", &ObjectRef::new("ServiceInstance", "ServiceInstance"), []);
-        let response = connection.send(&request, Authority::Fixed(Proof::None)).await?.xml;
+        let response = connection.send(&request, Authority::Fixed(Authentication::None)).await?.xml;
         if response.text_at("returnval/about/apiType") == "HostAgent" {
             let message = format!("{} is an ESXi host; name the vCenter that manages it", connection.name());
             return Err(Fault::new(Category::Refused, "", message));
@@ -115,8 +115,8 @@ impl Client {
     pub async fn volume_service(&self) -> Result<Service> {
         let read = || async {
             let payload = Payload::File { path: "/sdk/vsanServiceVersions.xml" };
-            let request = Request { action: "read the version of CNS", payload };
-            let file = self.connection.send(&request, Authority::Fixed(Proof::None)).await?.xml;
+            let request = Request { action: "read the version of CNS", payload, is_sent_once: false };
+            let file = self.connection.send(&request, Authority::Fixed(Authentication::None)).await?.xml;
             let vsan = file.all("namespace").find(|namespace| namespace.text_at("name") == "urn:vsan");
             vsan.map(|vsan| vsan.text_at("version").to_owned()).ok_or(Fault::incomplete(request.action, "version"))
         };

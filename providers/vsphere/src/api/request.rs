@@ -54,11 +54,13 @@ pub struct Request {
     /// A SOAP method's name, or a few words.
     pub action: &'static str,
     pub payload: Payload,
+    /// Whether a server error ends the call, which would otherwise be repeated.
+    pub is_sent_once: bool,
 }
 
 /// How a request shows who sends it.
 #[derive(Clone, Copy)]
-pub enum Proof<'a> {
+pub enum Authentication<'a> {
     None,
     Session(&'a SecretString),
     Password(&'a Login),
@@ -83,7 +85,7 @@ impl Request {
         arguments: impl IntoIterator<Item = Element>,
     ) -> Request {
         let arguments = [object.as_element("_this")].into_iter().chain(arguments).collect();
-        Request { action: method, payload: Payload::Soap { service, arguments } }
+        Request { action: method, payload: Payload::Soap { service, arguments }, is_sent_once: false }
     }
 
     pub fn core(method: &'static str, object: &ObjectRef, arguments: impl IntoIterator<Item = Element>) -> Request {
@@ -91,7 +93,7 @@ impl Request {
     }
 
     pub fn rest(action: &'static str, method: Method, path: String, body: Option<serde_json::Value>) -> Request {
-        Request { action, payload: Payload::Rest { method, path, body } }
+        Request { action, payload: Payload::Rest { method, path, body }, is_sent_once: false }
     }
 
     pub fn is_rest(&self) -> bool {
@@ -111,17 +113,21 @@ impl Request {
         Fault::new(category, self.action, message)
     }
 
-    pub fn to_http(&self, origin: &str, proof: Proof<'_>) -> Result<http::Request<Bytes>> {
+    pub fn to_http(&self, origin: &str, authentication: Authentication<'_>) -> Result<http::Request<Bytes>> {
         let head = http::Request::builder();
         let built = match &self.payload {
             Payload::File { path } => head.uri(format!("{origin}{path}")).body(Bytes::new()),
-            Payload::Soap { service, arguments } => soap_to_http(origin, service, self.action, arguments, proof),
+            Payload::Soap { service, arguments } => {
+                soap_to_http(origin, service, self.action, arguments, authentication)
+            }
             Payload::Rest { method, path, body } => {
                 let head = head.method(method).uri(format!("{origin}/rest/com/vmware/cis/{path}"));
-                let head = match proof {
-                    Proof::None => head,
-                    Proof::Session(key) => head.header("vmware-api-session-id", secret_header(key.expose_secret())),
-                    Proof::Password(Login { user, password, .. }) => {
+                let head = match authentication {
+                    Authentication::None => head,
+                    Authentication::Session(key) => {
+                        head.header("vmware-api-session-id", secret_header(key.expose_secret()))
+                    }
+                    Authentication::Password(Login { user, password, .. }) => {
                         let pair = format!("{user}:{}", password.expose_secret());
                         let encoded = base64::engine::general_purpose::STANDARD.encode(pair);
                         head.header(AUTHORIZATION, secret_header(&format!("Basic {encoded}")))
@@ -140,7 +146,7 @@ fn soap_to_http(
     service: &Service,
     method: &str,
     arguments: &[Element],
-    proof: Proof<'_>,
+    authentication: Authentication<'_>,
 ) -> http::Result<http::Request<Bytes>> {
     let (path, namespace, action) = match service {
         Service::Core => ("/sdk", "urn:vim25", CORE_ACTION.to_owned()),
@@ -152,7 +158,7 @@ fn soap_to_http(
         .header(CONTENT_TYPE, "text/xml; charset=utf-8")
         .header("SOAPAction", action);
     let mut header = String::new();
-    if let Proof::Session(cookie) = proof {
+    if let Authentication::Session(cookie) = authentication {
         head = head.header(COOKIE, secret_header(&format!("{SESSION_COOKIE}={}", cookie.expose_secret())));
         if *service == Service::Policies {
             let unquoted = cookie.expose_secret().trim_matches('"');

@@ -8,7 +8,7 @@ use tokio::sync::Mutex;
 
 use super::connection::{Authority, Connection};
 use super::fault::{Category, Fault, Result};
-use super::request::{Proof, Request};
+use super::request::{Authentication, Request};
 use super::xml::{ObjectRef, value};
 
 /// SOAP and REST each need a session of their own.
@@ -81,7 +81,7 @@ impl Session {
             Protocol::Soap { session_manager } => Request::core("Logout", session_manager, []),
             Protocol::Rest => Request::rest("log out", Method::DELETE, "session".into(), None),
         };
-        let _ = self.connection.send(&request, Authority::Fixed(Proof::Session(&key))).await;
+        let _ = self.connection.send(&request, Authority::Fixed(Authentication::Session(&key))).await;
     }
 }
 
@@ -91,11 +91,11 @@ async fn log_in(connection: &Connection, protocol: &Protocol) -> Result<SecretSt
         Protocol::Soap { session_manager } => {
             let arguments = [value("userName", &login.user), value("password", login.password.expose_secret())];
             let request = Request::core("Login", session_manager, arguments);
-            connection.send(&request, Authority::Fixed(Proof::None)).await.map(|reply| reply.cookie)
+            connection.send(&request, Authority::Fixed(Authentication::None)).await.map(|reply| reply.cookie)
         }
         Protocol::Rest => {
             let request = Request::rest("log in", Method::POST, "session".into(), None);
-            let reply = connection.send(&request, Authority::Fixed(Proof::Password(login))).await;
+            let reply = connection.send(&request, Authority::Fixed(Authentication::Password(login))).await;
             reply.map(|reply| reply.json.as_str().map(SecretString::from))
         }
     };
@@ -112,6 +112,7 @@ fn failed_login(connection: &Connection, fault: Fault) -> Fault {
         }
         Category::Denied => Fault::new(Category::Denied, "", format!("{user} has no permission on {vcenter}")),
         Category::Refused => Fault::new(Category::BadLogin, "", format!("{vcenter} refused the login of {user}")),
+        Category::Transient => Fault::new(Category::Transient, "", format!("{vcenter} failed to log {user} in")),
         _ => fault,
     }
 }

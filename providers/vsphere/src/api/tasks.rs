@@ -18,6 +18,7 @@ const SHORTEST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 /// How long somebody else's task on the same object is waited for before ours is tried again.
 const LONGEST_OTHER_TASK: Duration = Duration::from_secs(120);
+const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(200);
 const INFO: Wanted = Wanted { object_type: "Task", paths: &["info"] };
 
 /// A task that has been started. It counts as in flight until this is dropped.
@@ -25,19 +26,19 @@ pub struct Task {
     action: &'static str,
     service: Service,
     reference: ObjectRef,
-    _place: OwnedSemaphorePermit,
+    _slot: OwnedSemaphorePermit,
 }
 
 /// One vCenter's tasks.
 pub struct Tasks {
-    places: Arc<Semaphore>,
+    slots: Arc<Semaphore>,
     of_core: Watch,
     of_volumes: Watch,
 }
 
 impl Default for Tasks {
     fn default() -> Tasks {
-        Tasks { places: Arc::new(Semaphore::new(MOST_TASKS)), of_core: Watch::default(), of_volumes: Watch::default() }
+        Tasks { slots: Arc::new(Semaphore::new(MOST_TASKS)), of_core: Watch::default(), of_volumes: Watch::default() }
     }
 }
 
@@ -69,23 +70,44 @@ impl Watch {
     }
 }
 
+/// What came of one request for a task.
+pub enum Attempt {
+    Started(Task),
+    /// It failed for a reason that has nothing to do with its object.
+    MayPass(Fault),
+}
+
 /// The right to start one task.
-pub struct Place(OwnedSemaphorePermit);
+pub struct TaskSlot(OwnedSemaphorePermit);
 
 impl Client {
     /// Waits until there is room for another task. What must be checked just before a change is checked after this.
-    pub async fn place_for_task(&self) -> Place {
-        Place(self.tasks.places.clone().acquire_owned().await.expect("it is never closed"))
+    pub async fn slot_for_task(&self) -> TaskSlot {
+        TaskSlot(self.tasks.slots.clone().acquire_owned().await.expect("it is never closed"))
     }
 
-    pub async fn start(&self, Place(place): Place, request: &Request) -> Result<Task> {
+    async fn start(&self, TaskSlot(slot): TaskSlot, request: &Request) -> Result<Task> {
         let response = self.call(request).await?;
         let task = response.at("returnval").ok_or_else(|| Fault::incomplete(request.action, "task"))?;
         let service = match &request.payload {
             Payload::Soap { service: Service::Volumes(version), .. } => Service::VolumeTasks(version.clone()),
             _ => Service::Core,
         };
-        Ok(Task { action: request.action, service, reference: task.as_ref_to_object(), _place: place })
+        Ok(Task { action: request.action, service, reference: task.as_ref_to_object(), _slot: slot })
+    }
+
+    /// Sends a destroy once. It takes along whatever is in the object by then, so the caller must read that again
+    /// before it sends another.
+    pub async fn start_destroy(&self, slot: TaskSlot, object: &ObjectRef) -> Result<Attempt> {
+        match self.start(slot, &Request { is_sent_once: true, ..Request::core("Destroy_Task", object, []) }).await {
+            Err(fault)
+                if matches!(fault.category, Category::Transient | Category::Throttled | Category::Unreachable) =>
+            {
+                sleep(PAUSE_AFTER_ERROR).await;
+                Ok(Attempt::MayPass(fault))
+            }
+            started => started.map(Attempt::Started),
+        }
     }
 
     /// Waits for a task's end, and gives its result. If another task was in its way, it waits for that one's end too.
@@ -103,8 +125,8 @@ impl Client {
     }
 
     /// Starts a task, and waits for its end.
-    pub async fn run(&self, place: Place, request: &Request) -> Result<Element> {
-        self.finish(self.start(place, request).await?).await
+    pub async fn run(&self, slot: TaskSlot, request: &Request) -> Result<Element> {
+        self.finish(self.start(slot, request).await?).await
     }
 
     async fn wait_for(&self, service: &Service, task: &ObjectRef) -> Result<Element> {

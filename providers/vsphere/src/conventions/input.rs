@@ -7,7 +7,7 @@ use tagsweep_api::json::Object;
 
 use super::VsphereConventions;
 use crate::address::Address;
-use crate::login::Named;
+use crate::login::NamedVCenter;
 
 /// Stands between the names of several vCenters, which together are one account.
 pub const VCENTER_SEPARATOR: &str = ",";
@@ -29,6 +29,11 @@ impl InputConventions for VsphereConventions {
         Ok(names?.join(VCENTER_SEPARATOR))
     }
 
+    /// Almost any word could be a host's name.
+    fn looks_like_account(&self, text: &str) -> bool {
+        self.check_account(text).is_ok_and(|name| name.contains('.'))
+    }
+
     fn file_names_account(&self) -> bool {
         true
     }
@@ -39,7 +44,7 @@ impl InputConventions for VsphereConventions {
         if infra_id.len() > LONGEST_INFRA_ID || !infra_id.bytes().all(is_allowed) {
             return Err(format!("infraID, \"{infra_id:.80}\", is not an infra ID: letters, digits and dashes"));
         }
-        Named::in_section(section)?;
+        NamedVCenter::in_section(section)?;
         let identifier = self.marks(infra_id).into_iter().map(|mark| TagMap::from([(mark.key, mark.value)])).collect();
         Ok(Section::new(Access::in_region(""), identifier, None))
     }
@@ -49,7 +54,7 @@ impl InputConventions for VsphereConventions {
     }
 
     fn section_to_save(&self, section: &Object) -> Option<Value> {
-        Some(without_logins(Named::in_section(section).ok()?.iter().map(|named| named.address.name.as_str())))
+        Some(without_logins(NamedVCenter::in_section(section).ok()?.iter().map(|named| named.address.name.as_str())))
     }
 
     fn section_fields(&self) -> &'static [Field] {

@@ -4,20 +4,20 @@
 //! |---|---|---|
 //! | The tag `I` in the category `openshift-I` | `openshift-I/I` | `owned` |
 //! | A volume's container cluster ID `I` | `container-cluster/I` | `owned` |
-//! | An untagged machine on which the cluster `I` may run | `container-cluster/I` | `node` |
-//! | Any other tag | Its category | Its name |
+//! | An untagged machine on which the cluster `I` may run | `container-cluster/I` | The [`NodeSign`] |
+//! | Any other tag | Its category; and again, its name | Its name; its category |
 //! | A custom attribute, or a volume's Kubernetes label | Its name | Its value |
 
 use tagsweep_api::Tags;
 use tagsweep_api::conventions::{OWNED, OwnTag, Tag, TagConventions};
 
-use super::VsphereConventions;
+use super::{VsphereConventions, description};
+use crate::objects::Pairs;
 
 const CATEGORY: &str = "openshift-";
 const CONTAINER_CLUSTER: &str = "container-cluster/";
 /// How the keys of tagsweep's own marks begin.
 pub const OWN: &str = "tagsweep/";
-pub const NODE: &str = "node";
 /// All of a cluster's marks must fit in its tag's description.
 const LONGEST_TEXT: usize = 100;
 
@@ -29,8 +29,33 @@ pub fn volume_mark(infra_id: &str) -> Tag {
     Tag::new(format!("{CONTAINER_CLUSTER}{infra_id}"), OWNED)
 }
 
-pub fn sign_of_node(infra_id: &str) -> Tag {
-    Tag::new(volume_mark(infra_id).key, NODE)
+/// Why an untagged machine may be one of a cluster's nodes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NodeSign {
+    /// This alone may also be true of a backup proxy.
+    HoldsVolume,
+    IsInFolder,
+    IsNamedAsMaster,
+}
+
+impl NodeSign {
+    fn as_value(self) -> &'static str {
+        match self {
+            NodeSign::HoldsVolume => "holds-volume",
+            NodeSign::IsInFolder => "in-folder",
+            NodeSign::IsNamedAsMaster => "named-as-master",
+        }
+    }
+
+    /// The sign that one of the engine's tags stands for.
+    pub fn of_tag(key: &str, value: &str) -> Option<NodeSign> {
+        let mut all = [NodeSign::HoldsVolume, NodeSign::IsInFolder, NodeSign::IsNamedAsMaster].into_iter();
+        all.find(|sign| sign.as_value() == value && key.starts_with(CONTAINER_CLUSTER))
+    }
+}
+
+pub fn sign_of_node(infra_id: &str, sign: NodeSign) -> Tag {
+    Tag::new(volume_mark(infra_id).key, sign.as_value())
 }
 
 /// The cluster whose category has this name, if it also has a tag of that name.
@@ -47,10 +72,12 @@ pub fn cluster_of_key(key: &str) -> Option<&str> {
     cluster_of_tag_key(key).or(key.strip_prefix(CONTAINER_CLUSTER).filter(|id| !id.is_empty()))
 }
 
-/// A tag that is named as one of tagsweep's marks is that mark, whatever its category.
-pub fn pairs_of_tag((category, name): (String, String)) -> impl Iterator<Item = (String, String)> {
-    let as_own_mark = (name == VsphereConventions.own_key(OwnTag::Keep)).then(|| (name.clone(), category.clone()));
-    as_own_mark.into_iter().chain([(category, name)])
+/// People know a tag by its name, with or without its category. They may also spell one of tagsweep's marks in the two.
+pub fn pairs_of_tag((category, name): (String, String)) -> Pairs {
+    let mut pairs = description::marks(&if name.contains(OWN) { name.clone() } else { format!("{category}/{name}") });
+    pairs.retain(|(key, _)| *key != category);
+    pairs.extend([(name.clone(), category.clone()), (category, name)]);
+    pairs
 }
 
 /// Anybody can write an attribute or a label, so none of the `others` may pass for a claim.
@@ -106,6 +133,13 @@ mod tests {
         for key in ["openshift-region", "openshift-zone/zone-a", "backup/demo-569wj", "openshift-/", CONTAINER_CLUSTER]
         {
             assert_eq!(cluster_of_key(key), None, "{key}");
+        }
+    }
+
+    #[test]
+    fn a_tag_is_a_keep_mark_however_it_is_split_into_category_and_name() {
+        for (category, name) in [("tagsweep", "keep"), ("a", "tagsweep/keep=true"), ("tagsweep/keep", "yes")] {
+            assert!(as_tags([], pairs_of_tag((category.into(), name.into()))).get("tagsweep/keep").is_some(), "{name}");
         }
     }
 

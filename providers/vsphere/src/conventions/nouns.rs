@@ -3,7 +3,8 @@
 use tagsweep_api::Resource;
 use tagsweep_api::conventions::{NounConventions, Nouns};
 
-use super::{VsphereConventions, keys};
+use super::VsphereConventions;
+use super::keys::{self, NodeSign};
 use crate::facts::{Facts, Specifics};
 
 impl NounConventions for VsphereConventions {
@@ -32,11 +33,11 @@ impl NounConventions for VsphereConventions {
 
     fn meaning_of_tag(&self, key: &str, value: &str) -> Option<String> {
         let id = keys::cluster_of_key(key)?;
-        Some(match keys::cluster_of_tag_key(key) {
-            Some(_) => format!("tagged {id} in the category openshift-{id}"),
-            None if value == keys::NODE => {
-                format!("untagged, but holds a volume of {id}, or runs in a folder of that name")
-            }
+        Some(match NodeSign::of_tag(key, value) {
+            Some(NodeSign::HoldsVolume) => format!("untagged, but holds a volume of {id}"),
+            Some(NodeSign::IsInFolder) => format!("untagged, but is in the untagged folder {id}"),
+            Some(NodeSign::IsNamedAsMaster) => format!("untagged, but runs, and is named as a master of {id}"),
+            None if keys::cluster_of_tag_key(key).is_some() => format!("tagged {id} in the category openshift-{id}"),
             None => format!("registered to the container cluster {id}"),
         })
     }

@@ -3,13 +3,14 @@
 use tagsweep_api::conventions::{Findings, ProofRules, Reference};
 use tagsweep_api::{Relation, Resource, infra_id};
 
-use super::{VsphereConventions, keys, names};
+use super::keys::{self, NodeSign};
+use super::{VsphereConventions, names};
 use crate::facts::{Facts, Specifics};
 use crate::kinds;
 
 impl ProofRules for VsphereConventions {
     fn name_prefixes(&self, infra_id: &str) -> Vec<String> {
-        vec![format!("{}{infra_id}", names::POLICY), format!("{infra_id}{}", names::IN_TREE_VOLUME)]
+        vec![format!("{}{infra_id}", names::POLICY), format!("{infra_id}-")]
     }
 
     fn proof_by_name(&self, infra_id: &str, resource: &Resource) -> Option<&'static str> {
@@ -33,7 +34,8 @@ impl ProofRules for VsphereConventions {
     }
 
     fn may_only_borrow(&self, machine: &Resource) -> bool {
-        machine.tag_pairs().any(|(key, value)| value == keys::NODE && keys::cluster_of_key(key).is_some())
+        let mut signs = machine.tag_pairs().filter_map(|(key, value)| NodeSign::of_tag(key, value));
+        signs.all(|sign| sign == NodeSign::HoldsVolume)
     }
 
     fn proofs_by_reference(&self, infra_id: &str, findings: &dyn Findings) -> Vec<Reference> {

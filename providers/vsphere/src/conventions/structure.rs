@@ -49,6 +49,10 @@ impl StructureConventions for VsphereConventions {
         true
     }
 
+    fn volumes_have_dates(&self) -> bool {
+        false
+    }
+
     fn is_kept_with(&self, kind: &str, named: &str) -> bool {
         kind == kinds::DISK.name && named == kinds::VOLUME.name
     }

@@ -8,7 +8,7 @@ use crate::objects::machines::{Disk, Machine};
 
 /// What a disk is to the machine that holds it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Standing {
+pub enum DiskRole {
     /// It is a part of the machine.
     Own,
     /// It is a persistent volume that the in-tree driver made for a cluster whose tag the machine has.
@@ -43,19 +43,19 @@ impl<'a> Holders<'a> {
     }
 
     /// `owners` are the clusters whose tags the machine has.
-    pub fn standing(&self, machine: &Machine, owners: &[String], disk: &Disk) -> Standing {
+    pub fn role(&self, machine: &Machine, owners: &[String], disk: &Disk) -> DiskRole {
         let is_a_linked_clone = || !disk.parents.is_empty() && !self.lenders(machine, disk).is_empty();
         let made_for = names::cluster_of_in_tree_volume(file_name(disk.base()));
         if disk.volume.is_some() {
-            Standing::Attached
+            DiskRole::Attached
         } else if let Some(cluster) = made_for {
-            if owners.iter().any(|owner| owner == cluster) { Standing::InTreeVolume } else { Standing::Attached }
+            if owners.iter().any(|owner| owner == cluster) { DiskRole::InTreeVolume } else { DiskRole::Attached }
         } else if is_in_directory_of(machine, &disk.file)
             && (is_in_directory_of(machine, disk.base()) || is_a_linked_clone())
         {
-            Standing::Own
+            DiskRole::Own
         } else {
-            Standing::Attached
+            DiskRole::Attached
         }
     }
 }
@@ -90,25 +90,25 @@ mod tests {
         Machine { object, name: path.into(), folder: None, is_off: true, connection: String::new(), details }
     }
 
-    fn standings(machines: &[Machine]) -> Vec<Standing> {
+    fn roles(machines: &[Machine]) -> Vec<DiskRole> {
         let (holders, owners) = (Holders::new(machines), ["demo-569wj".to_owned()]);
-        machines[0].disks().iter().map(|disk| holders.standing(&machines[0], &owners, disk)).collect()
+        machines[0].disks().iter().map(|disk| holders.role(&machines[0], &owners, disk)).collect()
     }
 
     #[test]
     fn only_a_disk_in_its_very_directory_is_a_machines_own() {
         let elsewhere: [&[&str]; 4] = [&["[a] n2/x.vmdk"], &["[b] n/x.vmdk"], &["[a] n/sub/x.vmdk"], &["[a] x.vmdk"]];
-        assert_eq!(standings(&[machine("[a] n/n.vmx", &elsewhere)]), [Standing::Attached; 4]);
-        assert_eq!(standings(&[machine("[a] n.vmx", &[&["[a] x.vmdk"]])]), [Standing::Attached]);
-        assert_eq!(standings(&[machine("[a] n/n.vmx", &[&["[a] n/n-1.vmdk", "[a] n/n.vmdk"]])]), [Standing::Own]);
+        assert_eq!(roles(&[machine("[a] n/n.vmx", &elsewhere)]), [DiskRole::Attached; 4]);
+        assert_eq!(roles(&[machine("[a] n.vmx", &[&["[a] x.vmdk"]])]), [DiskRole::Attached]);
+        assert_eq!(roles(&[machine("[a] n/n.vmx", &[&["[a] n/n-1.vmdk", "[a] n/n.vmdk"]])]), [DiskRole::Own]);
     }
 
     #[test]
     fn a_delta_of_a_foreign_file_is_its_own_only_in_a_linked_clone() {
         let clone = || machine("[a] n/n.vmx", &[&["[a] n/n-1.vmdk", "[a] t/t.vmdk"]]);
-        assert_eq!(standings(&[clone()]), [Standing::Attached]);
+        assert_eq!(roles(&[clone()]), [DiskRole::Attached]);
         let both = [clone(), machine("[a] t/t.vmtx", &[&["[a] t/t.vmdk"]])];
-        assert_eq!(standings(&both), [Standing::Own]);
+        assert_eq!(roles(&both), [DiskRole::Own]);
         assert_eq!(Holders::new(&both).lenders(&both[0], &both[0].disks()[0]), [&both[1].object]);
     }
 
@@ -116,6 +116,6 @@ mod tests {
     fn an_in_tree_volume_goes_only_with_its_own_clusters_machine() {
         let volume = |id| format!("[a] kubevols/{id}-dynamic-pvc-0b5c1e4b-7a9d-4206-93a8-e41c7b900001.vmdk");
         let holder = machine("[a] n/n.vmx", &[&[&volume("demo-569wj")], &[&volume("demo-569wj-b-k4r8z")]]);
-        assert_eq!(standings(&[holder]), [Standing::InTreeVolume, Standing::Attached]);
+        assert_eq!(roles(&[holder]), [DiskRole::InTreeVolume, DiskRole::Attached]);
     }
 }

@@ -3,11 +3,14 @@
 mod disks;
 mod drs;
 mod inventory;
+mod nodes;
+mod obstacles;
 mod read;
+mod read_tags;
 mod storage;
 mod tagging;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use tagsweep_api::{Gap, Id, Kind, Listing, Resource, Search, Size};
 
@@ -15,9 +18,14 @@ use self::read::Snapshot;
 use crate::api::xml::ObjectRef;
 use crate::facts::{Facts, Specifics};
 use crate::objects::folders::Folder;
+use crate::objects::machines::Disk;
+use crate::objects::volumes::Volume;
 use crate::vcenter::VCenter;
 
 pub use self::storage::tags_of_volume;
+
+/// vSphere nests folders far less deep. It only ends a walk if a reply has a loop.
+const DEEPEST_FOLDER: usize = 100;
 
 /// Any part that could not be read may hide what holds a disk or keeps a cluster, so it fails the whole listing.
 pub async fn list(vcenters: &[VCenter], search: &Search) -> Listing {
@@ -27,18 +35,26 @@ pub async fn list(vcenters: &[VCenter], search: &Search) -> Listing {
         Ok(snapshots) => snapshots,
         Err(gap) => return Listing { resources: Vec::new(), gaps: vec![gap] },
     };
-    let with_machines =
-        |(vcenter, snapshot): (&VCenter, &Snapshot)| vcenter.note_machines_of(snapshot.clusters_with_machines());
-    let had_machines = vcenters.iter().zip(&snapshots).flat_map(with_machines).collect();
+    let mut had_control_plane = BTreeSet::new();
+    for (vcenter, snapshot) in vcenters.iter().zip(&snapshots) {
+        had_control_plane.extend(vcenter.note_control_planes(snapshot.clusters_with_control_plane()));
+    }
     let mut resources = Vec::new();
     for (vcenter, snapshot) in vcenters.iter().zip(&snapshots) {
-        let folders = snapshot.folders.iter().map(|folder| (&folder.object, folder)).collect();
-        let is_among_vcenters = vcenters.len() > 1;
-        let source = Source { vcenter, is_among_vcenters, snapshot, folders, had_machines: &had_machines };
+        let source = Source {
+            vcenter,
+            is_among_vcenters: vcenters.len() > 1,
+            snapshot,
+            folders: snapshot.folders.iter().map(|folder| (&folder.object, folder)).collect(),
+            volumes: snapshot.volumes.iter().map(|volume| (volume.id.as_str(), volume)).collect(),
+            tagged_clusters: snapshot.categories.iter().filter_map(|it| Some(it.tag.as_ref()?.name.as_str())).collect(),
+            had_control_plane: &had_control_plane,
+        };
         resources.extend(inventory::resources(&source));
         resources.extend(storage::resources(&source));
         resources.extend(drs::resources(&source));
         resources.extend(tagging::resources(&source));
+        resources.extend(vcenter.detached_disks());
     }
     Listing { resources, gaps: Vec::new() }
 }
@@ -49,11 +65,25 @@ struct Source<'a> {
     is_among_vcenters: bool,
     snapshot: &'a Snapshot,
     folders: HashMap<&'a ObjectRef, &'a Folder>,
-    /// The clusters that have had tagged machines during this run, in any of its vCenters.
-    had_machines: &'a BTreeSet<String>,
+    volumes: HashMap<&'a str, &'a Volume>,
+    /// The infra IDs of the clusters that have their tag here.
+    tagged_clusters: HashSet<&'a str>,
+    /// The clusters that have had a tagged master during this run, in any of its vCenters.
+    had_control_plane: &'a BTreeSet<String>,
 }
 
-impl Source<'_> {
+impl<'a> Source<'a> {
+    /// This folder, and each that it is in.
+    fn folders_above(&self, nearest: Option<&ObjectRef>) -> impl Iterator<Item = &'a Folder> + use<'a, '_> {
+        let folder = |object: Option<&ObjectRef>| self.folders.get(object?).copied();
+        std::iter::successors(folder(nearest), move |inner| folder(inner.parent.as_ref())).take(DEEPEST_FOLDER)
+    }
+
+    /// The CNS volume that this disk is.
+    fn volume_of(&self, disk: &Disk) -> Option<&'a Volume> {
+        self.volumes.get(disk.volume.as_deref()?).copied()
+    }
+
     /// Two vCenters give out the same IDs, so a resource's begins with its vCenter's name.
     fn id(&self, within_vcenter: &str) -> Id {
         format!("{}/{within_vcenter}", self.vcenter.name).into()

@@ -1,21 +1,20 @@
 //! Makes the calls of one listing of one vCenter.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use futures::future::{join, join4};
 use tagsweep_api::{Gap, Search};
-use tagsweep_kit::batch::each;
 
+use super::read_tags::{ClusterCategory, cluster_categories, other_tags, tagged_objects};
 use crate::api::xml::ObjectRef;
 use crate::api::{Category, Client, Fault, Result};
-use crate::conventions::keys;
+use crate::conventions::names;
 use crate::objects::Pairs;
-use crate::objects::attributes::{self, Definition};
+use crate::objects::attributes::{self, Definition, Values};
 use crate::objects::drs::{self, ComputeCluster};
 use crate::objects::folders::{self, Folder};
 use crate::objects::machines::{self, Machine};
 use crate::objects::policies::{self, Policy};
-use crate::objects::tags::{self, Described, Sort};
 use crate::objects::volumes::{self, Volume};
 use crate::vcenter::VCenter;
 
@@ -41,15 +40,6 @@ pub struct Snapshot {
     pub other_tags: HashMap<ObjectRef, Pairs>,
 }
 
-/// A category that is named as a cluster's would be.
-pub struct ClusterCategory {
-    pub infra_id: String,
-    pub category: Described,
-    pub tag_ids: Vec<String>,
-    /// Its tag that has the infra ID as its name.
-    pub tag: Option<Described>,
-}
-
 impl Snapshot {
     pub fn owners_of(&self, object: &ObjectRef) -> &[String] {
         self.owners.get(object).map_or(&[], Vec::as_slice)
@@ -68,9 +58,16 @@ impl Snapshot {
         has_new
     }
 
-    pub fn clusters_with_machines(&self) -> impl Iterator<Item = String> {
-        let machines = self.machines.iter().filter(|machine| !machine.is_template());
-        machines.flat_map(|machine| self.owners_of(&machine.object)).cloned()
+    /// The clusters that have a master with their tag.
+    pub fn clusters_with_control_plane(&self) -> impl Iterator<Item = String> {
+        let masters = self.machines.iter().filter(|machine| names::cluster_of_master(&machine.name).is_some());
+        masters.flat_map(|master| self.owners_of(&master.object)).cloned()
+    }
+
+    /// An object's custom attributes, by their names.
+    pub fn named(&self, values: Option<&Values>) -> Pairs {
+        let named = |(key, value): (&String, &String)| Some((self.attributes.get(key)?.name.clone(), value.clone()));
+        values.into_iter().flatten().filter_map(named).collect()
     }
 }
 
@@ -79,26 +76,26 @@ pub async fn all(vcenter: &VCenter, search: &Search) -> std::result::Result<Snap
     // A machine that is destroyed, or made, between two reads must not seem to be somebody's untagged one. So what has
     // the clusters' tags is read both before the inventory and after it.
     let tags_and_inventory = async {
-        let categories = part(CLUSTER_TAGS, || cluster_categories(vcenter, search)).await?;
-        let before = part(CLUSTER_TAGS, || tagged_objects(client, &categories)).await?;
-        let inventory = part("the virtual machines and folders", || inventory(client)).await?;
+        let categories = read_part(CLUSTER_TAGS, || cluster_categories(vcenter, search)).await?;
+        let before = read_part(CLUSTER_TAGS, || tagged_objects(client, &categories)).await?;
+        let inventory = read_part("the virtual machines and folders", || inventory(client)).await?;
         let mut snapshot = Snapshot { categories, ..inventory };
         snapshot.add_owners(before);
         let (after, mut others) = join(
-            part(CLUSTER_TAGS, || tagged_objects(client, &snapshot.categories)),
-            part(OTHER_TAGS, || other_tags(vcenter, &snapshot, search)),
+            read_part(CLUSTER_TAGS, || tagged_objects(client, &snapshot.categories)),
+            read_part(OTHER_TAGS, || other_tags(vcenter, &snapshot, search)),
         )
         .await;
         if snapshot.add_owners(after?) {
-            others = part(OTHER_TAGS, || other_tags(vcenter, &snapshot, search)).await;
+            others = read_part(OTHER_TAGS, || other_tags(vcenter, &snapshot, search)).await;
         }
         Ok(Snapshot { other_tags: others?, ..snapshot })
     };
     let (tagged, attributes, volumes, policies) = join4(
         tags_and_inventory,
-        part("the custom attributes", || attributes::definitions(client)),
-        part("the CNS volumes", || volumes::list(client)),
-        part("the storage policies", || policies::list(client)),
+        read_part("the custom attributes", || attributes::definitions(client)),
+        read_part("the CNS volumes", || volumes::list(client)),
+        read_part("the storage policies", || policies::list(client)),
     )
     .await;
     let tagged = tagged?;
@@ -107,7 +104,7 @@ pub async fn all(vcenter: &VCenter, search: &Search) -> std::result::Result<Snap
     Ok(snapshot)
 }
 
-async fn part<T, Read>(what: &'static str, read: impl Fn() -> Read) -> std::result::Result<T, Gap>
+async fn read_part<T, Read>(what: &'static str, read: impl Fn() -> Read) -> std::result::Result<T, Gap>
 where
     Read: Future<Output = Result<T>>,
 {
@@ -148,64 +145,4 @@ async fn inventory(client: &Client) -> Result<Snapshot> {
         }
     }
     Ok(snapshot)
-}
-
-fn is_sought(search: &Search, infra_id: &str) -> bool {
-    search.marks.is_empty() || search.marks.iter().any(|(key, _)| keys::cluster_of_key(key) == Some(infra_id))
-}
-
-/// Every cluster's category and tag, since another cluster's may be on this one's machines.
-async fn cluster_categories(vcenter: &VCenter, search: &Search) -> Result<Vec<ClusterCategory>> {
-    let all = tags::read_names(vcenter, Sort::Category, tags::category_ids(&vcenter.client).await?).await?;
-    let named = all.into_iter().filter_map(|it| Some((keys::cluster_of_category(&it.name)?.to_owned(), it))).collect();
-    let read = each(named, |(infra_id, category)| cluster_category(vcenter, search, infra_id, category)).await?;
-    Ok(read.into_iter().flatten().collect())
-}
-
-/// Each object that has a cluster's tag, with that cluster.
-async fn tagged_objects(client: &Client, categories: &[ClusterCategory]) -> Result<Vec<(ObjectRef, String)>> {
-    let (tag_ids, clusters): (Vec<_>, Vec<_>) =
-        categories.iter().filter_map(|it| Some((it.tag.as_ref()?.id.clone(), &it.infra_id))).unzip();
-    let mut by_tag = tags::objects_with(client, &tag_ids).await?;
-    let mut tagged = Vec::new();
-    for (tag, cluster) in tag_ids.iter().zip(clusters) {
-        tagged.extend(by_tag.remove(tag).into_iter().flatten().map(|object| (object, cluster.clone())));
-    }
-    Ok(tagged)
-}
-
-/// `None` if it has gone meanwhile.
-async fn cluster_category(
-    vcenter: &VCenter,
-    search: &Search,
-    infra_id: String,
-    category: Described,
-) -> Result<Option<ClusterCategory>> {
-    let Some(tag_ids) = tags::ids_in(&vcenter.client, &category.id).await? else { return Ok(None) };
-    let is_its_tag = |tag: &Described| tag.name == infra_id;
-    let known = tag_ids.iter().filter_map(|id| vcenter.tags.get(id)).find(is_its_tag);
-    let tag = match known {
-        // Its description holds marks, which may have changed.
-        Some(known) if is_sought(search, &infra_id) => tags::read(vcenter, Sort::Tag, &known.id).await?,
-        Some(known) => Some(known),
-        None => tags::read_names(vcenter, Sort::Tag, tag_ids.clone()).await?.into_iter().find(is_its_tag),
-    };
-    Ok(Some(ClusterCategory { infra_id, category, tag_ids, tag }))
-}
-
-async fn other_tags(vcenter: &VCenter, snapshot: &Snapshot, search: &Search) -> Result<HashMap<ObjectRef, Pairs>> {
-    let objects = snapshot.machines.iter().map(|it| &it.object).chain(snapshot.folders.iter().map(|it| &it.object));
-    let sought = objects.filter(|object| snapshot.owners_of(object).iter().any(|owner| is_sought(search, owner)));
-    let by_object = tags::tags_on(&vcenter.client, &Vec::from_iter(sought.cloned())).await?;
-
-    let ids = BTreeSet::from_iter(by_object.values().flatten().cloned());
-    let found = tags::read_names(vcenter, Sort::Tag, ids.into_iter().collect()).await?;
-    let categories = BTreeSet::from_iter(found.iter().map(|tag| tag.category_id.clone()));
-    tags::read_names(vcenter, Sort::Category, categories.into_iter().collect()).await?;
-    let pair = |id: &String| {
-        let tag = vcenter.tags.get(id)?;
-        let category = vcenter.tags.get(&tag.category_id)?;
-        (keys::cluster_of_category(&category.name) != Some(&tag.name)).then_some((category.name, tag.name))
-    };
-    Ok(by_object.into_iter().map(|(object, ids)| (object, ids.iter().filter_map(pair).collect())).collect())
 }

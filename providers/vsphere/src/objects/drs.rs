@@ -96,13 +96,13 @@ async fn remove(
     removal: Element,
     is_there: impl Fn(&ComputeCluster) -> Result<bool>,
 ) -> Result {
-    let place = client.place_for_task().await;
+    let slot = client.slot_for_task().await;
     if !is_there(&ComputeCluster::read(client, object).await?)? {
         return Ok(());
     }
     // Without `modify`, all that the specification leaves out would be reset.
     let arguments = [group("spec", [removal]).typed("ClusterConfigSpecEx"), value("modify", true)];
-    match client.run(place, &Request::core("ReconfigureComputeResource_Task", object, arguments)).await {
+    match client.run(slot, &Request::core("ReconfigureComputeResource_Task", object, arguments)).await {
         // No one fault says that somebody else has removed it first.
         Err(fault) if is_there(&ComputeCluster::read(client, object).await?)? => Err(fault),
         _ => Ok(()),

@@ -2,9 +2,10 @@
 
 use super::{attributes, unescaped};
 use crate::api::xml::{Element, ObjectRef};
-use crate::api::{Client, Fault, Object, Request, Result, Wanted};
+use crate::api::{Attempt, Client, Fault, Object, Result, Wanted};
 
 pub const WANTED: Wanted = Wanted { object_type: "Folder", paths: &["name", "parent", "customValue", "childEntity"] };
+const MOST_ATTEMPTS: usize = 5;
 
 /// A folder, as it was read.
 pub struct Folder {
@@ -36,9 +37,17 @@ impl Folder {
 }
 
 pub async fn delete(client: &Client, object: &ObjectRef) -> Result {
-    let place = client.place_for_task().await;
-    match Folder::of(&client.read_one(object, WANTED).await?)?.contents?.children.first() {
-        Some(child) => Err(Fault::in_use(format!("it still holds {}", child.id))),
-        None => client.run(place, &Request::core("Destroy_Task", object, [])).await.map(drop),
+    let mut attempts = 0;
+    loop {
+        let slot = client.slot_for_task().await;
+        if let Some(child) = Folder::of(&client.read_one(object, WANTED).await?)?.contents?.children.first() {
+            return Err(Fault::in_use(format!("it still holds {}", child.id)));
+        }
+        attempts += 1;
+        match client.start_destroy(slot, object).await? {
+            Attempt::Started(task) => return client.finish(task).await.map(drop),
+            Attempt::MayPass(fault) if attempts == MOST_ATTEMPTS => return Err(fault),
+            Attempt::MayPass(_) => {}
+        }
     }
 }

@@ -4,8 +4,8 @@ use jiff::Timestamp;
 
 use super::{attributes, unescaped};
 use crate::api::xml::{Element, ObjectRef, group, value};
-use crate::api::{Category, Client, Fault, Object, Request, Result, Task, Wanted};
-use crate::facts::KnownDisks;
+use crate::api::{Attempt, Category, Client, Fault, Object, Request, Result, Task, Wanted};
+use crate::facts::AsListed;
 
 pub const WANTED: Wanted = Wanted {
     object_type: "VirtualMachine",
@@ -23,8 +23,8 @@ pub const WANTED: Wanted = Wanted {
         "config.hardware.device",
     ],
 };
-/// A delete takes three tasks. Each may have to be made again, after somebody else's.
-const MOST_TASKS_OF_A_DELETE: usize = 6;
+/// A delete takes three tasks. Each may have to be started again, after a server error or somebody else's task.
+const MOST_TASKS_OF_A_DELETE: usize = 10;
 /// vCenter gives a date in 1970 for one that it does not know.
 const FIRST_REAL_DATE: Timestamp = Timestamp::constant(365 * 86_400, 0);
 
@@ -140,20 +140,27 @@ impl Disk {
 }
 
 /// Powers a machine off, detaches all that is not to go with it, and starts the task that destroys it.
-pub async fn begin_delete(client: &Client, object: &ObjectRef, known: &KnownDisks) -> Result<Task> {
+pub async fn begin_delete(client: &Client, object: &ObjectRef, listed: &AsListed) -> Result<Task> {
     let mut last_refusal = Fault::in_use("it keeps being powered on, or given disks");
     for _ in 0..MOST_TASKS_OF_A_DELETE {
-        let place = client.place_for_task().await;
+        let slot = client.slot_for_task().await;
         let machine = Machine::of(&client.read_one(object, WANTED).await?)?;
-        let to_detach = disks_to_detach(&machine, known)?;
+        let to_detach = disks_to_detach(&machine, listed)?;
+        if machine.details.as_ref().is_ok_and(|details| details.attributes != listed.attributes) {
+            return Err(Fault::in_use("its custom attributes, which may keep it, have changed since it was listed"));
+        }
         let request = if !machine.is_off {
             Request::core("PowerOffVM_Task", object, [])
         } else if !to_detach.is_empty() {
             detachment(object, &to_detach)
         } else {
-            return client.start(place, &Request::core("Destroy_Task", object, [])).await;
+            match client.start_destroy(slot, object).await? {
+                Attempt::Started(task) => return Ok(task),
+                Attempt::MayPass(fault) => last_refusal = fault,
+            }
+            continue;
         };
-        match client.run(place, &request).await {
+        match client.run(slot, &request).await {
             Ok(_) => {}
             Err(fault) if fault.category == Category::PowerState || fault.other_task.is_some() => last_refusal = fault,
             // Another run may have detached the same disks first.
@@ -166,11 +173,11 @@ pub async fn begin_delete(client: &Client, object: &ObjectRef, known: &KnownDisk
 
 /// Detaches one disk from a machine, which may run.
 pub async fn detach(client: &Client, object: &ObjectRef, base_file: &str) -> Result {
-    let place = client.place_for_task().await;
+    let slot = client.slot_for_task().await;
     let machine = Machine::of(&client.read_one(object, WANTED).await?)?;
     let disks: Vec<_> = readable_disks(&machine)?.iter().filter(|disk| disk.base() == base_file).collect();
     if !disks.is_empty() {
-        client.run(place, &detachment(object, &disks)).await.map_err(only_about_the_machine)?;
+        client.run(slot, &detachment(object, &disks)).await.map_err(only_about_the_machine)?;
     }
     Ok(())
 }
@@ -188,11 +195,11 @@ fn readable_disks(machine: &Machine) -> Result<&[Disk]> {
 }
 
 /// A volume is always detached. Of any other disk that is new, only a new listing can tell whose it is.
-fn disks_to_detach<'a>(machine: &'a Machine, known: &KnownDisks) -> Result<Vec<&'a Disk>> {
+fn disks_to_detach<'a>(machine: &'a Machine, listed: &AsListed) -> Result<Vec<&'a Disk>> {
     let is_among = |disk: &Disk, files: &[String]| files.iter().any(|file| file == disk.base());
-    let staying = readable_disks(machine)?.iter().filter(|disk| disk.volume.is_some() || !is_among(disk, &known.going));
-    let staying: Vec<_> = staying.collect();
-    match staying.iter().find(|disk| disk.volume.is_none() && !is_among(disk, &known.to_detach)) {
+    let goes_along = |disk: &Disk| disk.volume.is_none() && is_among(disk, &listed.going);
+    let staying: Vec<_> = readable_disks(machine)?.iter().filter(|disk| !goes_along(disk)).collect();
+    match staying.iter().find(|disk| disk.volume.is_none() && !is_among(disk, &listed.to_detach)) {
         Some(new) => Err(Fault::in_use(format!("it has been given the disk {} since it was listed", new.file))),
         None => Ok(staying),
     }
@@ -230,10 +237,10 @@ mod tests {
 
     #[test]
     fn only_the_disks_that_the_listing_gave_it_go_with_a_machine() {
-        let known = KnownDisks { going: vec!["own".into()], to_detach: vec!["borrowed".into()] };
+        let listed = AsListed { going: vec!["own".into()], to_detach: vec!["borrowed".into()], ..AsListed::default() };
         let detached = |disks| {
             let machine = holding(disks);
-            disks_to_detach(&machine, &known).map(|disks| Vec::from_iter(disks.iter().map(|disk| disk.file.clone())))
+            disks_to_detach(&machine, &listed).map(|disks| Vec::from_iter(disks.iter().map(|disk| disk.file.clone())))
         };
         assert_eq!(detached(&[("own", None), ("borrowed", None), ("new", Some("id"))]).unwrap(), ["borrowed", "new"]);
         assert_eq!(detached(&[("own", Some("registered since"))]).unwrap(), ["own"]);

@@ -11,7 +11,7 @@ use serde_json::json;
 use tagsweep_kit::batch::each;
 
 use crate::api::xml::ObjectRef;
-use crate::api::{Category, Client, Fault, Result, if_there};
+use crate::api::{Category, Client, Fault, Result};
 use crate::conventions::description;
 use crate::vcenter::VCenter;
 
@@ -21,7 +21,7 @@ const NOT_IN_AN_ID: &AsciiSet = &NON_ALPHANUMERIC.remove(b':').remove(b'-');
 
 /// A tag or a category.
 #[derive(Clone, Deserialize)]
-pub struct Described {
+pub struct TagOrCategory {
     pub id: String,
     pub name: String,
     #[serde(default)]
@@ -33,42 +33,43 @@ pub struct Described {
 
 /// The two sorts of thing that have an ID in the tagging service.
 #[derive(Clone, Copy)]
-pub enum Sort {
+pub enum TagObject {
     Tag,
     Category,
 }
 
-impl Sort {
+impl TagObject {
     fn path(self, id: &str) -> String {
         let sort = self.either("tag", "category");
         format!("tagging/{sort}/id:{}", utf8_percent_encode(id, NOT_IN_AN_ID))
     }
 
     fn either(self, on_tag: &'static str, on_category: &'static str) -> &'static str {
-        if matches!(self, Sort::Tag) { on_tag } else { on_category }
+        if matches!(self, TagObject::Tag) { on_tag } else { on_category }
     }
 }
 
 /// The tags and categories that this run has read, by ID.
 #[derive(Default)]
-pub struct TagCache(Mutex<HashMap<String, Described>>);
+pub struct TagCache(Mutex<HashMap<String, TagOrCategory>>);
 
 impl TagCache {
-    pub fn get(&self, id: &str) -> Option<Described> {
+    pub fn get(&self, id: &str) -> Option<TagOrCategory> {
         self.0.lock().expect("no holder panics").get(id).cloned()
     }
 }
 
 /// Reads it afresh. `None` if it is gone.
-pub async fn read(vcenter: &VCenter, sort: Sort, id: &str) -> Result<Option<Described>> {
+pub async fn read(vcenter: &VCenter, sort: TagObject, id: &str) -> Result<Option<TagOrCategory>> {
     let action = sort.either("read a tag", "read a category");
-    let found: Option<Described> = if_there(vcenter.client.rest(action, Method::GET, sort.path(id), None).await)?;
+    let reply = vcenter.client.rest(action, Method::GET, sort.path(id), None).await;
+    let found: Option<TagOrCategory> = unless_unlisted(&vcenter.client, sort, id, reply).await?;
     vcenter.tags.0.lock().expect("no holder panics").extend(found.clone().map(|found| (id.to_owned(), found)));
     Ok(found)
 }
 
 /// The same for several, of which only the names matter, so that those which have been read before are not again.
-pub async fn read_names(vcenter: &VCenter, sort: Sort, ids: Vec<String>) -> Result<Vec<Described>> {
+pub async fn read_names(vcenter: &VCenter, sort: TagObject, ids: Vec<String>) -> Result<Vec<TagOrCategory>> {
     let one = |id: String| async move {
         match vcenter.tags.get(&id) {
             Some(known) => Ok(Some(known)),
@@ -78,14 +79,27 @@ pub async fn read_names(vcenter: &VCenter, sort: Sort, ids: Vec<String>) -> Resu
     Ok(each(ids, one).await?.into_iter().flatten().collect())
 }
 
-pub async fn category_ids(client: &Client) -> Result<Vec<String>> {
-    client.rest("list the categories", Method::GET, "tagging/category".into(), None).await
+pub async fn all_ids(client: &Client, sort: TagObject) -> Result<Vec<String>> {
+    let (action, path) = (sort.either("list the tags", "list the categories"), sort.either("tag", "category"));
+    client.rest(action, Method::GET, format!("tagging/{path}"), None).await
+}
+
+/// A 404 has no form that tells it from a proxy's, so it means "gone" only if the list of IDs agrees.
+async fn unless_unlisted<T>(client: &Client, sort: TagObject, id: &str, reply: Result<T>) -> Result<Option<T>> {
+    match reply {
+        Err(fault) if fault.category == Category::NotFound => {
+            let is_listed = all_ids(client, sort).await?.iter().any(|listed| listed == id);
+            if is_listed { Err(Fault { category: Category::Refused, ..fault }) } else { Ok(None) }
+        }
+        reply => reply.map(Some),
+    }
 }
 
 /// The IDs of a category's tags. `None` if it is gone.
 pub async fn ids_in(client: &Client, category: &str) -> Result<Option<Vec<String>>> {
-    let path = format!("{}?~action=list-tags-for-category", Sort::Tag.path(category));
-    if_there(client.rest("list a category's tags", Method::POST, path, None).await)
+    let path = format!("{}?~action=list-tags-for-category", TagObject::Tag.path(category));
+    let reply = client.rest("list a category's tags", Method::POST, path, None).await;
+    unless_unlisted(client, TagObject::Category, category, reply).await
 }
 
 /// What each of these tags is on, by the tag's ID. Some of it may be gone.
@@ -126,7 +140,7 @@ fn association(action: &str) -> String {
     format!("tagging/tag-association?~action={action}")
 }
 
-pub async fn delete(client: &Client, sort: Sort, id: &str) -> Result {
+pub async fn delete(client: &Client, sort: TagObject, id: &str) -> Result {
     let action = sort.either("delete a tag", "delete a category");
     let deleted = client.rest::<IgnoredAny>(action, Method::DELETE, sort.path(id), None).await;
     deleted.map(drop).map_err(|fault| needing(sort.either("DeleteTag", "DeleteCategory"), fault))
@@ -146,7 +160,7 @@ pub async fn delete_category(client: &Client, id: &str, listed: &[String]) -> Re
         Some(tags) if tags.iter().any(|tag| !listed.contains(tag)) => {
             Err(Fault::in_use("it has been given another tag"))
         }
-        Some(_) => delete(client, Sort::Category, id).await,
+        Some(_) => delete(client, TagObject::Category, id).await,
         None => Ok(()),
     }
 }
@@ -154,9 +168,9 @@ pub async fn delete_category(client: &Client, id: &str, listed: &[String]) -> Re
 /// Sets one of tagsweep's marks in a tag's description or, with no value, removes it.
 pub async fn set_mark(vcenter: &VCenter, id: &str, key: &str, text: Option<&str>) -> Result {
     let _only_one_writes = vcenter.marking.lock().await;
-    let now: Described = vcenter.client.rest("read a tag", Method::GET, Sort::Tag.path(id), None).await?;
+    let now: TagOrCategory = vcenter.client.rest("read a tag", Method::GET, TagObject::Tag.path(id), None).await?;
     let body = json!({"update_spec": {"description": description::with_mark(&now.description, key, text)}});
     let changed =
-        vcenter.client.rest::<IgnoredAny>("change a tag", Method::PATCH, Sort::Tag.path(id), Some(body)).await;
+        vcenter.client.rest::<IgnoredAny>("change a tag", Method::PATCH, TagObject::Tag.path(id), Some(body)).await;
     changed.map(drop).map_err(|fault| needing("EditTag", fault))
 }

@@ -10,7 +10,8 @@ use crate::api::{Category, Client, Fault, Request, Result};
 
 const QUERY: &str = "CnsQueryVolume";
 const VOLUMES_IN_A_PAGE: usize = 500;
-/// A listing by offset can miss a volume when another is deleted meanwhile, so it is then made again.
+/// A listing by offset can miss a volume when another is deleted meanwhile, so it is then made again, and the
+/// passes are joined. A run ends only on a listing that follows its last delete.
 const MOST_LISTINGS: usize = 3;
 const PERSISTENT_VOLUME: &str = "PERSISTENT_VOLUME";
 
@@ -95,7 +96,7 @@ async fn query<T>(client: &Client, ids: &[&str], keep: fn(&Element) -> T) -> Res
 
 /// Deletes a volume with its disk. CNS refuses one that a machine holds.
 pub async fn delete(client: &Client, id: &str) -> Result {
-    change(client, "CnsDeleteVolume", vec![volume_id("volumeIds", id), value("deleteDisk", true)]).await
+    change(client, "CnsDeleteVolume", id, vec![volume_id("volumeIds", id), value("deleteDisk", true)]).await
 }
 
 /// Sets a label of its persistent volume in CNS or, with no value, removes it there and from its claim.
@@ -105,7 +106,7 @@ pub async fn set_label(client: &Client, id: &str, key: &str, text: Option<&str>)
     let metadata = volume.at("metadata").ok_or_else(|| Fault::incomplete(QUERY, "metadata"))?;
     let update =
         group("updateSpecs", [volume_id("volumeId", id), labelled(metadata, volume.text_at("name"), key, text)]);
-    change(client, "CnsUpdateVolumeMetadata", vec![update]).await
+    change(client, "CnsUpdateVolumeMetadata", id, vec![update]).await
 }
 
 /// The same metadata, but for one label. All else is sent back, since an update replaces what it names.
@@ -130,9 +131,15 @@ fn labelled(metadata: &Element, volume_name: &str, key: &str, text: Option<&str>
 }
 
 /// A task of CNS says "success" even when its work has failed. The fault is then in its result.
-async fn change(client: &Client, method: &'static str, arguments: Vec<Element>) -> Result {
+async fn change(client: &Client, method: &'static str, id: &str, arguments: Vec<Element>) -> Result {
     let request = Request::soap(client.volume_service().await?, method, &manager(), arguments);
-    let result = client.run(client.place_for_task().await, &request).await?;
+    let result = match client.run(client.slot_for_task().await, &request).await {
+        // Outside the volume's own result, this may be about any other object.
+        Err(fault) if fault.category == Category::NotFound && !read(client, &[id]).await?.is_empty() => {
+            return Err(Fault { category: Category::Refused, ..fault });
+        }
+        result => result?,
+    };
     match result.all("volumeResults").find_map(|result| result.at("fault")) {
         Some(fault) => Err(Fault::of_localized(method, fault)),
         None if result.at("volumeResults").is_none() => Err(Fault::incomplete(method, "result")),
