@@ -118,7 +118,7 @@ const ACTIONS: [Actions; 20] = [
         destroy: "AddTagsToResource DeleteParameter RemoveTagsFromResource",
     },
     Actions { service: "sts", read: "GetCallerIdentity", destroy: "" },
-    Actions { service: "tag", read: "GetResources", destroy: "" },
+    Actions { service: "tag", read: "GetResources GetTagKeys", destroy: "" },
 ];
 
 /// A policy document. With `read_only` it is enough for `list`, `recover`, a dry run and a reaper's report.

@@ -53,6 +53,9 @@ pub fn of(call: Call<'_>) -> Vec<(BucketKey, RateLimit)> {
             }
         }
         Service::Iam => vec![shared(RateLimit { burst: 15.0, per_second: 20.0 })],
+        Service::Tagging if operation == "get_tag_keys" => {
+            vec![own(RateLimit { burst: 5.0, per_second: 5.0 }), shared(RateLimit { burst: 15.0, per_second: 15.0 })]
+        }
         Service::Tagging => vec![shared(RateLimit { burst: 15.0, per_second: 15.0 })],
         Service::Efs | Service::AutoScaling | Service::Eks | Service::Rds | Service::Sqs => {
             vec![shared(RateLimit { burst: 40.0, per_second: 10.0 })]

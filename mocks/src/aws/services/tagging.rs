@@ -1,5 +1,7 @@
 //! The Resource Groups Tagging API: an index that lists the dead and misses the new.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Map, Value, json};
 
 use crate::aws::wire::{Failure, Outcome, Reply, Request, checked_batch, page, parse_token, unknown_action};
@@ -9,6 +11,7 @@ use crate::aws::{Kind, World};
 pub(super) fn handle(world: &mut World, request: &Request) -> Outcome {
     match request.action.as_str() {
         "GetResources" => search(world, request),
+        "GetTagKeys" => keys(world, request),
         "UntagResources" => untag(world, request),
         action => Err(unknown_action(action)),
     }
@@ -32,6 +35,17 @@ fn untag(world: &mut World, request: &Request) -> Outcome {
         }
     }
     Ok(Reply::Json(json!({ "FailedResourcesMap": failures })))
+}
+
+/// The keys on all that the index lists, in pages whose size the caller cannot set.
+fn keys(world: &mut World, request: &Request) -> Outcome {
+    let start = parse_token(request.json()["PaginationToken"].as_str().filter(|token| !token.is_empty()))?;
+    let size = world.core.injector.page_size(100);
+    let listed = world.members(request.place, 0).filter_map(|key| indexed_tags(world, key));
+    let all: BTreeSet<&String> = listed.flat_map(Tags::keys).collect();
+    let (found, next) = page(all.into_iter().enumerate().skip(start), size);
+    let token = next.map(|(position, _)| position.to_string()).unwrap_or_default();
+    Ok(Reply::Json(json!({ "PaginationToken": token, "TagKeys": Vec::from_iter(found.iter().map(|it| it.1)) })))
 }
 
 fn search(world: &mut World, request: &Request) -> Outcome {

@@ -7,16 +7,15 @@ macro_rules! iam_pages {
     };
 }
 
+mod bulk;
 pub mod oidc_provider;
 pub mod policy;
 pub mod profile;
 pub mod role;
 pub mod user;
 
-use std::collections::{HashMap, HashSet};
-use std::sync::Mutex;
-
-use aws_sdk_iam::types::{EntityType, Tag};
+use aws_sdk_iam::types::Tag;
+pub use bulk::BulkReads;
 use tagsweep_api::Problem;
 
 use crate::handler::prelude::*;
@@ -25,13 +24,6 @@ use crate::tag_cache::read_in_batches;
 
 pub const SERVICE: &str = "IAM";
 const IN_USE: &[&str] = &["DeleteConflict"];
-/// A page of the bulk call takes about as long as this many single reads.
-const WORTH_BULK: usize = 20;
-
-/// The kinds that have been read in bulk, or tried to be.
-#[derive(Default)]
-pub struct BulkReads(Mutex<HashSet<EntityType>>);
-
 fn tags(tags: Option<Vec<Tag>>) -> Tags {
     tag_map(tags.into_iter().flatten().map(|tag| (tag.key, tag.value)))
 }
@@ -51,33 +43,6 @@ where
         async move { Ok(vec![(id, tags(reply.await?))]) }
     };
     read_in_batches(client, query, listed, 1, read_one).await
-}
-
-/// Caches the tags of all roles or users at once, where many are unknown. If that fails they are read singly.
-async fn read_tags_in_bulk(client: &RegionClient, query: Query<'_>, kind: EntityType, listed: &[Resource]) {
-    let is_first_time = client.session.bulk_reads.0.lock().expect("no holder panics").insert(kind.clone());
-    let unknown = listed.iter().filter(|entity| !client.session.tags.knows(entity)).count();
-    let most_are_unknown = unknown * 2 > listed.len();
-    let is_worthwhile = unknown > WORTH_BULK && (is_first_time || most_are_unknown);
-    if !is_worthwhile {
-        return;
-    }
-    let details = pages!(
-        client,
-        iam.get_account_authorization_details().filter(kind.clone()).max_items(1000),
-        set_marker(marker),
-        |page| {
-            let roles = page.role_detail_list.into_iter().flatten().map(|role| (text(role.role_id), tags(role.tags)));
-            let users = page.user_detail_list.into_iter().flatten().map(|user| (text(user.user_id), tags(user.tags)));
-            roles.chain(users).collect::<Vec<_>>()
-        }
-    );
-    let mut by_id: HashMap<_, _> = details.unwrap_or_default().into_iter().collect();
-    for entity in listed {
-        if let Some(tags) = entity.handle::<String>().and_then(|id| by_id.remove(id)) {
-            client.session.tags.remember(entity.clone(), Ok(tags), query);
-        }
-    }
 }
 
 /// Keeps the role or user that this run signs with. Deleting it would end the run halfway, with nobody left to finish.

@@ -2,7 +2,7 @@
 
 use aws_sdk_iam::types::EntityType;
 
-use super::{IN_USE, SERVICE, obstruct_caller, read_tags_in_bulk, with_tags};
+use super::{IN_USE, SERVICE, bulk, obstruct_caller, with_tags};
 use crate::handler::prelude::*;
 
 /// Handles the kind `role`.
@@ -31,7 +31,7 @@ impl Handler for Role {
         let listed = pages!(client, iam.list_roles().max_items(1000), set_marker(marker), |page| {
             page.roles.into_iter().map(to_resource).collect::<Vec<_>>()
         })?;
-        read_tags_in_bulk(client, query, EntityType::Role, &listed).await;
+        bulk::read_tags(client, query, EntityType::Role, &listed).await;
         let read = |one: Batch| async move {
             Ok(send!(client, iam.get_role().role_name(&one.head().name))?.role.and_then(|r| r.tags))
         };
@@ -40,12 +40,25 @@ impl Handler for Role {
 
     async fn delete(&self, client: &DeleteClient<'_>, role: &Resource) -> Result<Outcome> {
         let name = role.name.as_str();
-        for policy in iam_pages!(client, list_role_policies().role_name(name), policy_names)? {
-            or_missing(send!(client, iam.delete_role_policy().role_name(name).policy_name(policy)))?;
+        if let Some(known) = client.session.bulk_reads.take_policies(role) {
+            match delete_with(client, name, known).await {
+                Err(fault) if fault.has_code(IN_USE) => {}
+                result => return result,
+            }
         }
-        for policy in iam_pages!(client, list_attached_role_policies().role_name(name), attached_policies)? {
-            or_missing(send!(client, iam.detach_role_policy().role_name(name).set_policy_arn(policy.policy_arn)))?;
-        }
-        send!(client, iam.delete_role().role_name(name)).map(done)
+        let inline = iam_pages!(client, list_role_policies().role_name(name), policy_names)?;
+        let attached = iam_pages!(client, list_attached_role_policies().role_name(name), attached_policies)?;
+        let attached = attached.into_iter().filter_map(|policy| policy.policy_arn).collect();
+        delete_with(client, name, bulk::Policies { inline, attached }).await
     }
+}
+
+async fn delete_with(client: &RegionClient, name: &str, policies: bulk::Policies) -> Result<Outcome> {
+    for policy in policies.inline {
+        or_missing(send!(client, iam.delete_role_policy().role_name(name).policy_name(policy)))?;
+    }
+    for arn in policies.attached {
+        or_missing(send!(client, iam.detach_role_policy().role_name(name).policy_arn(arn)))?;
+    }
+    send!(client, iam.delete_role().role_name(name)).map(done)
 }

@@ -2,7 +2,7 @@
 
 use aws_sdk_iam::types::EntityType;
 
-use super::{IN_USE, SERVICE, obstruct_caller, read_tags_in_bulk, with_tags};
+use super::{IN_USE, SERVICE, bulk, obstruct_caller, with_tags};
 use crate::fault::Category;
 use crate::handler::prelude::*;
 
@@ -28,7 +28,7 @@ impl Handler for User {
             if is_caller { obstruct_caller(resource) } else { resource }
         });
         let listed: Vec<_> = listed.collect();
-        read_tags_in_bulk(client, query, EntityType::User, &listed).await;
+        bulk::read_tags(client, query, EntityType::User, &listed).await;
         let read = |one: Batch| async move {
             Ok(send!(client, iam.get_user().user_name(&one.head().name))?.user.and_then(|u| u.tags))
         };
@@ -40,9 +40,14 @@ impl Handler for User {
         for key in iam_pages!(client, list_access_keys().user_name(name), access_key_metadata)? {
             or_missing(send!(client, iam.delete_access_key().user_name(name).set_access_key_id(key.access_key_id)))?;
         }
-        for policy in iam_pages!(client, list_user_policies().user_name(name), policy_names)? {
-            or_missing(send!(client, iam.delete_user_policy().user_name(name).policy_name(policy)))?;
+        if let Some(known) = client.session.bulk_reads.take_policies(user).filter(|known| known.attached.is_empty()) {
+            delete_policies(client, name, known.inline).await?;
+            match send!(client, iam.delete_user().user_name(name)) {
+                Err(fault) if fault.has_code(IN_USE) => {}
+                result => return result.map(done),
+            }
         }
+        delete_policies(client, name, iam_pages!(client, list_user_policies().user_name(name), policy_names)?).await?;
         // An operator's user has nothing more, so the seven other listings wait for a refusal.
         match send!(client, iam.delete_user().user_name(name)) {
             Err(fault) if fault.has_code(IN_USE) => {
@@ -55,6 +60,13 @@ impl Handler for User {
             result => result.map(done),
         }
     }
+}
+
+async fn delete_policies(client: &RegionClient, name: &str, inline: Vec<String>) -> Result {
+    for policy in inline {
+        or_missing(send!(client, iam.delete_user_policy().user_name(name).policy_name(policy)))?;
+    }
+    Ok(())
 }
 
 /// Removes what a person may have added, and returns the first denial. A denied step may have had nothing to remove, so

@@ -19,7 +19,7 @@ pub use health::EndpointHealth;
 use health::LastAnswer;
 
 /// Calls in flight at once, which keeps the open sockets under the usual limit on files.
-const CONCURRENT_CALLS: usize = 64;
+const CONCURRENT_CALLS: usize = 128;
 
 /// How long an attempt may stay unanswered.
 const FIRST_TIME_LIMIT: Duration = Duration::from_secs(20);

@@ -1,12 +1,17 @@
 //! The tag index, which is the Resource Groups Tagging API. It gives only hints: it lists deleted resources for hours,
 //! and misses new ones.
 
+mod every_cluster;
+
 use std::collections::BTreeMap;
 
 use aws_sdk_resourcegroupstagging::types::{ResourceTagMapping, TagFilter};
+pub use every_cluster::CrowdedRegions;
 use tagsweep_api::{Gap, Listing, Problem};
+use tagsweep_kit::paging::{Page, all_pages};
 
 use crate::arn::{Location, is_of_type, parse};
+use crate::call::endless;
 use crate::conventions::tags::{HYPERSHIFT, KUBERNETES};
 use crate::fault::Category;
 use crate::handler::prelude::*;
@@ -45,15 +50,14 @@ impl Handler for Other {
 
 /// The tagged resources of the region, or the global ones.
 pub async fn hints(client: &RegionClient, search: &Search, location: Location) -> Result<Hints> {
-    // Filters are ANDed, so each mark takes a query of its own.
-    let marks = search.marks.iter().filter(|(key, _)| is_worth_a_query(key, search));
-    let mut queries: Vec<_> = marks.map(|mark| Some(vec![filter(mark)])).collect();
-    if queries.is_empty() {
-        queries.push(None);
-    }
     let is_wanted =
         |arn: &str, tags: &Tags| search.wants(tags) && parse(arn).is_some_and(|arn| arn.location == location);
-    let found = each(queries, |filters| query(client, filters, None, &is_wanted));
+    if search.marks.is_empty() {
+        return every_cluster::hints(client, search, &is_wanted).await;
+    }
+    // Filters are ANDed, so each mark takes a query of its own.
+    let marks = search.marks.iter().filter(|(key, _)| is_worth_a_query(key, search)).map(filter);
+    let found = each(marks.collect(), |filter| query(client, Some(vec![filter]), None, &is_wanted));
     Ok(found.await?.into_iter().flatten().collect())
 }
 
@@ -63,13 +67,26 @@ pub async fn all_of_type(client: &RegionClient, resource_type: &ResourceType) ->
     Ok(query(client, None, types, &|arn, _| is_of_type(arn, resource_type)).await?.into_iter().collect())
 }
 
-/// `is_wanted` is applied page by page, since an account may have far more than is wanted.
+/// Takes a resource's ARN and tags. It is applied page by page, since an account may have far more than is wanted.
+type IsWanted<'a> = &'a (dyn Fn(&str, &Tags) -> bool + Sync);
+
 async fn query(
     client: &RegionClient,
     filters: Option<Vec<TagFilter>>,
     types: Option<Vec<String>>,
-    is_wanted: &(dyn Fn(&str, &Tags) -> bool + Sync),
+    is_wanted: IsWanted<'_>,
 ) -> Result<Vec<(String, Tags)>> {
+    let fetch = |token| page(client, filters.clone(), types.clone(), token, is_wanted);
+    all_pages(fetch, || endless("get_resources")).await
+}
+
+async fn page(
+    client: &RegionClient,
+    filters: Option<Vec<TagFilter>>,
+    types: Option<Vec<String>>,
+    token: Option<String>,
+    is_wanted: IsWanted<'_>,
+) -> Result<Page<(String, Tags), String>> {
     if client.uses_fips_host(Service::Tagging) {
         let why = "it has no FIPS endpoint, so it was not asked";
         return Err(Fault::without_reply(Category::NoRoute, "tag:GetResources", why));
@@ -81,16 +98,18 @@ async fn query(
         is_wanted(&arn, &tags).then_some((arn, tags))
     };
     let client = &client.with_fewer_attempts();
-    pages!(
+    let reply = send!(
         client,
         tagging
             .get_resources()
             .resources_per_page(100)
-            .set_tag_filters(filters.clone())
-            .set_resource_type_filters(types.clone()),
-        set_pagination_token(pagination_token),
-        |page| page.resource_tag_mapping_list.into_iter().flatten().filter_map(hint).collect::<Vec<_>>()
-    )
+            .set_tag_filters(filters)
+            .set_resource_type_filters(types)
+            .set_pagination_token(token)
+    )?;
+    let items = reply.resource_tag_mapping_list.into_iter().flatten().filter_map(hint).collect();
+    // The last token is an empty string.
+    Ok(Page { items, next: reply.pagination_token.filter(|next| !next.is_empty()) })
 }
 
 /// HyperShift's tag stands without Kubernetes' own only on IAM resources, which are listed anyway.
