@@ -12,6 +12,7 @@
 pub mod cli;
 mod destroy;
 mod discover;
+mod doctor;
 mod execute;
 mod failure;
 mod files;

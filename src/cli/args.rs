@@ -144,6 +144,18 @@ Examples:
   tagsweep reap --config reap.yaml --out plan.json
   tagsweep reap --config reap.yaml --plan plan.json --yes --junit junit.xml")]
     Reap(Box<ReapArgs>),
+    /// Check what these credentials can reach, list and delete; it changes nothing
+    #[command(after_help = "\
+Examples:
+  tagsweep doctor --region us-east-1
+  tagsweep doctor --metadata metadata.json
+  tagsweep doctor --platform gcp --project my-project --read-only
+
+Exit codes:
+  0 nothing that a destroy needs is known to be missing
+  1 a destroy would stop before it deletes anything
+  3 a destroy would be incomplete")]
+    Doctor(DoctorArgs),
     /// Print the IAM policy or, for the other platforms, the role that tagsweep needs
     #[command(name = POLICY_COMMAND)]
     Policy {
@@ -364,6 +376,23 @@ pub struct OrphansArgs {
     /// Exit with 3 if there are any
     #[arg(long)]
     pub check: bool,
+}
+
+// The arguments of `doctor`.
+#[derive(Debug, Args)]
+pub struct DoctorArgs {
+    /// Check for the cluster of this metadata.json, or its directory; - is standard input
+    #[arg(long, value_name = "FILE")]
+    pub metadata: Option<PathBuf>,
+    /// The region to check [default: the file's, or else the configured one]
+    #[arg(long)]
+    pub region: Option<String>,
+    /// The AWS account or vCenter, which the credentials must be for, the GCP project or the Azure subscription
+    #[arg(long, visible_aliases = ["project", "subscription", "vcenter"], value_name = "ID")]
+    pub account: Option<String>,
+    /// Check only what list, recover, a dry run and a reaper's report need
+    #[arg(long)]
+    pub read_only: bool,
 }
 
 // The arguments of `recover`.

@@ -5,6 +5,7 @@ mod args;
 mod assignments;
 mod context;
 mod destroy;
+mod doctor;
 mod explain;
 mod find;
 mod hive;
@@ -131,6 +132,7 @@ async fn dispatch(context: &Context<'_>, command: Command, unopened: Option<Fail
         Command::Keep(args) => return keep::run(context, &args).await,
         Command::Explain(args) => return explain::run(context, &args).await,
         Command::Orphans(args) => return orphans::run(context, &args).await,
+        Command::Doctor(args) => return doctor::run(context, &args).await,
         Command::Recover(args) => return find::recover(context, &args).await,
         Command::Reap(args) => {
             return reap::run(context, &ReapArgs { yes: args.yes && !args.dry_run, ..*args }, unopened).await;

@@ -5,6 +5,7 @@
 
 pub mod audit;
 pub mod destroy;
+pub mod doctor;
 pub mod explain;
 pub mod html;
 pub mod json;

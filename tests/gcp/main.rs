@@ -2,11 +2,14 @@
 
 mod destroy;
 mod dns;
+mod doctor;
 mod faults;
 mod find;
 mod keeping;
 mod mixed;
 mod outputs;
+#[path = "../properties/patient.rs"]
+mod patient;
 mod permissions;
 #[path = "../properties/pin.rs"]
 mod pin;

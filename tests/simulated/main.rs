@@ -4,6 +4,7 @@ mod aws_rules;
 mod consent;
 mod destroy;
 mod dns;
+mod doctor;
 mod endings;
 mod faults;
 mod find;
@@ -14,6 +15,8 @@ mod leftovers;
 mod look_alikes;
 mod makers;
 mod outputs;
+#[path = "../properties/patient.rs"]
+mod patient;
 mod permissions;
 #[path = "../properties/mod.rs"]
 mod properties;

@@ -1,4 +1,4 @@
-//! `list` and `recover` on the toy platform.
+//! `list`, `recover` and `doctor` on the toy platform.
 
 use serde_json::json;
 
@@ -27,4 +27,10 @@ async fn a_recovered_file_has_the_toys_section_and_destroys_the_cluster() {
         assert_eq!(file["toy"], json!({"project": "sandbox", "region": "south"}));
         cleanly(&sim, &[&cluster], run_destroy(&sim, &recovered.out, "")).await;
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn doctor_does_not_call_fine_what_a_platform_cannot_check() {
+    let (sim, _) = cloud_with(demo());
+    without_writes(&sim, run(&sim, "doctor")).await.exits(0).says("deleting could not be checked");
 }

@@ -2,9 +2,12 @@
 
 mod destroy;
 mod disks;
+mod doctor;
 mod find;
 mod keeping;
 mod outputs;
+#[path = "../properties/patient.rs"]
+mod patient;
 mod permissions;
 #[path = "../properties/pin.rs"]
 mod pin;

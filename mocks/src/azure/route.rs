@@ -40,6 +40,8 @@ pub(super) enum Verb {
     GetSubscription,
     ListLocations,
     GetProvider,
+    /// What the caller's roles allow.
+    ListPermissions,
     /// The resources of every type.
     ListResources,
     List,
@@ -160,6 +162,11 @@ fn resource_manager(method: &str, path: &[&str]) -> Option<Route> {
             Route::to_arm(Verb::ListLocations, "locations.list", path, Some("subscriptions/locations/read"))
         }
         ("GET", ["providers", _]) => Route::to_arm(Verb::GetProvider, "providers.get", path, None),
+        ("GET", ["providers", "microsoft.authorization", "permissions"]) => Route {
+            permission: Some("Microsoft.Authorization/permissions/read".into()),
+            api_version: Some("2022-04-01"),
+            ..Route::new(Service::Authorization, Verb::ListPermissions, "permissions.list", without_last(3))
+        },
         ("GET", ["resourcegroups"]) => on_groups(Verb::List, "resourceGroups.list", without_last(1), READ_GROUPS),
         ("GET", ["resourcegroups", _]) => on_groups(Verb::Get, "resourceGroups.get", path, READ_GROUPS),
         ("DELETE", ["resourcegroups", _]) => {

@@ -93,6 +93,7 @@ impl World {
 fn privilege_to_read(request: &Request) -> Option<&'static str> {
     match request.action.as_str() {
         "CnsQueryVolume" | "CnsQueryAllVolume" => Some("Cns.Searchable"),
+        "FetchUserPrivilegeOnEntities" => Some("System.View"),
         "PbmQueryProfile" | "PbmRetrieveContent" => Some("StorageProfile.View"),
         _ => None,
     }

@@ -4,6 +4,7 @@
 //! into an [`Outcome`], decides nothing and prints nothing. Its [`Conventions`] are pure: they say how clusters tag and
 //! name things there. A [`Platform`] hands both to the engine.
 
+mod checks;
 pub mod conventions;
 pub mod infra_id;
 pub mod json;
@@ -16,6 +17,7 @@ mod size;
 mod tags;
 pub mod text;
 
+pub use checks::{EndpointCheck, Lack, Need, PermissionCheck};
 pub use conventions::Conventions;
 pub use kind::{Class, Kind};
 pub use outcome::{Cause, Outcome, Problem};

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
-use crate::{Id, Kind, Outcome, Problem, Resource, Tags};
+use crate::{EndpointCheck, Id, Kind, Outcome, PermissionCheck, Problem, Resource, Rights, Tags};
 
 /// A part of an account that is listed, and then judged, as a whole.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -178,6 +178,16 @@ pub trait Provider: Send + Sync {
     /// What these resources cost in a day at list prices, in US dollars. Those without a [`Size`](crate::Size) are free.
     async fn daily_cost(&self, _resources: &[Arc<Resource>]) -> Result<f64, Problem> {
         Err(Problem::new(crate::Cause::Unsupported, "this platform has no price list to ask"))
+    }
+
+    /// Makes a read at each endpoint that a destroy in this region calls.
+    async fn check_endpoints(&self, _region: &str) -> Vec<EndpointCheck> {
+        Vec::new()
+    }
+
+    /// Asks, without a write, which permissions of [`Platform::policy`](crate::Platform::policy) the caller lacks.
+    async fn check_permissions(&self, _rights: Rights, _region: &str) -> Result<PermissionCheck, Problem> {
+        Err(Problem::new(crate::Cause::Unsupported, "this platform cannot be asked about permissions"))
     }
 
     /// The private zones that are bound to this network.

@@ -11,6 +11,7 @@ mod call;
 
 mod arn;
 mod autoscaling;
+mod checks;
 mod cloudfront;
 mod cloudtrail;
 mod conventions;

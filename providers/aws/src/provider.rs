@@ -5,12 +5,15 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use futures::future::join_all;
-use tagsweep_api::{Batch, Gap, Id, Listing, Operation, Outcome, Problem, Provider, Resource, Scope, Search, Tags};
+use tagsweep_api::{
+    Batch, EndpointCheck, Gap, Id, Listing, Operation, Outcome, PermissionCheck, Problem, Provider, Resource, Rights,
+    Scope, Search, Tags,
+};
 
 use crate::fault::Result;
 use crate::handler::{DeleteClient, Query, TagAction, TagChange, each, text};
 use crate::session::{RegionClient, Session};
-use crate::{autoscaling, ec2, efs, eks, elb, iam, kinds, listing, lookup, rds, route53, s3, tag_index};
+use crate::{autoscaling, checks, ec2, efs, eks, elb, iam, kinds, listing, lookup, rds, route53, s3, tag_index};
 
 /// One account, as the engine sees it.
 pub struct Account {
@@ -136,6 +139,14 @@ impl Provider for Account {
     async fn has_control_plane(&self, cluster: &str, region: &str) -> std::result::Result<bool, Problem> {
         let client = self.session.client(region).with_fewer_attempts();
         eks::has_cluster(&client, cluster).await.map_err(|fault| fault.listing_problem())
+    }
+
+    async fn check_endpoints(&self, region: &str) -> Vec<EndpointCheck> {
+        checks::endpoints::check(&self.session, region).await
+    }
+
+    async fn check_permissions(&self, rights: Rights, region: &str) -> std::result::Result<PermissionCheck, Problem> {
+        checks::permissions::check(&self.session, rights, region).await
     }
 
     fn caller(&self) -> Option<&str> {

@@ -8,10 +8,12 @@
 //! | `listing`, `dns` | What a subscription holds, and how it is linked |
 //! | `changes`, `pending`, `empty_group` | Deletes, the wait for them, and the check before a group's |
 //! | `separation`, `tags` | The other changes |
+//! | `checks` | The reads with which `doctor` checks endpoints and permissions |
 //! | `conventions` | Tags, names and proofs. It makes no call |
 
 mod api;
 mod changes;
+mod checks;
 mod conventions;
 mod credentials;
 mod dns;

@@ -7,11 +7,12 @@ use async_trait::async_trait;
 use futures::future::join_all;
 use tagsweep_api::conventions::Tag;
 use tagsweep_api::{
-    Batch, Cause, Gap, Id, Listing, Operation, Outcome, Problem, Provider, Resource, Scope, Search, Tags,
+    Batch, Cause, EndpointCheck, Gap, Id, Listing, Operation, Outcome, PermissionCheck, Problem, Provider, Resource,
+    Rights, Scope, Search, Tags,
 };
 
 use crate::subscription::Subscription;
-use crate::{changes, dns, kinds, listing, separation, tags, tenant};
+use crate::{changes, checks, dns, kinds, listing, separation, tags, tenant};
 
 #[async_trait]
 impl Provider for Subscription {
@@ -59,6 +60,14 @@ impl Provider for Subscription {
 
     async fn other_account_with(&self, marks: &[Tag]) -> Result<Option<String>, Problem> {
         tenant::other_with_group(self, marks).await.map_err(|fault| fault.problem())
+    }
+
+    async fn check_endpoints(&self, _region: &str) -> Vec<EndpointCheck> {
+        checks::endpoints::check(self).await
+    }
+
+    async fn check_permissions(&self, rights: Rights, _region: &str) -> Result<PermissionCheck, Problem> {
+        checks::permissions::check(self, rights).await.map_err(|fault| fault.problem())
     }
 
     fn caller(&self) -> Option<&str> {

@@ -6,9 +6,11 @@
 //! | `compute`, `dns`, `filestore`, `iam`, `storage` | One service's listings and changes |
 //! | `listing`, `relations` | A whole project's listing, and the links that no single resource states |
 //! | `pending` | Deletes that Google has accepted and not finished |
+//! | `checks` | The reads with which `doctor` checks endpoints and permissions |
 //! | `conventions` | Labels, names and proofs. It makes no call |
 
 mod api;
+mod checks;
 mod compute;
 mod conventions;
 mod dns;

@@ -8,7 +8,7 @@ use tagsweep_api::Rights;
 use crate::compute::COLLECTIONS;
 
 /// The collections whose global or regional resources have permissions under another name.
-const OTHER_NAMES: [(&str, &str); 7] = [
+pub const OTHER_NAMES: [(&str, &str); 7] = [
     ("addresses", "globalAddresses"),
     ("forwardingRules", "globalForwardingRules"),
     ("backendServices", "regionBackendServices"),

@@ -5,7 +5,10 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use futures::future::join_all;
-use tagsweep_api::{Batch, Cause, Id, Listing, Operation, Outcome, Problem, Provider, Resource, Scope, Search, Tags};
+use tagsweep_api::{
+    Batch, Cause, EndpointCheck, Id, Listing, Operation, Outcome, PermissionCheck, Problem, Provider, Resource, Rights,
+    Scope, Search, Tags,
+};
 use tagsweep_kit::batch::each;
 
 use crate::api::{Category, Fault};
@@ -13,7 +16,7 @@ use crate::facts::{Details, Facts};
 use crate::kinds::Family;
 use crate::labels::{self, LabelChange};
 use crate::project::Project;
-use crate::{compute, dns, filestore, iam, listing, storage};
+use crate::{checks, compute, dns, filestore, iam, listing, storage};
 
 const PROTECTION: &str = "deletion protection";
 
@@ -77,6 +80,14 @@ impl Provider for Project {
 
     async fn protection(&self, resource: &Resource) -> Result<Option<&'static str>, Problem> {
         Ok(Facts::of(resource).is_protected.then_some(PROTECTION))
+    }
+
+    async fn check_endpoints(&self, _region: &str) -> Vec<EndpointCheck> {
+        checks::endpoints::check(self).await
+    }
+
+    async fn check_permissions(&self, rights: Rights, _region: &str) -> Result<PermissionCheck, Problem> {
+        checks::permissions::check(self, rights).await.map_err(|fault| fault.problem())
     }
 
     fn caller(&self) -> Option<&str> {

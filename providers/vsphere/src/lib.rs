@@ -6,10 +6,12 @@
 //! | `api` | One call: SOAP and REST, sessions, retries, tasks, and what a fault means |
 //! | `objects` | How each sort of object is read, changed and deleted |
 //! | `listing` | What was read, as the engine's resources and their links |
+//! | `checks` | The reads with which `doctor` checks endpoints and permissions |
 //! | `conventions` | Tags, names and proofs. It makes no call |
 
 mod address;
 mod api;
+mod checks;
 mod conventions;
 mod facts;
 mod kinds;

@@ -5,9 +5,13 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use futures::future::{join_all, try_join_all};
-use tagsweep_api::{Batch, Cause, Id, Listing, Operation, Outcome, Problem, Provider, Resource, Scope, Search, Tags};
+use tagsweep_api::{
+    Batch, Cause, EndpointCheck, Id, Listing, Operation, Outcome, PermissionCheck, Problem, Provider, Resource, Rights,
+    Scope, Search, Tags,
+};
 
 use crate::api::{Category, Client, Fault, Result, unless_gone};
+use crate::checks;
 use crate::facts::{Facts, Specifics};
 use crate::listing;
 use crate::objects::tags::Sort;
@@ -134,6 +138,14 @@ impl Provider for VCenters {
             }
         }
         Ok(current)
+    }
+
+    async fn check_endpoints(&self, _region: &str) -> Vec<EndpointCheck> {
+        join_all(self.all.iter().map(|vcenter| checks::endpoints::check(&vcenter.client))).await.concat()
+    }
+
+    async fn check_permissions(&self, rights: Rights, _region: &str) -> std::result::Result<PermissionCheck, Problem> {
+        checks::permissions::check(&self.all, rights).await.map_err(|fault| fault.problem())
     }
 
     fn caller(&self) -> Option<&str> {

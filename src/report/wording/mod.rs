@@ -6,6 +6,7 @@ mod aborts;
 mod assessments;
 mod blockers;
 mod commands;
+mod costs;
 mod events;
 mod look_alikes;
 mod reasons;

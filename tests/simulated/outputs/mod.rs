@@ -3,6 +3,7 @@
 //! `INSTA_UPDATE=always cargo test --test simulated outputs::` writes them again. Those whose names end in `_json`
 //! hold released JSON, in which only sentences may change and fields be added.
 
+mod doctor;
 mod endings;
 mod find;
 mod help;

@@ -11,6 +11,7 @@ pub(super) fn handle(world: &mut World, request: &Request) -> Outcome {
         "GetCallerIdentity" => {
             let place = &world.places[request.place];
             let arn = format!("arn:{}:iam::{}:user/{}", place.partition.name, place.account, request.access_key);
+            let arn = world.caller_arn.clone().unwrap_or(arn);
             Ok(Reply::Xml(xml!["Account" => place.account, "Arn" => arn, "UserId" => "AIDASIMULATED"]))
         }
         "AssumeRole" | "AssumeRoleWithWebIdentity" => assume(world, request),

@@ -127,7 +127,7 @@ impl Request {
     }
 
     pub fn is_write(&self) -> bool {
-        !["Describe", "List", "Get", "Lookup", "Assume"].iter().any(|verb| self.action.starts_with(verb))
+        !["Describe", "List", "Get", "Lookup", "Assume", "Simulate"].iter().any(|verb| self.action.starts_with(verb))
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {

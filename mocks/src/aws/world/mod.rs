@@ -41,6 +41,8 @@ pub struct World {
     pub(crate) core: Core<World>,
     /// The access keys that STS has handed out.
     pub(crate) sessions: HashMap<String, Session>,
+    /// Whom STS names as the caller, in place of the access key's IAM user.
+    pub caller_arn: Option<String>,
     pub(crate) places: Vec<Location>,
     /// Every resource that ever existed, by its key. Keys also serve as paging tokens.
     pub(crate) all: Vec<Resource>,
@@ -76,6 +78,7 @@ impl World {
             core: Core::new(config.scale),
             config,
             sessions: HashMap::new(),
+            caller_arn: None,
             places: Vec::new(),
             all: Vec::new(),
             buckets: HashMap::new(),

@@ -6,6 +6,7 @@ mod login;
 mod machines;
 mod operations;
 mod paging;
+mod permissions;
 mod read;
 mod render;
 mod subnets;
@@ -32,6 +33,7 @@ pub(super) fn perform(world: &mut World, request: &Request) -> Outcome {
         Verb::GetSubscription => Ok(subscriptions::get(request)),
         Verb::ListLocations => Ok(subscriptions::locations(world, request)),
         Verb::GetProvider => subscriptions::provider(world, request),
+        Verb::ListPermissions => Ok(permissions::list(world)),
         Verb::ListResources => read::list_every_type(world, request),
         Verb::List => read::list(world, request),
         Verb::Get => read::get(world, request),

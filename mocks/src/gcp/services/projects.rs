@@ -10,8 +10,14 @@ use crate::gcp::{Binding, Policy, Quota, Service, World};
 
 /// The version of a policy that can hold conditions.
 const WITH_CONDITIONS: u64 = 3;
+const MOST_PERMISSIONS_TESTED: usize = 100;
 
 pub fn route(method: &str, verb: &str) -> Option<Route> {
+    if (method, verb) == ("POST", "testIamPermissions") {
+        // It needs no permission.
+        let action = "projects.testIamPermissions";
+        return Some(Route::new(Service::ResourceManager, action, Quota::Reads, Some(test_permissions)));
+    }
     let (permission, quota, handler): (_, _, Handler) = match (method, verb) {
         ("GET", "") => ("resourcemanager.projects.get", Quota::Reads, get),
         ("POST", "getIamPolicy") => ("resourcemanager.projects.getIamPolicy", Quota::Reads, get_policy),
@@ -25,6 +31,16 @@ fn get(world: &mut World, request: &Request) -> Reply {
     let id = &request.route.project;
     let number = world.projects[id].number.to_string();
     Ok(json!({"projectNumber": number, "projectId": id, "lifecycleState": "ACTIVE", "name": id}))
+}
+
+fn test_permissions(world: &mut World, request: &Request) -> Reply {
+    let asked = list(request.field("permissions"));
+    if asked.len() > MOST_PERMISSIONS_TESTED {
+        return Err(Failure::violation("INVALID_ARGUMENT", "At most 100 permissions can be tested at once."));
+    }
+    let faults = world.core.injector.faults();
+    let granted: Vec<_> = asked.iter().filter_map(Value::as_str).filter(|name| !faults.denies(name, "", "*")).collect();
+    Ok(compact(json!({"permissions": granted})))
 }
 
 fn etag(world: &World, project: &str) -> String {

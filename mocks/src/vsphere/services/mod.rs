@@ -6,6 +6,7 @@ mod compute;
 mod fields;
 mod machines;
 mod pbm;
+mod privileges;
 mod properties;
 mod sessions;
 mod tags;
@@ -24,6 +25,7 @@ const SESSION_MANAGER: Object = ("SessionManager", "SessionManager");
 const COLLECTOR: Object = ("PropertyCollector", "propertyCollector");
 const VIEW_MANAGER: Object = ("ViewManager", "ViewManager");
 const FIELDS_MANAGER: Object = ("CustomFieldsManager", "CustomFieldsManager");
+const AUTHORIZATION_MANAGER: Object = ("AuthorizationManager", "AuthorizationManager");
 const VOLUME_MANAGER: Object = ("CnsVolumeManager", "cns-volume-manager");
 const PROFILE_MANAGER: Object = ("PbmProfileProfileManager", "ProfileManager");
 
@@ -62,6 +64,7 @@ fn method(request: &Request) -> Option<(Option<Object>, Handler)> {
         (Service::Core, "ReconfigureComputeResource_Task") => (None, compute::reconfigure),
         (Service::Core, "AddCustomFieldDef") => (Some(FIELDS_MANAGER), fields::define),
         (Service::Core, "SetField") => (Some(FIELDS_MANAGER), fields::set),
+        (Service::Core, "FetchUserPrivilegeOnEntities") => (Some(AUTHORIZATION_MANAGER), privileges::fetch),
         (Service::Cns, "CnsQueryVolume") => (Some(VOLUME_MANAGER), cns::query),
         (Service::Cns, "CnsQueryAllVolume") => (Some(VOLUME_MANAGER), cns::query_all),
         (Service::Cns, "CnsUpdateVolumeMetadata") => (Some(VOLUME_MANAGER), cns::update),

@@ -1,6 +1,6 @@
 //! The core service's content, logins and views.
 
-use super::{COLLECTOR, FIELDS_MANAGER, SESSION_MANAGER, VIEW_MANAGER, object, returning};
+use super::{AUTHORIZATION_MANAGER, COLLECTOR, FIELDS_MANAGER, SESSION_MANAGER, VIEW_MANAGER, object, returning};
 use crate::common::{Failure, Xml, xml};
 use crate::vsphere::wire::soap::object_not_found;
 use crate::vsphere::wire::{Reply, Request};
@@ -22,6 +22,7 @@ pub fn content(_: &mut World, request: &Request) -> Result<Reply, Failure> {
         named("viewManager", VIEW_MANAGER),
         xml![].node("about", about),
         named("sessionManager", SESSION_MANAGER),
+        named("authorizationManager", AUTHORIZATION_MANAGER),
         named("customFieldsManager", FIELDS_MANAGER),
     ];
     Ok(returning(Xml::from_iter(parts)))

@@ -24,6 +24,7 @@ const CHILDREN: &[(&str, &str)] = &[
     ("groupSpec", "operation removeKey:string"),
     ("AddCustomFieldDef", "_this name moType?"),
     ("SetField", "_this entity key value"),
+    ("FetchUserPrivilegeOnEntities", "_this entities+ userName"),
     ("CnsQueryVolume", "_this filter"),
     ("CnsQueryAllVolume", "_this filter"),
     ("filter", "volumeIds* names* containerClusterIds* storagePolicyId? cursor?"),

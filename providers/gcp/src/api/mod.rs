@@ -50,6 +50,11 @@ impl Client {
         Client { credentials, transport, hosts, retrier, rate_limiter, health: Default::default() }
     }
 
+    /// Where a service's calls go.
+    pub fn origin(&self, service: Service) -> String {
+        self.hosts.origin(service)
+    }
+
     /// Makes a call, and repeats it while it fails for a reason that has nothing to do with the resource.
     pub async fn call<T: DeserializeOwned>(&self, request: &Request) -> Result<T> {
         self.retrier.run(&Call { client: self, request, reply: PhantomData }).await

@@ -34,6 +34,8 @@ pub struct Managers {
     pub property_collector: ObjectRef,
     pub views: ObjectRef,
     pub custom_fields: ObjectRef,
+    /// Only `doctor` needs it.
+    pub authorization: Option<ObjectRef>,
 }
 
 /// The calls that are made to one vCenter.
@@ -67,6 +69,7 @@ impl Client {
                 property_collector: manager("propertyCollector")?,
                 views: manager("viewManager")?,
                 custom_fields: manager("customFieldsManager")?,
+                authorization: manager("authorizationManager").ok(),
             },
             soap: Session::new(connection.clone(), Protocol::Soap { session_manager: manager("sessionManager")? }),
             rest: Session::new(connection.clone(), Protocol::Rest),

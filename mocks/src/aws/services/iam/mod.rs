@@ -2,6 +2,7 @@
 
 mod entities;
 mod parts;
+mod simulation;
 
 use super::{add_tags, remove_tags};
 use crate::aws::wire::{Failure, Outcome, Reply, Request, Xml, page, unknown_action, xml};
@@ -30,6 +31,7 @@ pub(super) fn handle(world: &mut World, request: &Request) -> Outcome {
             Ok(Reply::Xml(xml![].members("OpenIDConnectProviderList", providers)))
         }
         "GetAccountAuthorizationDetails" => entities::authorization_details(world, request),
+        "SimulatePrincipalPolicy" => simulation::simulate(world, request),
         "ListEntitiesForPolicy" => entities::holders_of_policy(world, request),
         "ListAttachedRolePolicies" => entities::related(world, request, Role, Policy, "AttachedPolicies"),
         "ListAttachedUserPolicies" => entities::related(world, request, User, Policy, "AttachedPolicies"),
