@@ -1,7 +1,7 @@
 //! `doctor` foretells what a destroy does with these credentials.
 
 use tagsweep_mocks::vsphere::accounts::Account;
-use tagsweep_mocks::vsphere::{CallFault, Service, World};
+use tagsweep_mocks::vsphere::{CallFault, Service, Sim, World};
 
 use crate::patient::{Patient, doctor_tests};
 use crate::pin::pin;
@@ -38,7 +38,9 @@ async fn the_whole_output() {
 #[tokio::test(start_paused = true)]
 async fn editing_a_compute_cluster_counts_only_with_host_groups() {
     for (spec, code) in [(small(), 0), (with_every_kind(), 3)] {
-        let account = account_with(&spec);
+        // With no look-alikes: `doctor` also counts somebody else's group that is named after the cluster.
+        let sim = Sim::new(1.0);
+        let account = Account { targets: vec![sim.add_cluster(&spec)], others: Vec::new(), sim };
         patient(&account).deny(&["Host.Inventory.EditCluster"]);
         patient(&account).run("--verbose").await.exits(code);
         assert_eq!(account.sim.with(|world| world.open_sessions()), 0);
