@@ -2,6 +2,7 @@
 """Times the release binary against the simulator, with cloud-like waits in real time, and prints a table."""
 
 import argparse
+import contextlib
 import json
 import os
 import re
@@ -22,17 +23,39 @@ GCP_PROJECT = "--platform gcp --project demo-project"
 SUBSCRIPTION = "11111111-2222-3333-4444-555555555555"
 AZURE_SUBSCRIPTION = f"--platform azure --subscription {SUBSCRIPTION}"
 VCENTER = "--platform vsphere --vcenter URL"
+REAPERS_SHARE = "--rate-share 0.5"
 FLEET = ("123456789012", "210987654321", "345678901234")
+LARGE_FLEET = tuple(str(100_000_000_000 + index) for index in range(20))
+MOST_OPEN_FILES = 256
 LONGEST_RUN = 7200
 SERVICES = ("ec2", "elasticloadbalancing", "elasticfilesystem", "iam", "route53", "s3", "sts", "tagging")
 
 
 @dataclass(frozen=True)
 class Case:
+    """A simulated account, as the simulator's arguments, and the command to time in it."""
+
     name: str
     account: str
     command: str
     deletes: bool = True
+    needs_both_cores: bool = False
+
+    @property
+    def runs_alone(self) -> bool:
+        """A case that only reads ends within seconds, in which another's start would show."""
+        return self.needs_both_cores or not self.deletes
+
+
+@dataclass(frozen=True)
+class Usage:
+    """What one run of a program has taken."""
+
+    exit_code: int
+    seconds: float
+    cpu_seconds: float
+    peak_megabytes: float
+    peak_files: int
 
 
 CASES = [
@@ -43,8 +66,10 @@ CASES = [
     Case("roles-10000", "roles --size 10000", DESTROY),
     Case("versions-100000", "versions --size 100000", DESTROY),
     Case("versions-1000000", "versions --size 1000000", DESTROY),
-    Case("reap-20", "fleet --size 20", REAP),
-    Case("reap-200", "fleet --size 200", REAP),
+    Case("reap-20", f"fleet --size 20 {REAPERS_SHARE}", REAP),
+    Case("reap-20-snapshots", f"snapshots --size 100000 {REAPERS_SHARE}", REAP),
+    Case("reap-200", f"fleet --size 200 {REAPERS_SHARE}", REAP),
+    Case("reap-2000", f"large-fleet --size 2000 {REAPERS_SHARE}", REAP, needs_both_cores=True),
     Case("list-17-regions", "regions", "list", deletes=False),
     Case("dry-run", "default", "destroy --metadata metadata.json --dry-run", deletes=False),
     Case("gcp-default", "default --platform gcp", DESTROY),
@@ -104,34 +129,45 @@ def name_endpoints(metadata: Path, url: str) -> None:
     metadata.write_text(json.dumps(content))
 
 
-def timed(command: list[str], folder: str, url: str) -> tuple[int, float, float, float]:
-    """The exit code, the seconds, the CPU seconds and the peak memory in MB."""
+def timed(command: list[str], folder: str, url: str) -> Usage:
+    """Runs a command under the limit on open files. Where /proc tells, they are also counted ten times a second."""
     began = time.monotonic()
     quiet = subprocess.DEVNULL
     variables = environment(url) | govc_variables(folder)
-    child = subprocess.Popen(command, cwd=folder, env=variables, stdin=quiet, stdout=quiet, stderr=quiet)
-    deadline = threading.Timer(LONGEST_RUN, child.kill)
-    deadline.start()
+    limited = ["sh", "-c", f'ulimit -n {MOST_OPEN_FILES} && exec "$@"', "sh", *command]
+    child = subprocess.Popen(limited, cwd=folder, env=variables, stdin=quiet, stdout=quiet, stderr=quiet)
+    has_ended, open_files = threading.Event(), [0]
+
+    def watch() -> None:
+        while not has_ended.wait(0.1):
+            with contextlib.suppress(OSError):
+                open_files.append(len(os.listdir(f"/proc/{child.pid}/fd")))
+            if time.monotonic() - began > LONGEST_RUN:
+                child.kill()
+
+    threading.Thread(target=watch, daemon=True).start()
     _, status, usage = os.wait4(child.pid, 0)
-    deadline.cancel()
+    seconds = time.monotonic() - began
+    has_ended.set()
     peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     cpu = usage.ru_utime + usage.ru_stime
-    return os.waitstatus_to_exitcode(status), time.monotonic() - began, cpu, peak_bytes / 1e6
+    return Usage(os.waitstatus_to_exitcode(status), seconds, cpu, peak_bytes / 1e6, max(open_files))
 
 
-def measure(case: Case, program: Path, simulator: Path) -> tuple[str, bool]:
+def measure(case: Case, program: Path, simulator: Path, profiles: Path) -> tuple[str, bool]:
     """A row of the table, and whether the run was right."""
     with tempfile.TemporaryDirectory() as folder:
-        accounts = "".join(f"  - {{id: '{id_}', role: 'arn:aws:iam::{id_}:role/reaper'}}\n" for id_ in FLEET)
+        fleet = LARGE_FLEET if case.account.startswith("large-fleet") else FLEET
+        accounts = "".join(f"  - {{id: '{id_}', role: 'arn:aws:iam::{id_}:role/reaper'}}\n" for id_ in fleet)
         Path(folder, "reap.yaml").write_text(f"version: 1\nrules: {{older-than: 24h}}\naccounts:\n{accounts}")
-        serve = [str(simulator), *case.account.split()]
+        serve = [str(simulator), *case.account.split(), "--profile", str(profiles / f"{case.name}-{program.name}.txt")]
         with subprocess.Popen(serve, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
             assert server.stdout
             try:
                 url = server.stdout.readline().strip()
                 name_endpoints(Path(folder, "metadata.json"), url)
                 command = [str(program), *case.command.replace("URL", url).split()]
-                code, seconds, cpu, memory = timed(command, folder, url)
+                usage = timed(command, folder, url)
             finally:
                 server.send_signal(signal.SIGTERM)
             audit = server.stdout.read()
@@ -140,15 +176,16 @@ def measure(case: Case, program: Path, simulator: Path) -> tuple[str, bool]:
     stats, floor_line = audit.splitlines()[-2:]
     calls, writes, throttled, refused = re.findall(r"\d+", stats)
     floor = float(floor_line.split()[1])
-    faults = [f"exit {code}"] if code else []
+    faults = [f"exit {usage.exit_code}"] if usage.exit_code else []
     faults += [f"{figure[name]:.0f} {name}" for name in ("harmed", "violations") if figure[name]]
     if case.deletes and figure["leaked"] + figure["held"]:
         faults.append(f"{figure['leaked'] + figure['held']:.0f} left")
     if not case.deletes and int(writes):
         faults.append(f"{writes} writes")
-    against_floor = [f"{floor:.1f}", f"{seconds / floor:.2f}"] if case.deletes else ["-", "-"]
-    cells = [case.name, program.name, f"{seconds:.1f}", *against_floor, calls, throttled, refused]
-    return row([*cells, f"{cpu:.2f}", f"{memory:.0f}", ", ".join(faults) or "ok"]), not faults
+    against_floor = [f"{floor:.1f}", f"{usage.seconds / floor:.2f}"] if case.deletes else ["-", "-"]
+    cells = [case.name, program.name, f"{usage.seconds:.1f}", *against_floor, calls, throttled, refused]
+    cells += [f"{usage.cpu_seconds:.2f}", f"{usage.peak_megabytes:.0f}", str(usage.peak_files)]
+    return row([*cells, ", ".join(faults) or "ok"]), not faults
 
 
 def row(cells: list[str]) -> str:
@@ -171,14 +208,19 @@ def main() -> int:
         on_aws = [case for case, _ in runs if not case.name.startswith(("gcp-", "azure-", "vsphere-"))]
         runs += [(case, arguments.peer.absolute()) for case in on_aws if case.command == DESTROY]
 
-    head = "Case|Program|Seconds|Floor|Ratio|Calls|Throttled|Refused writes|CPU s|Peak MB|Audit".split("|")
+    profiles = (arguments.directory / "profiles").resolve()
+    profiles.mkdir(exist_ok=True)
+    head = "Case|Program|Seconds|Floor|Ratio|Calls|Throttled|Refused writes|CPU s|Peak MB|Files|Audit".split("|")
     print(row(head), row(["---"] * len(head)), sep="\n", flush=True)
     failed = False
-    with ThreadPoolExecutor(arguments.jobs) as pool:
-        results = pool.map(lambda run: measure(run[0], run[1], simulator), runs)
-        for (_, program), (line, is_right) in zip(runs, results, strict=True):
-            print(line, flush=True)
-            failed |= program == ours and not is_right
+    for alone, jobs in ((False, arguments.jobs), (True, 1)):
+        group = [run for run in runs if run[0].runs_alone == alone]
+        with ThreadPoolExecutor(jobs) as pool:
+            results = pool.map(lambda run: measure(run[0], run[1], simulator, profiles), group)
+            for (_, program), (line, is_right) in zip(group, results, strict=True):
+                print(line, flush=True)
+                failed |= program == ours and not is_right
+    print(f"\nWhen each call was made is in {profiles}.", file=sys.stderr)
     return int(failed)
 
 

@@ -9,7 +9,7 @@ use crate::objects::{attributes, policies, tags, volumes};
 pub async fn check(client: &Client) -> Vec<EndpointCheck> {
     let (core, tags, volumes, policies) = join4(
         attributes::definitions(client),
-        tags::category_ids(client),
+        tags::all_ids(client, tags::TagObject::Category),
         volumes::list(client),
         policies::list(client),
     )
