@@ -9,7 +9,7 @@ use secrecy::SecretString;
 
 use super::values::{Shard, Suggested, domain, duration, key, moment, pattern, rate_share, shard, tag, timeout};
 use crate::model::{TagPattern, UsageQuery};
-use crate::platforms::{HIVE_COMMAND, HIVE_REGION, POLICY_COMMAND};
+use crate::platforms::{HIVE_COMMAND, HIVE_REGION, POLICY_COMMAND, flag_help};
 use crate::report::list::SortKey;
 use crate::terminal::Level;
 
@@ -42,8 +42,7 @@ pub struct Cli {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Common options")]
 pub struct Common {
-    /// The cloud to work on, where no metadata.json or saved plan says [default: aws]
-    #[arg(long, global = true, value_name = "NAME", value_parser = Suggested::platforms())]
+    #[arg(long, global = true, value_name = "NAME", value_parser = Suggested::platforms(), help = flag_help())]
     pub platform: Option<String>,
     /// Take credentials and settings from this AWS profile
     #[arg(long, global = true, value_name = "NAME")]

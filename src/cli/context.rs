@@ -18,6 +18,7 @@ use crate::input::platform_checks::Platforms;
 use crate::input::reaper_config::ReaperConfig;
 use crate::limits::Limits;
 use crate::model::{Abort, Audit};
+use crate::platforms;
 use crate::report::{Page, Tone, Words, json};
 use crate::terminal::{Level, Terminal};
 
@@ -64,7 +65,8 @@ impl<'a> Context<'a> {
     /// The platforms that a config or a saved plan may name.
     pub fn choices(&self) -> Platforms {
         let all = self.platforms.iter().map(|platform| platform.conventions()).collect();
-        Platforms { default: self.conventions(), all }
+        let has_default = self.common.platform.is_some() || platforms::has_default();
+        Platforms { default: self.conventions(), all, has_default }
     }
 
     pub fn words(&self) -> Words {

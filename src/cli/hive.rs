@@ -7,11 +7,14 @@ use super::target::identity_of_tags;
 use super::values::checked;
 use crate::failure::{Failure, Result};
 use crate::input;
-use crate::platforms::{HIVE_COMMAND, default_conventions};
+use crate::platforms::{HIVE_COMMAND, LeftOut, USUAL};
 
 /// It never asks, so it takes only tags that each name one cluster.
 pub fn as_destroy(conventions: &'static dyn Conventions, args: HiveArgs) -> Result<DestroyArgs> {
-    if conventions.name() != default_conventions().name() {
+    if let Some(left_out) = LeftOut::named(USUAL) {
+        return Err(Failure::bad_input(left_out.sentence()));
+    }
+    if conventions.name() != USUAL {
         return Err(Failure::bad_input(format!("{HIVE_COMMAND} takes no --platform; use `tagsweep destroy --tag`")));
     }
     if !args.dry_run && !identity_of_tags(conventions, &args.tags)?.names_a_cluster() {

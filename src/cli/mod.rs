@@ -124,6 +124,11 @@ async fn dispatch(context: &Context<'_>, command: Command, unopened: Option<Fail
             return Err(Failure::bad_input("--dir is only for `destroy cluster` and `destroy bootstrap`"));
         }
     }
+    if !choices.has_default && needs_platform(&command) {
+        let names: Vec<_> = choices.all.iter().map(|platform| platform.name()).collect();
+        return Err(Failure::bad_input(platforms::no_default())
+            .remedy(format!("Pass --platform with one of {}.", names.join(", "))));
+    }
     match command {
         Command::Destroy(args) => return destroy::run(context, &args).await,
         Command::Hive(args) => return destroy::run(context, &hive::as_destroy(context.conventions(), args)?).await,
@@ -143,4 +148,15 @@ async fn dispatch(context: &Context<'_>, command: Command, unopened: Option<Fail
         Command::Man { directory } => manuals::write_man_pages(&directory)?,
     }
     Ok(Exit::Done)
+}
+
+/// Whether the command works on a platform that only `--platform` or the default can tell it.
+fn needs_platform(command: &Command) -> bool {
+    match command {
+        Command::Destroy(args) => args.metadata.is_none() && args.plan.is_none() && args.installer.is_none(),
+        Command::List(args) => args.config.is_none(),
+        Command::Reap(args) => args.config.is_none(),
+        Command::Hive(_) | Command::Completions { .. } | Command::Man { .. } => false,
+        _ => true,
+    }
 }

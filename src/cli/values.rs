@@ -107,7 +107,8 @@ pub fn account(platforms: &[&'static dyn Conventions], text: Option<&str>) -> fa
     let Some(text) = text else { return Ok(None) };
     let checked = checked("--account", text, |text| on_any(platforms, |platform| platform.check_account(text)));
     checked.map(Some).map_err(|failure| {
-        match platforms::conventions().into_iter().skip(1).find(|other| other.check_account(text).is_ok()) {
+        let mut others = platforms::conventions().into_iter().filter(|other| other.name() != platforms::USUAL);
+        match others.find(|other| other.check_account(text).is_ok()) {
             Some(other) => {
                 let Nouns { cloud, account, .. } = other.nouns();
                 failure.remedy(format!("If you mean the {cloud} {account}, pass --platform {}.", other.name()))

@@ -16,6 +16,7 @@ use super::metadata::{Approval, Metadata};
 use crate::failure::{self, Failure};
 use crate::identity;
 use crate::model::{Consent, DestroyResult, Extent, ItemStatus, Protection, Target};
+use crate::platforms::LeftOut;
 
 /// It rises with any field that an older release must not pass over.
 const VERSION: u64 = 1;
@@ -139,7 +140,11 @@ impl DestroyPlan {
 
     /// The file says which of these platforms it is for.
     pub fn read(platforms: &[&'static dyn Conventions], path: &Path) -> failure::Result<Metadata> {
-        DestroyPlan::parse(&file::read(path, LARGEST_FILE)?).and_then(|plan| plan.checked(platforms)).map_err(|why| {
+        let plan = DestroyPlan::parse(&file::read(path, LARGEST_FILE)?);
+        if let Some(left_out) = plan.as_ref().ok().and_then(|plan| LeftOut::named(&plan.platform)) {
+            return Err(Failure::bad_input(format!("{}: {}", file::name(path), left_out.sentence())));
+        }
+        plan.and_then(|plan| plan.checked(platforms)).map_err(|why| {
             Failure::bad_input(format!("{} is not a destroy's plan: {why:.400}", file::name(path)))
                 .remedy("`tagsweep destroy --dry-run --out FILE` writes one.")
         })

@@ -10,6 +10,7 @@ use super::file::{self, MEBIBYTE};
 use super::json;
 use crate::failure::{self, Failure};
 use crate::model::Target;
+use crate::platforms::LeftOut;
 use crate::{identity, platforms};
 
 pub const FILE_NAME: &str = "metadata.json";
@@ -57,6 +58,9 @@ impl Metadata {
 
     fn parse_for(platforms: &[&'static dyn Conventions], bytes: &[u8]) -> Result<Metadata, String> {
         let root = json::parse(&file::decode(bytes)?)?;
+        if let Some(left_out) = LeftOut::all().find(|platform| root.has(platform.0)) {
+            return Err(left_out.sentence());
+        }
         for &conventions in platforms {
             if let Some(section) = root.object(conventions.name())? {
                 return Metadata::of(conventions, &root, section);

@@ -9,7 +9,7 @@ use std::marker::PhantomData;
 use serde::de::{self, Deserialize, Deserializer};
 use tagsweep_api::Conventions;
 
-use crate::platforms;
+use crate::platforms::{self, LeftOut};
 
 thread_local! {
     static IN_FORCE: RefCell<Option<InForce>> = const { RefCell::new(None) };
@@ -21,21 +21,26 @@ pub struct Platforms {
     /// That of an account which names none.
     pub default: &'static dyn Conventions,
     pub all: Vec<&'static dyn Conventions>,
+    /// False if neither the user nor the build chose `default`, so that every account must name its platform.
+    pub has_default: bool,
 }
 
 impl Platforms {
     /// Those that the program is built with.
     pub fn built_in() -> Platforms {
-        Platforms { default: platforms::default_conventions(), all: platforms::conventions() }
+        Platforms { all: platforms::conventions(), ..Platforms::default_only() }
     }
 
     /// For a reader that has no place for an account's platform.
     pub fn default_only() -> Platforms {
         let default = platforms::default_conventions();
-        Platforms { default, all: vec![default] }
+        Platforms { default, all: vec![default], has_default: platforms::has_default() }
     }
 
     pub fn named(&self, text: &str) -> Result<&'static dyn Conventions, String> {
+        if let Some(left_out) = LeftOut::named(text) {
+            return Err(left_out.predicate());
+        }
         let found = self.all.iter().find(|platform| platform.name().eq_ignore_ascii_case(text.trim()));
         let names = || self.all.iter().map(|platform| platform.name()).collect::<Vec<_>>().join(", ");
         found.copied().ok_or_else(|| format!("is not one of {}", names()))
@@ -61,6 +66,18 @@ pub fn on_any<T>(
 #[derive(serde::Deserialize)]
 pub struct Outline {
     accounts: Option<Vec<AccountOutline>>,
+}
+
+impl Outline {
+    /// The first platform that an account names and this build lacks. Its values would fail another's checks.
+    pub fn left_out(&self) -> Option<LeftOut> {
+        self.accounts.iter().flatten().find_map(|account| LeftOut::named(account.platform.as_ref()?))
+    }
+
+    /// Whether it lists no account, or one that names no platform.
+    pub fn needs_default(&self) -> bool {
+        self.accounts.as_ref().is_none_or(|accounts| accounts.iter().any(|account| account.platform.is_none()))
+    }
 }
 
 /// One account in that reading.

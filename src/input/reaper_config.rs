@@ -9,9 +9,10 @@ use tagsweep_api::text::{NOT_UTF_8, is_garbled};
 
 use super::checks::*;
 use super::file::{self, MEBIBYTE};
-use super::platform_checks::{self, Accounts, Platforms};
+use super::platform_checks::{self, Accounts, Outline, Platforms};
 use super::yaml;
 use crate::failure::{self, Failure};
+use crate::platforms;
 
 /// Each account gets its own copy of the common rules.
 const MOST_RULES: usize = 1_000_000;
@@ -128,7 +129,16 @@ impl ReaperConfig {
 
     pub fn parse(platforms: &Platforms, bytes: &[u8]) -> Result<ReaperConfig, String> {
         let text = file::decode(bytes)?;
-        let config: ReaperConfig = platform_checks::reading(platforms, yaml::parse(&text).ok(), || yaml::parse(&text))?;
+        let outline: Option<Outline> = yaml::parse(&text).ok();
+        if let Some(left_out) = outline.as_ref().and_then(Outline::left_out) {
+            return Err(left_out.sentence());
+        }
+        if !platforms.has_default && outline.as_ref().is_none_or(Outline::needs_default) {
+            // An error in the file's syntax is of more use than the one below.
+            yaml::parse::<Outline>(&text)?;
+            return Err(format!("{}; give each account a `platform`, or pass --platform", platforms::no_default()));
+        }
+        let config: ReaperConfig = platform_checks::reading(platforms, outline, || yaml::parse(&text))?;
         if config.version.is_none() {
             return Err("the key `version` is missing; start the file with `version: 1`".into());
         }

@@ -13,9 +13,10 @@ use super::assessment::Verdict;
 use crate::failure::{Failure, Result};
 use crate::input::checks::{Checked, Region, values};
 use crate::input::file::{self, MEBIBYTE};
-use crate::input::platform_checks::{self, Accounts, Platforms};
+use crate::input::platform_checks::{self, Accounts, Outline, Platforms};
 use crate::input::reaper_config::RuleLayer;
 use crate::model::{Cluster, Consent, JSON_VERSION};
+use crate::platforms::LeftOut;
 
 const LARGEST_FILE: u64 = 64 * MEBIBYTE;
 /// Counted by their commas. The largest plan that `--out` can write within the limit on size has fewer.
@@ -61,9 +62,18 @@ struct Entry {
     data: Option<Vec<Id>>,
 }
 
+/// A platform that a plan names and this build lacks. A full build does not read the plan for this.
+fn left_out_of(plan: &[u8]) -> Option<LeftOut> {
+    LeftOut::all().next()?;
+    serde_json::from_str::<Outline>(&file::decode(plan).ok()?).ok()?.left_out()
+}
+
 impl SavedPlan {
     pub fn read(platforms: &Platforms, path: &Path) -> Result<SavedPlan> {
         let bytes = file::read(path, LARGEST_FILE)?;
+        if let Some(left_out) = left_out_of(&bytes) {
+            return Err(Failure::bad_input(format!("{}: {}", file::name(path), left_out.sentence())));
+        }
         SavedPlan::parse(platforms, &bytes).map_err(|why| {
             Failure::bad_input(format!("{} is not a saved plan: {why}", file::name(path)))
                 .remedy("`tagsweep reap --out FILE` writes one.")

@@ -7,6 +7,8 @@ mod config;
 mod gate;
 mod kind;
 mod partition;
+#[cfg(feature = "aws")]
+mod sdk_client;
 mod services;
 mod sim;
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use super::Words;
 use crate::model::{Cluster, Identity};
-use crate::platforms::default_conventions;
+use crate::platforms;
 
 impl Words {
     pub(super) fn clear_command(&self, cluster: &Identity) -> String {
@@ -27,10 +27,10 @@ impl Words {
         format!("{}{platform}{region} --account {account}", for_shell(&cluster.id))
     }
 
-    /// What a command needs to work on this platform: nothing, or the flag with a space before it.
+    /// What a command needs to work on this platform in any build: nothing, or the flag with a space before it.
     pub(super) fn platform_flag(&self) -> String {
         let name = self.conventions.name();
-        if name == default_conventions().name() { String::new() } else { format!(" --platform {name}") }
+        if name == platforms::USUAL { String::new() } else { format!(" --platform {name}") }
     }
 }
 
