@@ -6,6 +6,7 @@ mod credentials;
 mod drop_in;
 mod files;
 mod gcp;
+mod live_test;
 mod moto;
 mod network;
 mod process;

@@ -1,0 +1,1 @@
+"""Tries tagsweep on a real AWS account. docs/live-test.md says how to run it."""
