@@ -10,13 +10,13 @@ use crate::support::*;
 async fn bad_input_gets_exit_2_and_makes_no_call() {
     let scene = Scene::new().await;
     scene.write("empty.json", r#"{"aws":{"region":"us-east-1","identifier":[{}]}}"#);
-    scene.write("vsphere.json", r#"{"infraID":"x","vsphere":{"password":"hunter2"}}"#);
+    scene.write("nutanix.json", r#"{"infraID":"x","nutanix":{"password":"hunter2"}}"#);
     scene.write("huge.json", " ".repeat(2 << 20));
     scene.write("zeros.json", format!("{{\"version\": 1, \"accounts\": [{}0]}}", "0,".repeat(3_000_001)));
     for (line, cause) in [
         ("destroy --metadata missing.json", "does not exist"),
         ("destroy --metadata empty.json", "aws.identifier"),
-        ("destroy --metadata vsphere.json", "vsphere is not supported yet"),
+        ("destroy --metadata nutanix.json", "nutanix is not supported yet"),
         ("destroy --metadata huge.json", "1 MiB"),
         ("destroy --metadata /dev/zero", "1 MiB"),
         ("destroy --metadata metadata.json --region us-west-2", "the file says us-east-1"),
