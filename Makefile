@@ -18,7 +18,7 @@ TESTS_ := $(TESTS_aws) $(TESTS_gcp) $(TESTS_azure) $(TESTS_vsphere)
 VERSION = $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml | head -n 1)
 DIST = tagsweep-$(VERSION)-$(shell rustc --print host-tuple)
 
-.PHONY: demo build needs-rust test lint soak mutants bench release dist check-dist live-test
+.PHONY: demo build needs-rust test lint soak mutants bench release portable dist check-dist live-test
 
 demo: build
 	scripts/demo.sh $(TARGET_DIR)/debug $(PLATFORM)
@@ -57,14 +57,17 @@ soak:
 mutants:
 	scripts/mutants.sh
 
-# On Linux it links against glibc 2.28. With SYSTEM_CC=1 it needs no conda, and links against this machine's.
 release: needs-rust
+	$(CARGO) build --locked --release --bins --examples
+
+# On Linux it links against glibc 2.28. With SYSTEM_CC=1 it needs no conda, and links against this machine's.
+portable: needs-rust
 	CARGO='$(CARGO)' SYSTEM_CC=$(SYSTEM_CC) scripts/build-release.sh $(RELEASE_DIR)
 
-bench: release
+bench: portable
 	scripts/bench.py $(RELEASE) $(if $(PEER),--peer $(PEER)) $(CASES)
 
-dist: release
+dist: portable
 	$(if $(SYSTEM_CC)$(filter-out Linux,$(shell uname -s)),,scripts/check-symbols.sh $(RELEASE)/tagsweep)
 	scripts/package.sh $(RELEASE)/tagsweep $(DIST)
 
@@ -82,7 +85,7 @@ endif
 endif
 live-test: $(BOTO3)/installed $(if $(BINARY),,build)
 	PYTHONPATH=scripts $(BOTO3)/bin/python -m live_test '$(or $(BINARY),$(TARGET_DIR)/debug/tagsweep)' \
-		--account '$(ACCOUNT)' --region '$(REGION)' $(if $(filter 1,$(YES)),--yes)
+		--account '$(ACCOUNT)' --region '$(REGION)' $(if $(filter command,$(origin YES)),$(if $(filter 1,$(YES)),--yes))
 
 $(BOTO3)/installed:
 	@scripts/needs.sh python

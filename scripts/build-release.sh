@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Makes the optimised build that `make release`, `make bench` and `make dist` share, in DIR/release.
+# Makes the optimised build that `make bench` and `make dist` share, in DIR/release.
 # On Linux it links against glibc 2.28, unless SYSTEM_CC is set.
 #
 #   scripts/build-release.sh DIR

@@ -52,6 +52,15 @@ class Made:
                 return None
             raise
 
+    def may_exist(self) -> bool:
+        """A look that is denied must not keep it from being removed."""
+        try:
+            return self.state() is not None
+        except Exception as error:
+            if code_of(error) in DENIED:
+                return True
+            raise
+
 
 def clean_up(made: list[Made]) -> dict[Made, str]:
     """Removes the newest first, and tries again while one holds another. Gives what is left, and why."""
@@ -61,7 +70,7 @@ def clean_up(made: list[Made]) -> dict[Made, str]:
     while True:
         for resource in [resource for resource in left if resource not in denied]:
             try:
-                if resource.state() is not None:
+                if resource.may_exist():
                     resource.remove()
                     left[resource] = "it is still being deleted"
                 if resource.state() is None:

@@ -77,3 +77,14 @@ async fn a_session_is_checked_as_its_role_and_the_root_user_not_at_all() {
 async fn another_account_is_refused() {
     patient(&account()).run("--account 111111111111").await.exits(4);
 }
+
+#[tokio::test(start_paused = true)]
+async fn actions_that_iam_will_not_simulate_together_are_asked_about_singly() {
+    let (account, mut is_first) = (account(), true);
+    patient(&account).deny(&["ec2:DeleteVpc"]);
+    account.sim.intercept(move |call| {
+        let is_refused = call.action == "SimulatePrincipalPolicy" && std::mem::take(&mut is_first);
+        is_refused.then_some(CallFault::Error(400, "InvalidInput"))
+    });
+    patient(&account).run("").await.exits(3).says("ec2:DeleteVpc");
+}

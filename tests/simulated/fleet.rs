@@ -12,16 +12,20 @@ fn many_clusters() -> Account {
     Account { sim, targets, others: Vec::new() }
 }
 
-/// A due cluster, and another of which only a KMS key is left, behind thirty pages of other people's snapshots.
-fn crowded() -> Account {
-    let (sim, remnant) = (Sim::new(Config::default()), old("remnant-x2lrt"));
+pub fn crowd_the_tag_index(sim: &Sim, snapshots: usize) {
     sim.with(|world| {
-        for _ in 0..3000 {
+        for _ in 0..snapshots {
             let snapshot = world.add(&ClusterSpec::default(), Kind::Snapshot, "", &[]);
             world.set_tag(&snapshot, "team", "databases");
         }
-        add_tagged(world, &remnant, Kind::Key, "key", &[]);
     });
+}
+
+/// A due cluster, and another of which only a KMS key is left, behind thirty pages of other people's snapshots.
+fn crowded() -> Account {
+    let (sim, remnant) = (Sim::new(Config::default()), old("remnant-x2lrt"));
+    crowd_the_tag_index(&sim, 3000);
+    sim.with(|world| add_tagged(world, &remnant, Kind::Key, "key", &[]));
     Account { targets: vec![sim.add_cluster(&old("ci-0-b7wqz"))], sim, others: Vec::new() }
 }
 

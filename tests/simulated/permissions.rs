@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use tagsweep_mocks::{ClusterSpec, Config, Faults, Kind, MadeBy, Protection, Sim, accounts};
 
+use crate::fleet::crowd_the_tag_index;
 use crate::services::{Databases, INCLUDE};
 use crate::support::*;
 
@@ -37,13 +38,15 @@ async fn the_read_only_policy_covers_every_way_of_looking() {
     );
 }
 
-/// The permissions that are used only for another maker's cluster, with `--who` and `--cost`, or where there is no tag index.
+/// The permissions that are used only for another maker's cluster, with `--who` and `--cost`, or where the tag index is
+/// crowded or denied.
 async fn used_in_rare_cases() -> BTreeSet<String> {
     let sim = Sim::default();
     for (made_by, id) in [(MadeBy::Eks, "payments"), (MadeBy::OldHyperShift, "hosted-569wj")] {
         let cluster = sim.add_cluster(&ClusterSpec { made_by, ..ClusterSpec::new(id) });
         destroy(&sim, &cluster.one_tag_metadata(), "--dry-run").await;
     }
+    crowd_the_tag_index(&sim, 600);
     run(&sim, "list --who --cost").await;
     deny(&sim, &["tag:GetResources"]);
     destroy(&sim, &sim.add_cluster(&ClusterSpec::default()).metadata(), "--dry-run").await;

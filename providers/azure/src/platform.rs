@@ -38,14 +38,15 @@ impl Platform for AzurePlatform {
 
     async fn open(&self, settings: &Settings) -> Result<Arc<dyn Cloud>, Problem> {
         let install = settings.section.as_ref().map(Install::read).transpose().map_err(bad_setting)?;
-        let (in_file, connections) = (install.map(|install| install.environment), ConnectionLimit::default());
+        let in_file = install.map(|install| install.environment);
         if let Some(transport) = self.stand_in.clone() {
+            let connections = ConnectionLimit::default();
             return Ok(Arc::new(Azure { transport, connections, source: Ok(Source::dummy()), environment: in_file }));
         }
         let named = variable(CLOUD_VARIABLE).filter(|_| in_file.is_none()).map(|name| Environment::named(&name));
         let named = named.transpose().map_err(|why| bad_setting(format!("{CLOUD_VARIABLE} {why}")))?;
         let transport = routing::from_environment().map_err(bad_setting)?;
-        let source = Source::from_environment().await;
+        let (source, connections) = (Source::from_environment().await, ConnectionLimit::of_process());
         Ok(Arc::new(Azure { transport, connections, source, environment: in_file.or(named) }))
     }
 

@@ -43,15 +43,15 @@ impl Platform for GcpPlatform {
         let install = install.map_err(|why| Problem::new(Cause::Other, why))?;
         let endpoint = install.as_ref().and_then(|install| install.private_endpoint.clone());
         let hosts = endpoint.map_or(Hosts::Public, Hosts::PrivateEndpoint);
-        let connections = ConnectionLimit::default();
         if let Some(transport) = self.stand_in.clone() {
+            let connections = ConnectionLimit::default();
             let credentials = Credentials::of_token("test").map(Arc::new).map_err(|fault| fault.problem());
             return Ok(Arc::new(Gcp { transport, hosts, connections, credentials, install, default_project: None }));
         }
         Ok(Arc::new(Gcp {
             transport: Arc::new(Network::new().map_err(|why| Problem::new(Cause::Other, why))?),
             hosts: variable(ENDPOINT_VARIABLE).map(checked_endpoint).transpose()?.unwrap_or(hosts),
-            connections,
+            connections: ConnectionLimit::of_process(),
             credentials: Credentials::from_environment().await.map(Arc::new).map_err(|fault| fault.problem()),
             install,
             default_project: PROJECT_VARIABLES.into_iter().find_map(variable),

@@ -71,7 +71,9 @@ impl Platform for VspherePlatform {
             if settings.section.is_some() { GIVE_LOGIN } else { "Set GOVC_URL, GOVC_USERNAME and GOVC_PASSWORD." };
         let logins = self.logins(settings).map_err(|why| Problem::new(Cause::Credentials, why).with_remedy(remedy));
         let setup = logins.and_then(|logins| Ok((logins, self.transport()?)));
-        Ok(Arc::new(Vsphere { setup, reached: Mutex::default(), logged_in: tokio::sync::OnceCell::new() }))
+        let connections =
+            if self.stand_in.is_some() { ConnectionLimit::default() } else { ConnectionLimit::of_process() };
+        Ok(Arc::new(Vsphere { setup, connections, reached: Mutex::default(), logged_in: tokio::sync::OnceCell::new() }))
     }
 
     fn policy(&self, rights: Rights) -> serde_json::Value {
@@ -83,6 +85,7 @@ impl Platform for VspherePlatform {
 struct Vsphere {
     /// A failure is told on connecting, so that it does not stop a reap's accounts on other platforms.
     setup: Result<(Vec<Login>, Arc<dyn Transport>), Problem>,
+    connections: ConnectionLimit,
     /// Those that may have a session to close.
     reached: Mutex<Vec<Arc<Client>>>,
     logged_in: tokio::sync::OnceCell<Result<(), Problem>>,
@@ -95,9 +98,9 @@ impl Vsphere {
 
     /// One after another, since linked vCenters share their accounts, and count failed logins together.
     async fn log_in(&self, access: &Access) -> Result<(), Problem> {
-        let ((logins, transport), limit) = (self.setup.clone()?, ConnectionLimit::default());
+        let (logins, transport) = self.setup.clone()?;
         for login in logins {
-            let connection = Connection::new(login, transport.clone(), limit.clone(), access.rate_share);
+            let connection = Connection::new(login, transport.clone(), self.connections.clone(), access.rate_share);
             let client = Arc::new(Client::new(connection).await.map_err(|fault| fault.problem())?);
             self.reached.lock().expect("no holder panics").push(client.clone());
             client.log_in().await.map_err(|fault| fault.problem())?;

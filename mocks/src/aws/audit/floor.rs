@@ -100,7 +100,7 @@ impl Schedule<'_> {
                 attached.entry(world[key].place).or_default().push(staying.count());
             }
         }
-        // No listing shows the tags of an instance profile, so each takes a call, whoever owns it.
+        // IAM lists instance profiles without their tags, and the tag index may miss one, so each takes a call.
         for profile in world.all.iter().filter(|it| it.kind == Kind::InstanceProfile && it.exists()) {
             queues.entry((profile.place, "iam")).and_modify(|queue| queue.1 += 1);
         }

@@ -79,8 +79,27 @@ async fn role_arn(client: &RegionClient, name: &str) -> Result<String> {
     }
 }
 
-/// Without a region in the context, a policy that allows only some regions would seem to deny everything.
+/// IAM refuses a batch whose actions take different types of resource, and those are then asked about singly.
 async fn simulate(
+    client: &RegionClient,
+    principal: &str,
+    actions: &[String],
+    region: &str,
+) -> Result<Vec<EvaluationResult>> {
+    match simulate_together(client, principal, actions, region).await {
+        Err(fault) if fault.has_code(&["InvalidInput"]) => {
+            let mut results = Vec::new();
+            for one in actions.chunks(1) {
+                results.extend(simulate_together(client, principal, one, region).await?);
+            }
+            Ok(results)
+        }
+        result => result,
+    }
+}
+
+/// Without a region in the context, a policy that allows only some regions would seem to deny everything.
+async fn simulate_together(
     client: &RegionClient,
     principal: &str,
     actions: &[String],

@@ -17,7 +17,7 @@ const USUAL_PAGE: usize = 100;
 #[derive(Default)]
 pub struct BulkReads(Mutex<State>);
 
-/// What it holds.
+/// The part of [`BulkReads`] that its lock guards.
 #[derive(Default)]
 struct State {
     /// The kinds that have been read in bulk, or tried to be.
@@ -73,9 +73,10 @@ impl BulkReads {
 pub async fn read_tags(client: &RegionClient, query: Query<'_>, kind: EntityType, listed: &[Resource]) {
     let session = &client.session;
     let is_first_time = session.bulk_reads.state().tried.insert(kind.clone());
-    let unknown = listed.iter().filter(|entity| !session.tags.knows(entity)).count();
-    let pages = if is_first_time { 1 } else { listed.len().div_ceil(USUAL_PAGE) };
-    if unknown <= WORTH_A_PAGE * pages {
+    // Only these are cached. One that is forgotten while the pages are read must be read after that.
+    let unknown: Vec<_> = listed.iter().filter(|entity| !session.tags.knows(entity)).collect();
+    let expected_pages = if is_first_time { 1 } else { listed.len().div_ceil(USUAL_PAGE) };
+    if unknown.len() <= WORTH_A_PAGE * expected_pages {
         return;
     }
     let details = pages!(
@@ -93,9 +94,10 @@ pub async fn read_tags(client: &RegionClient, query: Query<'_>, kind: EntityType
         }
     );
     let mut by_id: HashMap<_, _> = details.into_iter().flatten().map(|it| (it.unique_id.clone(), it)).collect();
-    for entity in listed {
+    for entity in unknown {
         let Some(details) = entity.handle::<String>().and_then(|id| by_id.remove(id)) else { continue };
-        if query.wants(&session.tags.remember(entity.clone(), Ok(details.tags), query)) {
+        let tagged = session.tags.remember(entity.clone(), Ok(details.tags), query);
+        if query.wants(&tagged) {
             session.bulk_reads.state().policies.insert(details.unique_id, details.policies);
         }
     }

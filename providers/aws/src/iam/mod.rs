@@ -24,6 +24,7 @@ use crate::tag_cache::read_in_batches;
 
 pub const SERVICE: &str = "IAM";
 const IN_USE: &[&str] = &["DeleteConflict"];
+
 fn tags(tags: Option<Vec<Tag>>) -> Tags {
     tag_map(tags.into_iter().flatten().map(|tag| (tag.key, tag.value)))
 }

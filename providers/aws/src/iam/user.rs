@@ -41,32 +41,31 @@ impl Handler for User {
             or_missing(send!(client, iam.delete_access_key().user_name(name).set_access_key_id(key.access_key_id)))?;
         }
         if let Some(known) = client.session.bulk_reads.take_policies(user).filter(|known| known.attached.is_empty()) {
-            delete_policies(client, name, known.inline).await?;
-            match send!(client, iam.delete_user().user_name(name)) {
+            match delete_with(client, name, known.inline).await {
                 Err(fault) if fault.has_code(IN_USE) => {}
-                result => return result.map(done),
+                result => return result,
             }
         }
-        delete_policies(client, name, iam_pages!(client, list_user_policies().user_name(name), policy_names)?).await?;
+        let inline = iam_pages!(client, list_user_policies().user_name(name), policy_names)?;
         // An operator's user has nothing more, so the seven other listings wait for a refusal.
-        match send!(client, iam.delete_user().user_name(name)) {
-            Err(fault) if fault.has_code(IN_USE) => {
-                let denial = Box::pin(remove_attachments(client, name)).await?;
-                match (send!(client, iam.delete_user().user_name(name)), denial) {
-                    (Err(fault), Some(denial)) if fault.has_code(IN_USE) => Err(denial),
-                    (result, _) => result.map(done),
-                }
-            }
-            result => result.map(done),
+        match delete_with(client, name, inline).await {
+            Err(fault) if fault.has_code(IN_USE) => {}
+            result => return result,
+        }
+        let denial = Box::pin(remove_attachments(client, name)).await?;
+        match (delete_with(client, name, Vec::new()).await, denial) {
+            (Err(fault), Some(denial)) if fault.has_code(IN_USE) => Err(denial),
+            (result, _) => result,
         }
     }
 }
 
-async fn delete_policies(client: &RegionClient, name: &str, inline: Vec<String>) -> Result {
+/// Deletes these inline policies, and then the user.
+async fn delete_with(client: &RegionClient, name: &str, inline: Vec<String>) -> Result<Outcome> {
     for policy in inline {
         or_missing(send!(client, iam.delete_user_policy().user_name(name).policy_name(policy)))?;
     }
-    Ok(())
+    send!(client, iam.delete_user().user_name(name)).map(done)
 }
 
 /// Removes what a person may have added, and returns the first denial. A denied step may have had nothing to remove, so

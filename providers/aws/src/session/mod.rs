@@ -77,7 +77,7 @@ impl Aws {
             region,
             http,
             base: OnceCell::new(),
-            connections: ConnectionLimit::default(),
+            connections: ConnectionLimit::of_process(),
         })
     }
 

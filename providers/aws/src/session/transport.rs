@@ -67,8 +67,9 @@ impl HttpConnector for Connectors {
 fn is_worth_keeping_open(url: &str) -> bool {
     let host = url.split('/').nth(2).unwrap_or_default();
     let service = host.split('.').next().unwrap_or_default().trim_end_matches("-fips");
-    let is_awss_own = host.contains(".amazonaws.") || host.ends_with(".api.aws");
-    !is_awss_own || BUSY_HOSTS.contains(&service)
+    let is_at_aws = host.contains(".amazonaws.") || host.ends_with(".api.aws");
+    let is_named_by_user = !is_at_aws || service.starts_with("vpce-");
+    is_named_by_user || BUSY_HOSTS.contains(&service)
 }
 
 /// The SDK panics on a bundle that it cannot use, so the bundle is checked here first.
@@ -97,7 +98,9 @@ mod tests {
 
     #[test]
     fn only_the_few_busy_hosts_keep_idle_connections() {
-        for url in ["https://ec2.eu-west-1.amazonaws.com/", "https://iam-fips.amazonaws.com/", "http://127.0.0.1:1/a"] {
+        let named = ["http://127.0.0.1:1/a", "https://vpce-1-a.sqs.us-east-1.vpce.amazonaws.com/"];
+        for url in named.into_iter().chain(["https://ec2.eu-west-1.amazonaws.com/", "https://iam-fips.amazonaws.com/"])
+        {
             assert!(is_worth_keeping_open(url), "{url}");
         }
         for url in ["https://sqs.eu-west-1.amazonaws.com/", "https://logs-1.s3.us-east-1.amazonaws.com/?tagging"] {

@@ -4,7 +4,7 @@
 //! first is cheaper among many clusters, and the second among many other resources. So the whole is read until it has
 //! cost as much as the keys would, and only then are the keys asked for.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex};
 
 use aws_sdk_resourcegroupstagging::types::TagFilter;
@@ -17,9 +17,23 @@ use crate::handler::prelude::*;
 /// An index of no more pages than this is simply read.
 const FEW_PAGES: usize = 5;
 
-/// The regions whose index was found too large to read whole.
+/// The regions whose index was found too large to read whole, each with every cluster's key that was seen there.
 #[derive(Default)]
-pub struct CrowdedRegions(Mutex<HashSet<Arc<str>>>);
+pub struct CrowdedRegions(Mutex<HashMap<Arc<str>, BTreeSet<String>>>);
+
+impl CrowdedRegions {
+    fn contains(&self, region: &str) -> bool {
+        self.0.lock().expect("no holder panics").contains_key(region)
+    }
+
+    /// Returns these keys and the earlier ones, since a list of keys that changes between its pages may skip one.
+    fn add(&self, region: &Arc<str>, keys: impl IntoIterator<Item = String>) -> Vec<String> {
+        let mut regions = self.0.lock().expect("no holder panics");
+        let known = regions.entry(region.clone()).or_default();
+        known.extend(keys);
+        known.iter().cloned().collect()
+    }
+}
 
 /// A reading of the whole index, which can be paused.
 struct Scan<'a> {
@@ -45,13 +59,13 @@ impl Scan<'_> {
 }
 
 pub async fn hints(client: &RegionClient, search: &Search, is_wanted: IsWanted<'_>) -> Result<Hints> {
-    let crowded = || client.session.crowded_regions.0.lock().expect("no holder panics");
+    let crowded = &client.session.crowded_regions;
     let mut scan = Scan { client, is_wanted, cursor: Cursor::at_first_page(), found: Hints::new() };
-    let is_known_as_crowded = crowded().contains(&client.region);
+    let is_known_as_crowded = crowded.contains(&client.region);
     if !is_known_as_crowded && scan.go_on(FEW_PAGES).await? {
         return Ok(scan.found);
     }
-    let mut keys = match cluster_keys(client, search).await {
+    let keys = match cluster_keys(client, search).await {
         Ok(keys) => keys,
         // Older policies do not allow the call, and the whole index tells the same.
         Err(_) => return scan.go_on(usize::MAX).await.map(|_| scan.found),
@@ -59,10 +73,10 @@ pub async fn hints(client: &RegionClient, search: &Search, is_wanted: IsWanted<'
     if !is_known_as_crowded && scan.go_on(keys.len()).await? {
         return Ok(scan.found);
     }
-    crowded().insert(client.region.clone());
-    keys.extend(scan.found.values().flat_map(Tags::keys).filter(|key| is_a_clusters(search, key)).map(String::from));
+    let scanned = scan.found.values().flat_map(Tags::keys).filter(|key| is_a_clusters(search, key)).map(String::from);
+    let keys = crowded.add(&client.region, keys.into_iter().chain(scanned));
     let with_key = |key: String| query(client, Some(vec![TagFilter::builder().key(key).build()]), None, is_wanted);
-    Ok(each(Vec::from_iter(keys), with_key).await?.into_iter().flatten().collect())
+    Ok(each(keys, with_key).await?.into_iter().flatten().collect())
 }
 
 async fn cluster_keys(client: &RegionClient, search: &Search) -> Result<BTreeSet<String>> {
@@ -75,4 +89,18 @@ async fn cluster_keys(client: &RegionClient, search: &Search) -> Result<BTreeSet
 
 fn is_a_clusters(search: &Search, key: &str) -> bool {
     search.key_prefixes.iter().any(|prefix| key.starts_with(prefix))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_that_a_later_list_lacks_is_still_asked_for_in_its_region() {
+        let (crowded, east, west) = (CrowdedRegions::default(), Arc::from("us-east-1"), Arc::from("us-west-2"));
+        crowded.add(&east, ["a".to_owned()]);
+        assert!(crowded.contains(&east) && !crowded.contains(&west));
+        assert_eq!(crowded.add(&east, ["b".to_owned()]), ["a", "b"]);
+        assert_eq!(crowded.add(&west, ["c".to_owned()]), ["c"]);
+    }
 }

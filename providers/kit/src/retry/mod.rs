@@ -115,9 +115,17 @@ pub trait Call {
     fn log_attempt(&self, error: Option<&Self::Error>, took: Duration);
 }
 
-/// Limits the calls in flight. Its clones share the limit, so one serves all the accounts of a process.
+/// Limits the calls in flight. Its clones share the limit.
 #[derive(Clone)]
 pub struct ConnectionLimit(Arc<Semaphore>);
+
+impl ConnectionLimit {
+    /// The one that all platforms share on a real network, since the limit on open files is the process's.
+    pub fn of_process() -> ConnectionLimit {
+        static SHARED: std::sync::LazyLock<ConnectionLimit> = std::sync::LazyLock::new(ConnectionLimit::default);
+        SHARED.clone()
+    }
+}
 
 impl Default for ConnectionLimit {
     fn default() -> ConnectionLimit {
