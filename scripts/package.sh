@@ -10,7 +10,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 mkdir -p "$work/$name/completions" "$repo/dist"
-cp -R "$binary" "$repo"/{LICENSE,README.md,docs,deploy} "$work/$name/"
+cp -R "$binary" "$repo"/{LICENSE,README.md,CONTRIBUTING.md,docs,deploy} "$work/$name/"
 cd "$work/$name"
 ./tagsweep man man
 ./tagsweep completions bash >completions/tagsweep.bash

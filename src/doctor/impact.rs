@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use tagsweep_api::conventions::GlobalScope;
-use tagsweep_api::{Cause, Conventions, Gap, Need, Resource, Scope, Search};
+use tagsweep_api::{Cause, Conventions, Gap, Kind, Need, Resource, Scope, Search};
 
 use super::listings::Seen;
 use crate::model::{FailedListing, FailedRead, Impact};
@@ -25,6 +25,7 @@ pub fn of_reads(
         reads.push((FailedRead::Listing { failure: failure.clone(), holds_reaper }, impact));
     }
     reads.extend(of_unread_tags(seen, search));
+    reads.extend(of_indexed(seen, search));
     reads
 }
 
@@ -55,6 +56,17 @@ fn of_unread_tags(seen: &Seen, search: &Search) -> Vec<(FailedRead, Impact)> {
         }
     }
     reads
+}
+
+/// What the tag index shows and its service would not is listed as of no known kind, and a destroy leaves it.
+fn of_indexed(seen: &Seen, search: &Search) -> impl Iterator<Item = (FailedRead, Impact)> {
+    let mut by_problem: BTreeMap<String, Vec<Arc<Resource>>> = BTreeMap::new();
+    for resource in seen.of_clusters(search).filter(|resource| resource.kind.name == Kind::OTHER) {
+        if let Some(problem) = resource.obstacle.as_ref().filter(|problem| problem.cause != Cause::Unsupported) {
+            by_problem.entry(problem.to_string()).or_default().push(resource.clone());
+        }
+    }
+    by_problem.into_values().map(|resources| (FailedRead::Indexed(resources), Impact::Incomplete))
 }
 
 /// A rare kind counts when a cluster has one now.

@@ -31,6 +31,8 @@ pub enum FailedRead {
     Regions(Problem),
     /// The tags of these resources, which are of one kind.
     Tags(Vec<Arc<Resource>>),
+    /// These resources, which have a cluster's tag in the tag index. Their service failed in the same way for each.
+    Indexed(Vec<Arc<Resource>>),
 }
 
 /// What the platform said when it was asked about the permissions.

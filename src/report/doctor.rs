@@ -192,6 +192,9 @@ impl DoctorReport {
             (Outcome::Incomplete, true) => (Tone::Bad, "Not ready: tagsweep cannot see everything."),
             (Outcome::Incomplete, false) => (Tone::Bad, "Not ready: a destroy would be incomplete."),
             (Outcome::Unconfirmed, true) => (Tone::Warn, "Not confirmed: some reads could not be checked."),
+            (Outcome::Unconfirmed, false) if self.permissions_error.is_some() && has_lacks => {
+                (Tone::Warn, "Not confirmed: some listings fail, and deleting could not be checked.")
+            }
             (Outcome::Unconfirmed, false) if self.permissions_error.is_some() => {
                 (Tone::Warn, "Not confirmed: looking works, but deleting could not be checked.")
             }

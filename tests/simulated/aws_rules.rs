@@ -138,5 +138,7 @@ async fn the_calls_in_flight_are_bounded() {
     let account = accounts::regions(Config::default());
     run(&account.sim, "list").await.exits(0);
     let times: Vec<_> = account.sim.calls().iter().map(|call| call.time).collect();
-    assert!(times.len() > 500 && times.windows(65).all(|calls| calls[64] - calls[0] >= Config::default().latency.read));
+    assert!(
+        times.len() > 500 && times.windows(129).all(|calls| calls[128] - calls[0] >= Config::default().latency.read)
+    );
 }

@@ -4,7 +4,7 @@ use tagsweep_mocks::accounts::Account;
 use tagsweep_mocks::{CallFault, ClusterSpec, Faults, Kind, Service, World};
 
 use crate::patient::{Patient, doctor_tests};
-use crate::support::{add_tagged, calls_of, default_account as account, destroy_target, run};
+use crate::support::{add_tagged, calls_of, default_account as account, deny, destroy_target, run};
 
 fn patient(account: &Account) -> Patient<'_, World> {
     Patient {
@@ -87,4 +87,13 @@ async fn actions_that_iam_will_not_simulate_together_are_asked_about_singly() {
         is_refused.then_some(CallFault::Error(400, "InvalidInput"))
     });
     patient(&account).run("").await.exits(3).says("ec2:DeleteVpc");
+}
+
+#[tokio::test(start_paused = true)]
+async fn what_the_tag_index_shows_and_its_service_will_not_makes_a_destroy_incomplete() {
+    let account = account();
+    account.sim.with(|world| add_tagged(world, &ClusterSpec::default(), Kind::Queue, "events", &[]));
+    deny(&account.sim, &["sqs:ListQueues", "sqs:GetQueueUrl", "sqs:ListQueueTags", "sqs:GetQueueAttributes"]);
+    patient(&account).run("").await.exits(3).says("could not read arn:aws:sqs");
+    destroy_target(&account, "").await.0.exits(3);
 }

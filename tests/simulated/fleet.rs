@@ -1,7 +1,7 @@
 //! What keeps a reap of many clusters, or among many other resources, to few calls.
 
 use tagsweep_mocks::accounts::Account;
-use tagsweep_mocks::{ClusterSpec, Config, Kind, Sim};
+use tagsweep_mocks::{ClusterSpec, Config, Faults, Kind, Sim};
 
 use crate::support::{REAP, add_tagged, calls_of, cleanly, deny, old, run, verdicts};
 
@@ -68,4 +68,17 @@ async fn without_the_right_to_list_its_keys_the_index_is_read_whole() {
     deny(&account.sim, &["tag:GetTagKeys"]);
     let output = run(&account.sim, "list").await;
     assert!(!output.exits(0).says("remnant-x2lrt").to_string().contains("warning"), "{output}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_keep_tag_that_only_a_crowded_index_shows_holds_though_its_list_of_keys_lacks_the_cluster() {
+    let account = crowded();
+    account.sim.with(|world| {
+        let key = add_tagged(world, &old("ci-0-b7wqz"), Kind::Key, "kept", &[]);
+        world.set_tag(&key, "tagsweep/keep", "true");
+    });
+    let unlisted_tag_keys = vec!["kubernetes.io/cluster/ci-0-b7wqz".into()];
+    account.sim.set_faults(Faults { unlisted_tag_keys, ..Faults::default() });
+    run(&account.sim, REAP).await.exits(0);
+    assert_eq!(calls_of(&account.sim, "TerminateInstances"), 0);
 }

@@ -39,6 +39,8 @@ pub struct Faults {
     pub index_lag: Duration,
     /// The share of resources that the tag index never lists. It always lists those that only it knows.
     pub index_misses: f64,
+    /// Keys that the tag index leaves out of its list of keys, though a search finds them.
+    pub unlisted_tag_keys: Vec<String>,
     /// See [`Faults::denying`].
     pub deny: Option<Deny>,
     /// Regions where a policy denies every regional call.

@@ -68,6 +68,7 @@ async fn list_with_tag_index(client: &RegionClient, search: &Search, location: L
             listing.gaps.push(Gap { what: Gap::TAG_INDEX, essential: false, problem: fault.listing_problem() })
         }
     }
+    tag_index::note_keys(client, search, listing.resources.iter().flat_map(|resource| &resource.tags));
     listing
 }
 

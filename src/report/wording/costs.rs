@@ -19,6 +19,10 @@ impl Words {
                 let kind = self.kind(resources[0].kind.name);
                 format!("the {} of {}", plural(self.nouns.tag), count(resources.len(), &kind))
             }
+            FailedRead::Indexed(resources) => match &resources[..] {
+                [only] => only.id.to_string(),
+                _ => format!("{} and {}", resources[0].id, count(resources.len() - 1, "other resource")),
+            },
         }
     }
 
@@ -26,7 +30,7 @@ impl Words {
         match read {
             FailedRead::Listing { failure, .. } => Some(failure.problem()),
             FailedRead::Regions(problem) => Some(problem),
-            FailedRead::Tags(resources) => resources[0].obstacle.as_deref(),
+            FailedRead::Tags(resources) | FailedRead::Indexed(resources) => resources[0].obstacle.as_deref(),
         }
     }
 
@@ -40,7 +44,9 @@ impl Words {
             (FailedRead::Tags(_), _) => {
                 "Only a warning, unless one is named like the cluster or blocks a delete.".into()
             }
-            (_, Impact::Incomplete) => "A destroy deletes the rest, but the exit code is 3.".into(),
+            (FailedRead::Indexed(_), _) | (_, Impact::Incomplete) => {
+                "A destroy deletes the rest, but the exit code is 3.".into()
+            }
             (FailedRead::Listing { failure, holds_reaper: true }, _) => {
                 format!(
                     "Only a warning in a destroy. The reaper keeps clusters until you pass --accept-gap {}.",
@@ -64,7 +70,7 @@ impl Words {
                 "A cluster of the platform's Kubernetes service is refused, unless you pass --allow-managed.".into()
             }
             Need::Usage => "--who and --cost find out less.".into(),
-            Need::Read => "A listing that failed for it is named above. Other reads fall back or warn.".into(),
+            Need::Read => "Unless a failed listing above needs it, reads take a slower way or give a warning.".into(),
             Need::Delete(kind) | Need::DeleteRare(kind) if impact == Impact::Incomplete => {
                 format!("{} stay, with what they need, and the exit code is 3.", capitalised(&kinds(kind)))
             }

@@ -42,7 +42,8 @@ fn keys(world: &mut World, request: &Request) -> Outcome {
     let start = parse_token(request.json()["PaginationToken"].as_str().filter(|token| !token.is_empty()))?;
     let size = world.core.injector.page_size(100);
     let listed = world.members(request.place, 0).filter_map(|key| indexed_tags(world, key));
-    let all: BTreeSet<&String> = listed.flat_map(Tags::keys).collect();
+    let is_listed = |key: &&String| !world.faults().unlisted_tag_keys.contains(key);
+    let all: BTreeSet<&String> = listed.flat_map(Tags::keys).filter(is_listed).collect();
     let (found, next) = page(all.into_iter().enumerate().skip(start), size);
     let token = next.map(|(position, _)| position.to_string()).unwrap_or_default();
     Ok(Reply::Json(json!({ "PaginationToken": token, "TagKeys": Vec::from_iter(found.iter().map(|it| it.1)) })))

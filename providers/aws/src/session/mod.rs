@@ -207,7 +207,7 @@ pub struct Session {
     pub rds_regions: crate::rds::AskedRegions,
     pub bulk_reads: crate::iam::BulkReads,
     pub bucket_regions: crate::s3::bucket::Regions,
-    pub crowded_regions: crate::tag_index::CrowdedRegions,
+    pub known_indexes: crate::tag_index::KnownIndexes,
 }
 
 /// Whose credentials a session has, as STS tells.
@@ -237,7 +237,7 @@ impl Session {
             tags: TagCache::default(),
             bulk_reads: Default::default(),
             bucket_regions: Default::default(),
-            crowded_regions: Default::default(),
+            known_indexes: Default::default(),
             lookups: Default::default(),
             prices: Default::default(),
             rds_regions: Default::default(),

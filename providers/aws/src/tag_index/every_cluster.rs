@@ -17,21 +17,22 @@ use crate::handler::prelude::*;
 /// An index of no more pages than this is simply read.
 const FEW_PAGES: usize = 5;
 
-/// The regions whose index was found too large to read whole, each with every cluster's key that was seen there.
+/// What the listings so far have shown of each region's index.
 #[derive(Default)]
-pub struct CrowdedRegions(Mutex<HashMap<Arc<str>, BTreeSet<String>>>);
+pub struct KnownIndexes(Mutex<HashMap<Arc<str>, KnownIndex>>);
 
-impl CrowdedRegions {
-    fn contains(&self, region: &str) -> bool {
-        self.0.lock().expect("no holder panics").contains_key(region)
-    }
+/// What is known of one region's index.
+#[derive(Default)]
+struct KnownIndex {
+    /// It is too large to read whole.
+    is_crowded: bool,
+    /// Every cluster's key that anything has shown. The index's own list of keys may lag, or skip one between pages.
+    keys: BTreeSet<String>,
+}
 
-    /// Returns these keys and the earlier ones, since a list of keys that changes between its pages may skip one.
-    fn add(&self, region: &Arc<str>, keys: impl IntoIterator<Item = String>) -> Vec<String> {
-        let mut regions = self.0.lock().expect("no holder panics");
-        let known = regions.entry(region.clone()).or_default();
-        known.extend(keys);
-        known.iter().cloned().collect()
+impl KnownIndexes {
+    fn with<T>(&self, region: &Arc<str>, act: impl FnOnce(&mut KnownIndex) -> T) -> T {
+        act(self.0.lock().expect("no holder panics").entry(region.clone()).or_default())
     }
 }
 
@@ -59,24 +60,34 @@ impl Scan<'_> {
 }
 
 pub async fn hints(client: &RegionClient, search: &Search, is_wanted: IsWanted<'_>) -> Result<Hints> {
-    let crowded = &client.session.crowded_regions;
+    let known = &client.session.known_indexes;
     let mut scan = Scan { client, is_wanted, cursor: Cursor::at_first_page(), found: Hints::new() };
-    let is_known_as_crowded = crowded.contains(&client.region);
+    let is_known_as_crowded = known.with(&client.region, |index| index.is_crowded);
     if !is_known_as_crowded && scan.go_on(FEW_PAGES).await? {
         return Ok(scan.found);
     }
-    let keys = match cluster_keys(client, search).await {
+    let listed_keys = match cluster_keys(client, search).await {
         Ok(keys) => keys,
         // Older policies do not allow the call, and the whole index tells the same.
         Err(_) => return scan.go_on(usize::MAX).await.map(|_| scan.found),
     };
-    if !is_known_as_crowded && scan.go_on(keys.len()).await? {
+    if !is_known_as_crowded && scan.go_on(listed_keys.len()).await? {
         return Ok(scan.found);
     }
-    let scanned = scan.found.values().flat_map(Tags::keys).filter(|key| is_a_clusters(search, key)).map(String::from);
-    let keys = crowded.add(&client.region, keys.into_iter().chain(scanned));
+    note_keys(client, search, scan.found.values());
+    let keys = known.with(&client.region, |index| {
+        index.is_crowded = true;
+        index.keys.extend(listed_keys);
+        Vec::from_iter(index.keys.clone())
+    });
     let with_key = |key: String| query(client, Some(vec![TagFilter::builder().key(key).build()]), None, is_wanted);
     Ok(each(keys, with_key).await?.into_iter().flatten().collect())
+}
+
+/// Makes later listings ask a crowded index for the clusters' keys among these tags, whatever its list of keys says.
+pub fn note_keys<'a>(client: &RegionClient, search: &Search, tags: impl Iterator<Item = &'a Tags>) {
+    let keys: BTreeSet<&str> = tags.flat_map(Tags::keys).filter(|key| is_a_clusters(search, key)).collect();
+    client.session.known_indexes.with(&client.region, |index| index.keys.extend(keys.into_iter().map(String::from)));
 }
 
 async fn cluster_keys(client: &RegionClient, search: &Search) -> Result<BTreeSet<String>> {
@@ -89,18 +100,4 @@ async fn cluster_keys(client: &RegionClient, search: &Search) -> Result<BTreeSet
 
 fn is_a_clusters(search: &Search, key: &str) -> bool {
     search.key_prefixes.iter().any(|prefix| key.starts_with(prefix))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_key_that_a_later_list_lacks_is_still_asked_for_in_its_region() {
-        let (crowded, east, west) = (CrowdedRegions::default(), Arc::from("us-east-1"), Arc::from("us-west-2"));
-        crowded.add(&east, ["a".to_owned()]);
-        assert!(crowded.contains(&east) && !crowded.contains(&west));
-        assert_eq!(crowded.add(&east, ["b".to_owned()]), ["a", "b"]);
-        assert_eq!(crowded.add(&west, ["c".to_owned()]), ["c"]);
-    }
 }

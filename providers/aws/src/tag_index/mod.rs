@@ -6,7 +6,7 @@ mod every_cluster;
 use std::collections::BTreeMap;
 
 use aws_sdk_resourcegroupstagging::types::{ResourceTagMapping, TagFilter};
-pub use every_cluster::CrowdedRegions;
+pub use every_cluster::{KnownIndexes, note_keys};
 use tagsweep_api::{Gap, Listing, Problem};
 use tagsweep_kit::paging::{Page, all_pages};
 
