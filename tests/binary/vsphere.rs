@@ -16,7 +16,7 @@ async fn the_certificate_is_verified_and_a_debug_log_has_no_secret() {
     let destroy = || {
         let mut command = scene.tagsweep("destroy --platform vsphere --cluster demo-test --yes --log-level debug");
         command.env("GOVC_URL", url.replace("https://", "someone:hunter2@")).env("GOVC_INSECURE", "true");
-        command.env("GOVC_USERNAME", USER).env("GOVC_PASSWORD", &*password(VCENTER));
+        command.env("GOVC_USERNAME", USER).env("GOVC_PASSWORD", password(VCENTER));
         command
     };
     assert_has(&exits(1, &mut destroy()).await, &["certificate", "/certs/download.zip", "GOVC_TLS_CA_CERTS"]);

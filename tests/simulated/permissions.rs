@@ -38,8 +38,8 @@ async fn the_read_only_policy_covers_every_way_of_looking() {
     );
 }
 
-/// The permissions that are used only for another maker's cluster, with `--who` and `--cost`, or where the tag index is
-/// crowded or denied.
+/// The permissions that are used only for another maker's cluster, with `--who` and `--cost`, where the tag index is
+/// crowded or denied, or where IAM is not read in bulk.
 async fn used_in_rare_cases() -> BTreeSet<String> {
     let sim = Sim::default();
     for (made_by, id) in [(MadeBy::Eks, "payments"), (MadeBy::OldHyperShift, "hosted-569wj")] {
@@ -50,6 +50,8 @@ async fn used_in_rare_cases() -> BTreeSet<String> {
     run(&sim, "list --who --cost").await;
     deny(&sim, &["tag:GetResources"]);
     destroy(&sim, &sim.add_cluster(&ClusterSpec::default()).metadata(), "--dry-run").await;
+    deny(&sim, &["iam:GetAccountAuthorizationDetails"]);
+    destroy(&sim, &sim.add_cluster(&ClusterSpec::new("other-x2lrt")).metadata(), "").await;
     used(&sim)
 }
 

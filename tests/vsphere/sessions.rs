@@ -15,7 +15,7 @@ async fn a_command_logs_in_once_to_each_service() {
 #[tokio::test(start_paused = true)]
 async fn a_wrong_password_for_the_second_vcenter_is_tried_once_and_nothing_is_written() {
     let account = account_with(&ClusterSpec { vcenters: 2, ..small() });
-    let metadata = account.target().metadata().replace(&*password(SECOND_VCENTER), "out-of-date");
+    let metadata = account.target().metadata().replace(password(SECOND_VCENTER), "out-of-date");
     let command = without_writes(&account.sim, run_destroy(&account.sim, &metadata, ""));
     let (output, _) = audited(&account, command).await;
     assert!(!output.exits(1).says(SECOND_VCENTER).err.contains("out-of-date"));

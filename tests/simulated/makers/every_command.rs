@@ -108,7 +108,8 @@ async fn queues_rules_and_secrets_go_although_the_tag_index_misses_them() {
 
 #[tokio::test(start_paused = true)]
 async fn every_ready_made_account_has_a_target_that_is_listed() {
-    for name in accounts::NAMES {
+    // The large fleet has nothing in the caller's own account.
+    for name in accounts::NAMES.iter().filter(|name| **name != "large-fleet") {
         let account = accounts::named(name, Config::default(), Some(4)).expect(name);
         assert_ne!(listed(&account.sim, account.target()).await["resources"], 0, "{name}");
     }
