@@ -31,7 +31,7 @@ impl InputConventions for VsphereConventions {
 
     /// Almost any word could be a host's name.
     fn looks_like_account(&self, text: &str) -> bool {
-        self.check_account(text).is_ok_and(|name| name.contains('.'))
+        text.contains('.') && self.check_account(text).is_ok()
     }
 
     fn file_names_account(&self) -> bool {
