@@ -38,6 +38,14 @@ pub enum GlobalListing {
     MayOverlap,
 }
 
+/// How the regions are listed for the first plan.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum RegionalListing {
+    Full,
+    /// The full listing follows behind the first deletes.
+    Preliminary,
+}
+
 /// All that one cluster's destruction needs.
 pub struct Destroyer<'a> {
     pub lister: &'a Arc<Lister>,
@@ -157,9 +165,8 @@ impl Destroyer<'_> {
     async fn list_and_check(&self, since: Tick, global_listing: GlobalListing) -> Result<Checked, Abort> {
         let (target, began) = (&self.target, Instant::now());
         let workers = Workers::listing_global_scope(self.lister.clone(), self.writer(), target.clone(), since);
-        let (listings, nearby_records) =
-            join(self.list_regions_and_dns(since), surroundings::nearby_records(self.lister, target, since)).await;
-        let state = ClusterState::new(target.clone(), listings);
+        let nearby_records = surroundings::nearby_records(self.lister, target, since);
+        let (state, nearby_records) = join(self.first_state(since, global_listing), nearby_records).await;
         let mut checked = Checked { state, warnings: Vec::new(), workers, began };
 
         let is_global_essential = target.conventions().global_scope() != GlobalScope::Peripheral;
@@ -199,16 +206,35 @@ impl Destroyer<'_> {
         Ok(checked)
     }
 
-    async fn list_regions_and_dns(&self, since: Tick) -> Listings {
+    /// A preliminary listing will do only for a destroy that starts without the global listing too.
+    async fn first_state(&self, since: Tick, global_listing: GlobalListing) -> ClusterState {
+        if global_listing == GlobalListing::MayOverlap && self.target.is_plain_destroy() {
+            let listings = self.list_regions_and_dns(since, RegionalListing::Preliminary).await;
+            let state = ClusterState::new(self.target.clone(), listings);
+            let is_about_to_fail = self.check_listings(&state).is_err();
+            if !state.listings.has_preliminary() || is_about_to_fail || !self.needs_global_listing(&state) {
+                return state;
+            }
+        }
+        ClusterState::new(self.target.clone(), self.list_regions_and_dns(since, RegionalListing::Full).await)
+    }
+
+    async fn list_regions_and_dns(&self, since: Tick, regional_listing: RegionalListing) -> Listings {
         let target = &self.target;
         let domains = target.domain.as_slice();
         let dns = (target.extent != Extent::Bootstrap).then_some(Scope::Zones);
         let list =
             |scope| list_for_cluster(self.lister, scope, since, &target.identity, domains, UnknownDomain::Search);
+        let list_region = |region| async move {
+            match regional_listing {
+                RegionalListing::Full => list(Scope::Region(region)).await,
+                RegionalListing::Preliminary => self.lister.list_preliminary(region, since).await,
+            }
+        };
         let regional = async {
             let mut others = self.lister.regions_listed_anyway(since).await;
             others.retain(|region| !target.regions.contains(region));
-            join_all(target.regions.iter().cloned().chain(others).map(Scope::Region).map(list)).await
+            join_all(target.regions.iter().cloned().chain(others).map(list_region)).await
         };
         let (regional, dns) = join(regional, join_all(dns.map(list))).await;
         let mut listings: Listings = regional.into_iter().chain(dns).collect();

@@ -7,29 +7,24 @@ use std::time::Duration;
 
 use futures::future::join_all;
 use tagsweep_api::{Batch, Cause, Conventions, Gap, Id, Listing, Outcome, Problem, Provider, Resource, Scope, Search};
-use tokio::sync::{Mutex, OnceCell, Semaphore};
-use tokio::time::{Instant, sleep_until, timeout};
+use tokio::sync::{Mutex, OnceCell};
+use tokio::time::{Instant, sleep_until};
 
 use super::polls::SharedPoll;
 use super::slots::Slots;
+use super::turns::{AccountTurns, RunTurns};
 use crate::model::{FailedListing, Index, RECORDS, Region, ScopeListing, Tick};
 
 /// The pause between two listings, and between two polls, that many clusters share. It lets requests gather.
 const SHARED_LISTING_PAUSE: Duration = Duration::from_secs(2);
 const SHARED_POLL_PAUSE: Duration = Duration::from_secs(1);
 
-/// Whole regions that the reaper lists at once in an account. A listing is at its largest just before it is indexed.
-const REGIONS_AT_ONCE: usize = 2;
-/// A listing that takes longer than this goes on, but lets the next one start: its region may hang.
-const LONGEST_TURN: Duration = Duration::from_secs(5);
-
 /// How many clusters will be destroyed through one lister at once.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sharing {
     /// Every request is made at once.
     OneCluster,
-    /// Requests wait a moment for others that the same call can answer.
-    ManyClusters,
+    /// Requests wait a moment for others that the same call can answer, and regions are listed in turns.
+    ManyClusters(RunTurns),
 }
 
 /// The latest listing of one scope, or of one zone's records.
@@ -53,8 +48,8 @@ pub struct Lister {
     pub provider: Arc<dyn Provider>,
     pub conventions: &'static dyn Conventions,
     search: Search,
-    sharing: Sharing,
-    region_turns: Semaphore,
+    /// Only a lister that many clusters share has them.
+    region_turns: Option<AccountTurns>,
     clock: AtomicU64,
     regions: OnceCell<Result<Vec<Region>, Problem>>,
     /// For a platform that lists all regions at once. Each scope then holds its part of this.
@@ -72,12 +67,15 @@ impl Lister {
         search: Search,
         sharing: Sharing,
     ) -> Arc<Lister> {
+        let region_turns = match sharing {
+            Sharing::OneCluster => None,
+            Sharing::ManyClusters(run) => Some(AccountTurns::new(run)),
+        };
         Arc::new(Lister {
             provider,
             conventions,
             search,
-            sharing,
-            region_turns: Semaphore::new(REGIONS_AT_ONCE),
+            region_turns,
             clock: AtomicU64::new(Tick::START.0 + 1),
             regions: OnceCell::new(),
             all_regions: ListingSlot::default(),
@@ -107,9 +105,28 @@ impl Lister {
         let index = if self.conventions.lists_all_regions_at_once() && scope != Scope::Zones {
             self.part_of_all_regions(&slot, &scope, since).await
         } else {
-            self.latest_or_new(&slot, &scope, None, since, self.list_in_turn(&scope)).await
+            self.latest_or_new(&slot, &scope, None, since, self.list_scope(&scope)).await
         };
         ScopeListing { scope, indexes: vec![index] }
+    }
+
+    /// A region's preliminary listing, which is not kept for others. Where the provider has none, it is a full one.
+    pub async fn list_preliminary(&self, region: Region, since: Tick) -> ScopeListing {
+        let (scope, started) = (Scope::Region(region.clone()), self.tick());
+        let Some(Listing { resources, gaps }) = self.provider.list_preliminary(&region, &self.search).await else {
+            return self.list(scope, since).await;
+        };
+        let failures = gaps.into_iter().map(|gap| FailedListing::new(scope.clone(), gap));
+        let mut index = Index::new(self.conventions, resources, failures.collect(), started, None);
+        index.is_preliminary = true;
+        ScopeListing { scope, indexes: vec![Arc::new(index)] }
+    }
+
+    /// Lets the provider begin a region's next listing. Among many clusters, another's machines may still make things.
+    pub async fn prepare_listing(&self, region: &Region) {
+        if !self.is_shared() {
+            self.provider.prepare_listing(region, &self.search).await;
+        }
     }
 
     /// The regions that hold anything, on a platform that lists them all at once. On any other there are none.
@@ -143,8 +160,12 @@ impl Lister {
     /// Asks after pending deletes, in one call with whatever else of the kind is being asked after.
     pub async fn poll(&self, batch: Batch) -> Vec<Outcome> {
         let shared = self.polls.get((batch.head().kind.name, batch.head().region.clone()));
-        let pause = (self.sharing == Sharing::ManyClusters).then_some(SHARED_POLL_PAUSE);
+        let pause = self.is_shared().then_some(SHARED_POLL_PAUSE);
         shared.ask(&*self.provider, batch, pause).await
+    }
+
+    fn is_shared(&self) -> bool {
+        self.region_turns.is_some()
     }
 
     async fn list_all_regions(&self, since: Tick) -> Arc<Index> {
@@ -160,18 +181,12 @@ impl Lister {
         latest.get_or_insert_with(new_part).index.clone()
     }
 
-    async fn list_in_turn(&self, scope: &Scope) -> Listing {
-        if !self.conventions.has_scope(scope) {
-            return Listing::default();
+    async fn list_scope(&self, scope: &Scope) -> Listing {
+        if self.conventions.has_scope(scope) {
+            self.provider.list(scope, &self.search).await
+        } else {
+            Listing::default()
         }
-        let takes_turns = self.sharing == Sharing::ManyClusters && matches!(scope, Scope::Region(_));
-        let turn = if takes_turns { self.region_turns.acquire().await.ok() } else { None };
-        let mut listing = self.provider.list(scope, &self.search);
-        if let Ok(listed) = timeout(LONGEST_TURN, &mut listing).await {
-            return listed;
-        }
-        drop(turn);
-        listing.await
     }
 
     /// `list` is run only if the slot's listing is too old.
@@ -188,12 +203,16 @@ impl Lister {
             if index.started > since {
                 return index.clone();
             }
-            if self.sharing == Sharing::ManyClusters {
+            if self.is_shared() {
                 sleep_until(*ended + SHARED_LISTING_PAUSE).await;
             }
         }
-        let started = self.tick();
-        let Listing { resources, gaps } = list.await;
+        // It begins only in its turn, and so also serves those who ask until then.
+        let list_now = async { (self.tick(), list.await) };
+        let (started, Listing { resources, gaps }) = match (&self.region_turns, scope) {
+            (Some(turns), Scope::Region(_)) => turns.in_turn(list_now).await,
+            _ => list_now.await,
+        };
         let failures = gaps.into_iter().map(|gap| FailedListing { scope: scope.clone(), gap, zone: zone.cloned() });
         let earlier = latest.as_ref().map(|latest| &*latest.index);
         let index = Arc::new(Index::new(self.conventions, resources, failures.collect(), started, earlier));

@@ -9,6 +9,8 @@ use tokio::time::Instant;
 use crate::model::{EntryId, Region};
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(700);
+/// The pause while the run waits for the last few of its slow deletes.
+const FINAL_PAUSE: Duration = Duration::from_millis(250);
 /// Only a delete that has taken many minutes is asked after less often than this.
 const USUAL_LONGEST_PAUSE: Duration = Duration::from_secs(5);
 
@@ -38,11 +40,21 @@ pub enum FirstPoll {
 #[derive(Debug)]
 struct Group {
     entries: BTreeSet<EntryId>,
+    /// The most entries that it has had.
+    largest: usize,
     made: Instant,
     /// When it was last asked after, or else made.
     asked: Instant,
     is_urgent: bool,
     is_in_flight: bool,
+}
+
+impl Group {
+    /// Whether its slow deletes have had their usual time, and only the last one or the last tenth is left.
+    fn is_nearly_done(&self, key: &PollKey) -> bool {
+        let are_due = !key.usual_wait.is_zero() && self.asked - self.made >= key.usual_wait;
+        are_due && self.entries.len() <= self.largest.div_ceil(10)
+    }
 }
 
 /// A poll to make.
@@ -67,9 +79,17 @@ impl PollTimers {
 
     pub fn add(&mut self, entry: EntryId, resource: &Resource, first_poll: FirstPoll) {
         let now = Instant::now();
-        let new = || Group { entries: BTreeSet::new(), made: now, asked: now, is_urgent: false, is_in_flight: false };
+        let new = || Group {
+            entries: BTreeSet::new(),
+            largest: 0,
+            made: now,
+            asked: now,
+            is_urgent: false,
+            is_in_flight: false,
+        };
         let group = self.groups.entry(PollKey::of(resource)).or_insert_with(new);
         group.entries.insert(entry);
+        group.largest = group.largest.max(group.entries.len());
         group.is_urgent |= first_poll == FirstPoll::AtOnce;
     }
 
@@ -112,6 +132,11 @@ impl PollTimers {
         }
     }
 
+    fn may_end_at_any_moment(&self) -> bool {
+        let slowest = self.groups.last_key_value();
+        !self.are_all_kinds_urgent && slowest.is_some_and(|(key, group)| group.is_nearly_done(key))
+    }
+
     /// The run cannot end before its slowest kind does, so only that one is asked after often, once it is about due.
     fn due(&self, key: &PollKey) -> Option<Instant> {
         let group = self.groups.get(key).filter(|group| !group.is_in_flight)?;
@@ -119,6 +144,8 @@ impl PollTimers {
         let is_slowest = self.groups.last_key_value().is_some_and(|(slowest, _)| slowest == key);
         let pause = if group.is_urgent {
             Duration::ZERO
+        } else if self.may_end_at_any_moment() && group.is_nearly_done(key) {
+            FINAL_PAUSE.max(waited / 240)
         } else if !is_slowest && !self.are_all_kinds_urgent {
             waited.clamp(SHORTEST_PAUSE, USUAL_LONGEST_PAUSE.max(waited / 60))
         } else if let Some(until_usual) = key.usual_wait.checked_sub(waited) {

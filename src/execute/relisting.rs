@@ -13,6 +13,8 @@ use crate::model::{FailedListing, Listings, Region, Tick};
 const PRESENCE_CHECK_EVERY: Duration = Duration::from_secs(15);
 /// During a long wait, a full listing finds what has changed meanwhile.
 const FULL_LISTING_EVERY: Duration = Duration::from_secs(180);
+/// The full listing follows a preliminary one after this long, when the first deletes have been sent.
+const AFTER_PRELIMINARY: Duration = Duration::from_secs(2);
 /// Added to the pause before a listing for each time in a row that it has failed.
 const PAUSE_PER_FAILURE: Duration = Duration::from_secs(2);
 const MOST_FAILURES: u32 = 3;
@@ -22,6 +24,8 @@ const MOST_FAILURES: u32 = 3;
 struct Watch {
     /// When the latest good listing began.
     listed: Tick,
+    /// Whether that one was only preliminary.
+    is_preliminary: bool,
     /// When we last changed something in it.
     changed: Tick,
     /// When a new listing was last asked for.
@@ -38,6 +42,7 @@ impl Watch {
     fn new(listed: Tick) -> Watch {
         Watch {
             listed,
+            is_preliminary: false,
             changed: Tick::START,
             wanted: Tick::START,
             ended: Instant::now(),
@@ -86,6 +91,8 @@ pub struct Relisting {
     watches: BTreeMap<Scope, Watch>,
     /// Until then, the cluster could make new things anywhere.
     last_machine_ended: Tick,
+    /// The machine's end after which listings were last prepared.
+    prepared_after: Tick,
 }
 
 impl Relisting {
@@ -93,12 +100,13 @@ impl Relisting {
     pub fn new(listings: &Listings) -> Relisting {
         let mut watches = BTreeMap::from([(Scope::Identity, Watch { is_in_flight: true, ..Watch::new(Tick::START) })]);
         for listing in listings.scopes() {
-            watches.insert(listing.scope.clone(), Watch::new(listing.started()));
+            let watch = Watch { is_preliminary: listing.is_preliminary(), ..Watch::new(listing.started()) };
+            watches.insert(listing.scope.clone(), watch);
             if let Scope::Region(region) = &listing.scope {
                 watches.insert(Scope::Presence(region.clone()), Watch::new(listing.started()));
             }
         }
-        Relisting { watches, last_machine_ended: Tick::START }
+        Relisting { watches, last_machine_ended: Tick::START, prepared_after: Tick::START }
     }
 
     /// We have changed something in the scope.
@@ -121,6 +129,7 @@ impl Relisting {
         watch.end();
         watch.failures = 0;
         watch.last_failure = None;
+        watch.is_preliminary = false;
         watch.listed = watch.listed.max(started);
         if let Scope::Region(region) = scope {
             let presence = self.watch(&Scope::Presence(region.clone()));
@@ -157,6 +166,19 @@ impl Relisting {
             self.watch(&request.scope).is_in_flight = true;
         }
         requests
+    }
+
+    /// Once the last machine has ended: the regions whose next listing still waits for other deletes.
+    pub fn take_regions_to_prepare(&mut self, work: &OpenWork) -> Vec<Region> {
+        if work.has_machines() || self.prepared_after == self.last_machine_ended {
+            return Vec::new();
+        }
+        self.prepared_after = self.last_machine_ended;
+        let busy_region = |scope: &Scope| match scope {
+            Scope::Region(region) if work.is_busy(scope) => Some(region.clone()),
+            _ => None,
+        };
+        self.watches.keys().filter_map(busy_region).collect()
     }
 
     /// Whether every region has been checked since the last machine's end, and no new machine was found.
@@ -210,6 +232,8 @@ impl Relisting {
         let stale_since = watch.changed.max(self.last_machine_ended);
         if watch.is_wanted() {
             Some(watch.at_once(watch.wanted))
+        } else if watch.is_preliminary {
+            Some(watch.after(AFTER_PRELIMINARY))
         } else if work.is_busy(scope) {
             matches!(scope, Scope::Region(_)).then(|| watch.after(FULL_LISTING_EVERY))
         } else if work.has_machines() || watch.listed > stale_since {

@@ -102,6 +102,9 @@ impl Run<'_> {
             let batch = self.batch_of(&poll.entries);
             self.workers.poll(poll, batch);
         }
+        for region in self.relisting.take_regions_to_prepare(self.state.table.open_work()) {
+            self.workers.prepare_listing(region);
+        }
         for request in self.relisting.take_due(self.state.table.open_work()) {
             self.workers.list(request, self.state.facts.domains.iter().cloned().collect());
         }
@@ -244,6 +247,7 @@ impl Run<'_> {
                 entries.into_iter().for_each(|entry| self.tags_read(entry, tags.as_ref()));
             }
             Reply::Listed(listing) => self.listed(listing),
+            Reply::ListingPrepared => {}
             Reply::LivenessChecked { cluster, liveness } => {
                 self.state.facts.other_clusters.insert(cluster, liveness);
                 self.replan();
@@ -477,7 +481,7 @@ impl Run<'_> {
     /// What another cluster has tagged is blocked until that cluster is known to be gone.
     fn check_other_clusters(&mut self) {
         let ClusterState { listings, target, ownership, facts, .. } = &self.state;
-        if listings.of_scope(&Scope::Identity).is_none() {
+        if listings.of_scope(&Scope::Identity).is_none() || listings.has_preliminary() {
             return;
         }
         for (cluster, conflicts) in guards::conflicts(listings, target, ownership) {

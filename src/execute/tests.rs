@@ -251,6 +251,19 @@ mod timers {
             assert_eq!(Vec::from_iter(timers.take_due().into_iter().flat_map(|poll| poll.entries)), often_polled);
         }
     }
+
+    #[tokio::test(start_paused = true)]
+    async fn the_last_of_the_slow_deletes_is_polled_most_often() {
+        let ([first, last], mut timers) = (entry_ids(), PollTimers::default());
+        timers.add(first, &resource("machine"), FirstPoll::AfterPause);
+        timers.add(last, &resource("machine2"), FirstPoll::AfterPause);
+        advance(SECOND * 60).await;
+        timers.take_due().iter().for_each(|poll| timers.answered(&poll.key));
+        let pause = |timers: &PollTimers| (timers.next_due().unwrap() - Instant::now()).as_millis();
+        assert_eq!(pause(&timers), 700);
+        timers.remove(first, &resource("machine"));
+        assert_eq!(pause(&timers), 250);
+    }
 }
 
 mod relisting {
@@ -286,6 +299,17 @@ mod relisting {
         assert_eq!(due(relisting, idle), [north(), Scope::Zones, Scope::Identity].map(|scope| (scope, Tick(2))));
         relisting.succeeded(&north(), Tick(3));
         assert!(relisting.are_machines_gone(idle));
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn the_last_listing_is_prepared_once_when_only_other_deletes_are_left() {
+        let (with_machine, without) = (planned("machine owned; subnet owned"), planned("subnet owned"));
+        let relisting = &mut Relisting::new(&without.listings);
+        assert!(relisting.take_regions_to_prepare(without.table.open_work()).is_empty(), "no machine has ended");
+        relisting.machine_ended(Tick(2));
+        assert!(relisting.take_regions_to_prepare(with_machine.table.open_work()).is_empty());
+        assert_eq!(relisting.take_regions_to_prepare(without.table.open_work()), ["north".into()]);
+        assert!(relisting.take_regions_to_prepare(without.table.open_work()).is_empty());
     }
 
     #[tokio::test(start_paused = true)]

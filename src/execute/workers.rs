@@ -14,8 +14,8 @@ use super::relisting::Request;
 use crate::discover::{Lister, UnknownDomain, list_for_cluster};
 use crate::guards;
 use crate::model::{
-    Conflict, EntryId, InfraId, Listings, Liveness, Phase, Protection, Purpose, Reason, ScopeListing, Step, Target,
-    Tick,
+    Conflict, EntryId, InfraId, Listings, Liveness, Phase, Protection, Purpose, Reason, Region, ScopeListing, Step,
+    Target, Tick,
 };
 use crate::writer::Writer;
 
@@ -25,6 +25,7 @@ pub enum Reply {
     Polled { poll: Poll, outcomes: Vec<Outcome> },
     TagsRead { entries: Vec<EntryId>, tags: Result<HashMap<Id, Tags>, Problem> },
     Listed(ScopeListing),
+    ListingPrepared,
     LivenessChecked { cluster: InfraId, liveness: Liveness },
 }
 
@@ -105,6 +106,14 @@ impl Workers {
             Reply::Listed(
                 list_for_cluster(&lister, scope, since, &target.identity, &domains, UnknownDomain::Skip).await,
             )
+        });
+    }
+
+    pub(super) fn prepare_listing(&mut self, region: Region) {
+        let lister = self.lister.clone();
+        self.jobs.spawn(async move {
+            lister.prepare_listing(&region).await;
+            Reply::ListingPrepared
         });
     }
 

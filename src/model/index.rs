@@ -26,6 +26,8 @@ pub struct Index {
     pub failures: Vec<FailedListing>,
     /// When the listing began. It shows whatever had happened before that.
     pub started: Tick,
+    /// It may lack what the provider is slow to find, so a destroy may start from it but never end on it.
+    pub is_preliminary: bool,
     /// In the order of their ids.
     resources: Vec<Arc<Resource>>,
     /// In lower case, if the tags ignore the case of their keys.

@@ -37,6 +37,10 @@ impl ScopeListing {
         self.indexes.iter().flat_map(|index| &index.failures)
     }
 
+    pub fn is_preliminary(&self) -> bool {
+        self.indexes.iter().any(|index| index.is_preliminary)
+    }
+
     /// A failure that makes the whole scope count as unread.
     pub fn essential_failure(&self) -> Option<&FailedListing> {
         self.failures().find(|failure| failure.gap.essential)
@@ -63,6 +67,10 @@ impl Listings {
 
     pub fn scopes(&self) -> impl Iterator<Item = &ScopeListing> {
         self.0.values()
+    }
+
+    pub fn has_preliminary(&self) -> bool {
+        self.scopes().any(ScopeListing::is_preliminary)
     }
 
     pub fn failures(&self) -> impl Iterator<Item = &FailedListing> {

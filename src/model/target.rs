@@ -79,6 +79,12 @@ impl Target {
         self.identity.conventions
     }
 
+    /// Whether the whole cluster is to go, with no plan that was shown and no flag that keeps or includes anything.
+    pub fn is_plain_destroy(&self) -> bool {
+        let has_no_flags = self.keep_kinds.is_empty() && self.keep_tags.is_empty() && self.included.is_empty();
+        self.extent == Extent::Whole && self.consent.is_none() && has_no_flags
+    }
+
     /// The value of `--keep` that keeps this kind.
     pub fn keep_value_for(&self, kind: &str) -> Option<&'static str> {
         self.keep_kinds.iter().copied().find(|named| *named == kind || self.conventions().is_kept_with(kind, named))

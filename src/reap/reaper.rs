@@ -10,7 +10,7 @@ use super::basis::Assignment;
 use super::result::{AccountResult, ReapResult};
 use super::sweep;
 use super::turn::Options;
-use crate::discover::{Lister, Sharing};
+use crate::discover::{Lister, RunTurns, Sharing};
 use crate::failure::Exit;
 use crate::guards;
 use crate::inventory::Inventory;
@@ -25,7 +25,8 @@ pub struct Reaper<'a> {
 impl Reaper<'_> {
     pub async fn run(&self, assignments: &[Assignment]) -> ReapResult {
         let (began, started) = (Instant::now(), Timestamp::now());
-        let assess = async |assignment| self.options.limits.within(self.assess(assignment)).await?;
+        let turns = RunTurns::default();
+        let assess = async |assignment| self.options.limits.within(self.assess(assignment, &turns)).await?;
         let assessed = join_all(assignments.iter().map(assess)).await;
         let refusal = self.check(&assessed).err();
 
@@ -51,10 +52,11 @@ impl Reaper<'_> {
         }
     }
 
-    async fn assess<'a>(&self, assignment: &'a Assignment) -> Result<AssessedAccount<'a>, Abort> {
+    async fn assess<'a>(&self, assignment: &'a Assignment, turns: &RunTurns) -> Result<AssessedAccount<'a>, Abort> {
         let Assignment { conventions, cloud, access, account, .. } = assignment;
         let provider = guards::connect(&**cloud, access, account.as_deref()).await?;
-        let lister = Lister::new(provider, *conventions, marks::any_cluster(*conventions), Sharing::ManyClusters);
+        let sharing = Sharing::ManyClusters(turns.clone());
+        let lister = Lister::new(provider, *conventions, marks::any_cluster(*conventions), sharing);
         let mut inventory = Inventory::take(lister, &assignment.regions, self.options.limits.deadline).await?;
         // A keep tag may be on any resource, so without these no cluster can be assessed.
         if let Some(failure) = inventory.unread.iter().find(|failure| failure.is_global()) {

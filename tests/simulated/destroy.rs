@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use tagsweep_mocks::{ClusterSpec, Config, Kind, Stage, accounts};
+use tagsweep_mocks::{Call, ClusterSpec, Config, Kind, Stage, accounts};
 
 use crate::services::{Databases, INCLUDE};
 use crate::support::*;
@@ -111,6 +111,32 @@ async fn large_clusters_take_few_calls_and_keep_to_the_rate_limits() {
     let stats = account.sim.stats();
     assert_eq!((stats.throttled, stats.refused_writes), (0, 0));
     assert_eq!((calls_of(&account.sim, "TerminateInstances"), calls_of(&account.sim, "DeleteVolume")), (1, 150));
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_tag_index_is_read_once_before_the_deletes_and_once_more_while_the_network_goes() {
+    let account = default_account();
+    destroy_cleanly(&account, "").await;
+    let calls = account.sim.calls();
+    let at = |action: &str| calls.iter().rposition(|call| call.action == action).unwrap();
+    let searches = |calls: &[Call]| calls.iter().filter(|call| call.action == "GetResources").count();
+    let (before, after) = calls.split_at(at("TerminateInstances"));
+    assert_eq!((searches(before), searches(after)), (4, 4), "one for each of the cluster's tags");
+    assert!(at("GetResources") < at("DeleteVpc") && at("DeleteVpc") < at("DescribeVolumes"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn what_the_last_machine_made_and_only_the_tag_index_shows_is_named() {
+    for region in ["us-east-1", "eu-west-1"] {
+        let account = account_with(ClusterSpec { region: region.into(), ..ClusterSpec::default() });
+        let (cluster, mut is_made) = (account.target().clone(), false);
+        account.sim.on_call(move |world, _| {
+            if world.owned(&cluster, Kind::Instance).is_empty() && !std::mem::replace(&mut is_made, true) {
+                world.add_owned(&cluster, Kind::Other, "elasticache:cluster:orders", &[]);
+            }
+        });
+        destroy_target(&account, "").await.0.exits(3).says("cluster:orders");
+    }
 }
 
 #[tokio::test(start_paused = true)]

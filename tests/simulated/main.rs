@@ -8,6 +8,7 @@ mod doctor;
 mod endings;
 mod faults;
 mod find;
+mod first_listing;
 mod fleet;
 mod guards;
 mod keeping;

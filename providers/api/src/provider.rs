@@ -126,6 +126,16 @@ pub trait Provider: Send + Sync {
     /// Lists a scope afresh. Tags that cost a call each may be remembered from an earlier listing.
     async fn list(&self, scope: &Scope, search: &Search) -> Listing;
 
+    /// A region's listing without the slow reads that only look for what nothing yet points to. A destroy that starts
+    /// from it lists the region in full soon after. `None` if the provider has no such reads.
+    async fn list_preliminary(&self, _region: &str, _search: &Search) -> Option<Listing> {
+        None
+    }
+
+    /// Says that the cluster's last machine has ended, and that the region will be listed once more. A provider may
+    /// make now those reads of that listing which only look for new resources, but none that confirms a delete.
+    async fn prepare_listing(&self, _region: &str, _search: &Search) {}
+
     /// A zone's records at and under a name, or all that can be deleted. A zone that is gone has none.
     async fn records(&self, zone: &Resource, under: Option<&str>) -> Result<Vec<Resource>, Problem>;
 

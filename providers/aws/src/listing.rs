@@ -6,11 +6,13 @@ use futures::future::{join_all, join3};
 use tagsweep_api::{Gap, Listing, Scope, Search};
 
 use crate::arn::Location;
-use crate::handler::{Query, ScopeListing};
-use crate::kinds::{self, Handlers};
-use crate::lookup::{self, Candidates};
+use crate::fault::Result;
+use crate::handler::{Handler, Query, ScopeListing};
+use crate::kinds;
+use crate::lookup::{self, Candidates, SearchResult};
+use crate::s3::bucket;
 use crate::session::{RegionClient, Session};
-use crate::tag_index;
+use crate::tag_index::{self, Hints};
 use crate::{eks, rds, route53};
 
 /// `zone_session` is the account that holds a shared hosted zone, if one was named.
@@ -27,9 +29,38 @@ pub async fn list_scope(
         Scope::Zones => list_zones(session, zone_session, search).await,
     };
     if let Scope::Region(region) | Scope::Presence(region) = scope {
-        listing.resources.iter_mut().for_each(|resource| resource.region = Some(region.clone()));
+        set_region(&mut listing, region);
     }
     listing
+}
+
+/// Leaves out the rare kinds' quick searches, and the buckets that neither their names nor the tag index tie to the
+/// cluster. If the index cannot be read, it leaves out nothing.
+pub async fn list_preliminary(client: &RegionClient, search: &Search) -> Listing {
+    let is_not_bucket = |handler: &&dyn Handler| *handler.resource_type() != bucket::TYPE;
+    let other_kinds: Vec<_> = kinds::REGIONAL.iter().copied().filter(is_not_bucket).collect();
+    let (mut listing, buckets, hints) = join3(
+        list_kinds(client, &other_kinds, Query::All(search)),
+        bucket::ByName::list(client, search),
+        tag_index::hints(client, search, Location::Regional),
+    )
+    .await;
+
+    match async { buckets?.with_hinted(client, search, hints.as_ref().ok()).await }.await {
+        Ok(buckets) => listing.resources.extend(buckets),
+        Err(fault) => listing.gaps.push(bucket::TYPE.gap(&fault)),
+    }
+    let searched = match hints {
+        Ok(_) => lookup::search_none(kinds::REGIONAL_LOOKUPS),
+        Err(_) => lookup::search_all(client, kinds::REGIONAL_LOOKUPS, search).await,
+    };
+    add_what_is_pointed_to(client, search, Location::Regional, hints, searched, &mut listing).await;
+    set_region(&mut listing, &client.region);
+    listing
+}
+
+fn set_region(listing: &mut Listing, region: &Arc<str>) {
+    listing.resources.iter_mut().for_each(|resource| resource.region = Some(region.clone()));
 }
 
 async fn list_zones(session: &Arc<Session>, zone_session: Option<&Arc<Session>>, search: &Search) -> Listing {
@@ -52,27 +83,37 @@ async fn list_with_tag_index(client: &RegionClient, search: &Search, location: L
     let from_index = tag_index::hints(client, search, location);
     let (mut listing, hints, searched) =
         join3(from_services, from_index, lookup::search_all(client, lookups, search)).await;
+    add_what_is_pointed_to(client, search, location, hints, searched, &mut listing).await;
+    listing
+}
 
+async fn add_what_is_pointed_to(
+    client: &RegionClient,
+    search: &Search,
+    location: Location,
+    hints: Result<Hints>,
+    searched: Vec<SearchResult>,
+    listing: &mut Listing,
+) {
     let mut candidates = Candidates { search, hints: hints.as_ref().ok(), arns: Vec::new() };
     if location == Location::Regional {
-        rds::add_databases(client, search, candidates.hints, &mut listing).await;
+        rds::add_databases(client, search, candidates.hints, listing).await;
         let wanted = || listing.resources.iter().filter(|resource| Query::All(search).wants(resource));
         candidates.arns = [rds::subnet_groups(wanted()), eks::log_groups(client, wanted())].concat();
     }
-    lookup::add_all(client, searched, &candidates, &mut listing).await;
+    lookup::add_all(client, searched, &candidates, listing).await;
     rds::link_subnet_groups(search, &mut listing.resources);
 
     match hints {
-        Ok(hints) => tag_index::add_unlisted(client, search, hints, &mut listing).await,
+        Ok(hints) => tag_index::add_unlisted(client, search, hints, listing).await,
         Err(fault) => {
             listing.gaps.push(Gap { what: Gap::TAG_INDEX, essential: false, problem: fault.listing_problem() })
         }
     }
     tag_index::note_keys(client, search, listing.resources.iter().flat_map(|resource| &resource.tags));
-    listing
 }
 
-async fn list_kinds(client: &RegionClient, handlers: Handlers, query: Query<'_>) -> Listing {
+async fn list_kinds(client: &RegionClient, handlers: &[&'static dyn Handler], query: Query<'_>) -> Listing {
     let listings = handlers.iter().map(|handler| async move {
         // A rare kind's failure stops no destroy, so the others should not wait long for it.
         let client = if handler.resource_type().rare { client.with_fewer_attempts() } else { client.clone() };

@@ -53,6 +53,14 @@ impl Provider for Account {
         listing::list_scope(&self.session, self.zone_session.as_ref(), scope, search).await
     }
 
+    async fn list_preliminary(&self, region: &str, search: &Search) -> Option<Listing> {
+        Some(listing::list_preliminary(&self.session.client(region), search).await)
+    }
+
+    async fn prepare_listing(&self, region: &str, search: &Search) {
+        tag_index::search_ahead(&self.session.client(region), search).await;
+    }
+
     async fn records(&self, zone: &Resource, under: Option<&str>) -> std::result::Result<Vec<Resource>, Problem> {
         route53::record::list(&self.client(zone), zone, under).await.map_err(|fault| fault.problem())
     }

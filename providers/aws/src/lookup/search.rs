@@ -64,6 +64,11 @@ pub async fn search_all(client: &RegionClient, lookups: Lookups, search: &Search
     join_all(searches).await
 }
 
+/// In place of the searches, for a listing that goes by the tag index alone.
+pub fn search_none(lookups: Lookups) -> Vec<SearchResult> {
+    lookups.iter().map(|&lookup| SearchResult { lookup, arns: Ok(Vec::new()) }).collect()
+}
+
 /// A service is asked again only if it had something of one cluster's. Otherwise the index covers it from then on.
 async fn search_one(client: &RegionClient, lookup: &dyn Lookup, search: &Search) -> Result<Vec<String>> {
     let (cache, kind) = (&client.session.lookups, &lookup.resource_type().kind);

@@ -10,6 +10,7 @@ use crate::cloudfront;
 use crate::fault::Category;
 use crate::handler::prelude::*;
 use crate::tag_cache::read_in_batches;
+use crate::tag_index::Hints;
 
 /// Handles the kind `bucket`.
 pub struct Bucket;
@@ -50,22 +51,7 @@ impl Handler for Bucket {
             let unread = batch.iter().map(|bucket| to_resource(client, &bucket.name).created(bucket.created));
             return with_tags(client, query, unread.collect()).await;
         }
-        let listed = pages!(
-            client,
-            s3_standard.list_buckets().bucket_region(&*client.region).max_buckets(10_000),
-            set_continuation_token(continuation_token),
-            |page| page.buckets
-        )?;
-        let here = each(listed, |bucket| async move {
-            let name = text(bucket.name);
-            let region = match bucket.bucket_region {
-                Some(region) => Some(region),
-                None => locate(client, &name).await?,
-            };
-            let resource = to_resource(client, &name).created(time(bucket.creation_date));
-            Ok(region.is_none_or(|region| region == *client.region).then_some(resource))
-        });
-        with_tags(client, query, here.await?.into_iter().flatten().collect()).await
+        with_tags(client, query, in_region(client).await?).await
     }
 
     async fn delete(&self, client: &DeleteClient<'_>, bucket: &Resource) -> Result<Outcome> {
@@ -80,6 +66,55 @@ impl Handler for Bucket {
     }
 }
 
+/// A region's buckets, of which only those that are named like the cluster have had their tags read.
+pub struct ByName {
+    named_like_cluster: Vec<Resource>,
+    unread: Vec<Resource>,
+}
+
+impl ByName {
+    pub async fn list(client: &RegionClient, search: &Search) -> Result<ByName> {
+        let is_named_like_cluster = |bucket: &Resource| search.names.iter().any(|name| bucket.name.contains(name));
+        let (named, unread) = in_region(client).await?.into_iter().partition(is_named_like_cluster);
+        Ok(ByName { named_like_cluster: with_tags(client, Query::All(search), named).await?, unread })
+    }
+
+    /// Those named like the cluster, and those that the tag index points to. With no index, all of them.
+    pub async fn with_hinted(
+        self,
+        client: &RegionClient,
+        search: &Search,
+        hints: Option<&Hints>,
+    ) -> Result<Vec<Resource>> {
+        let ByName { named_like_cluster: mut buckets, mut unread } = self;
+        if let Some(hints) = hints {
+            unread.retain(|bucket| hints.contains_key(&arn(client, &bucket.name)));
+        }
+        buckets.extend(with_tags(client, Query::All(search), unread).await?);
+        Ok(buckets)
+    }
+}
+
+/// Without their tags.
+async fn in_region(client: &RegionClient) -> Result<Vec<Resource>> {
+    let listed = pages!(
+        client,
+        s3_standard.list_buckets().bucket_region(&*client.region).max_buckets(10_000),
+        set_continuation_token(continuation_token),
+        |page| page.buckets
+    )?;
+    let here = each(listed, |bucket| async move {
+        let name = text(bucket.name);
+        let region = match bucket.bucket_region {
+            Some(region) => Some(region),
+            None => locate(client, &name).await?,
+        };
+        let resource = to_resource(client, &name).created(time(bucket.creation_date));
+        Ok(region.is_none_or(|region| region == *client.region).then_some(resource))
+    });
+    Ok(here.await?.into_iter().flatten().collect())
+}
+
 fn to_resource(client: &RegionClient, name: &str) -> Resource {
     Resource::new(&TYPE.kind, id(client, name)).named(name)
 }
@@ -90,7 +125,11 @@ pub fn id(client: &RegionClient, name: &str) -> String {
         let is_serial = [8, 17].contains(&digits.len()) && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
         is_serial && ID_PREFIXES.split_whitespace().any(|known| known == prefix)
     });
-    if is_an_id { format!("arn:{}:s3:::{name}", client.session.partition.name) } else { name.to_owned() }
+    if is_an_id { arn(client, name) } else { name.to_owned() }
+}
+
+fn arn(client: &RegionClient, name: &str) -> String {
+    format!("arn:{}:s3:::{name}", client.session.partition.name)
 }
 
 /// `None` when it will not say; reading its tags then shows whether it is here.

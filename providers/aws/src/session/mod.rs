@@ -208,6 +208,7 @@ pub struct Session {
     pub bulk_reads: crate::iam::BulkReads,
     pub bucket_regions: crate::s3::bucket::Regions,
     pub known_indexes: crate::tag_index::KnownIndexes,
+    pub index_searches: crate::tag_index::IndexSearches,
 }
 
 /// Whose credentials a session has, as STS tells.
@@ -238,6 +239,7 @@ impl Session {
             bulk_reads: Default::default(),
             bucket_regions: Default::default(),
             known_indexes: Default::default(),
+            index_searches: Default::default(),
             lookups: Default::default(),
             prices: Default::default(),
             rds_regions: Default::default(),

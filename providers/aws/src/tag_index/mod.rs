@@ -2,17 +2,18 @@
 //! and misses new ones.
 
 mod every_cluster;
+mod one_cluster;
 
 use std::collections::BTreeMap;
 
 use aws_sdk_resourcegroupstagging::types::{ResourceTagMapping, TagFilter};
 pub use every_cluster::{KnownIndexes, note_keys};
+pub use one_cluster::{IndexSearches, search_ahead};
 use tagsweep_api::{Gap, Listing, Problem};
 use tagsweep_kit::paging::{Page, all_pages};
 
 use crate::arn::{Location, is_of_type, parse};
 use crate::call::endless;
-use crate::conventions::tags::{HYPERSHIFT, KUBERNETES};
 use crate::fault::Category;
 use crate::handler::prelude::*;
 use crate::handler::tag_map;
@@ -50,15 +51,12 @@ impl Handler for Other {
 
 /// The tagged resources of the region, or the global ones.
 pub async fn hints(client: &RegionClient, search: &Search, location: Location) -> Result<Hints> {
+    if !search.marks.is_empty() {
+        return one_cluster::hints(client, search, location).await;
+    }
     let is_wanted =
         |arn: &str, tags: &Tags| search.wants(tags) && parse(arn).is_some_and(|arn| arn.location == location);
-    if search.marks.is_empty() {
-        return every_cluster::hints(client, search, &is_wanted).await;
-    }
-    // Filters are ANDed, so each mark takes a query of its own.
-    let marks = search.marks.iter().filter(|(key, _)| is_worth_a_query(key, search)).map(filter);
-    let found = each(marks.collect(), |filter| query(client, Some(vec![filter]), None, &is_wanted));
-    Ok(found.await?.into_iter().flatten().collect())
+    every_cluster::hints(client, search, &is_wanted).await
 }
 
 /// Every tagged resource of one kind.
@@ -110,17 +108,6 @@ async fn page(
     let items = reply.resource_tag_mapping_list.into_iter().flatten().filter_map(hint).collect();
     // The last token is an empty string.
     Ok(Page { items, next: reply.pagination_token.filter(|next| !next.is_empty()) })
-}
-
-/// HyperShift's tag stands without Kubernetes' own only on IAM resources, which are listed anyway.
-fn is_worth_a_query(key: &str, search: &Search) -> bool {
-    key != HYPERSHIFT || !search.marks.iter().any(|(other, _)| other.starts_with(KUBERNETES))
-}
-
-fn filter((key, value): &(String, String)) -> TagFilter {
-    let filter = TagFilter::builder().key(key);
-    let filter = filter.values(value);
-    if value == "owned" { filter.values("shared").build() } else { filter.build() }
 }
 
 /// Adds what the index points to and the owning service could not confirm or deny.

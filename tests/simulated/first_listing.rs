@@ -1,0 +1,79 @@
+//! A plain destroy starts from a preliminary listing, and ends as if it had started from a full one.
+
+use std::time::Duration;
+
+use tagsweep_mocks::accounts::Account;
+use tagsweep_mocks::{CallFault, ClusterSpec, Faults, Kind};
+
+use crate::support::*;
+
+fn with_index_behind(account: Account) -> Account {
+    account.sim.set_faults(Faults { index_lag: Duration::from_secs(3600), ..Faults::default() });
+    account
+}
+
+fn add_bucket_with_reprieve(account: &Account, name: &str) {
+    account.sim.with(|world| {
+        let bucket = world.add_owned(account.target(), Kind::Bucket, name, &[]);
+        world.set_tag(&bucket, "tagsweep/keep-until", "2099-01-01");
+    });
+}
+
+async fn is_refused(account: &Account, flags: &str) {
+    let metadata = account.target().metadata();
+    without_writes(&account.sim, destroy(&account.sim, &metadata, flags)).await.exits(4).says("2099");
+}
+
+#[tokio::test(start_paused = true)]
+async fn other_buckets_and_rare_services_are_read_behind_the_first_deletes() {
+    let account = with_index_behind(default_account());
+    account.sim.with(|world| {
+        for number in 0..50 {
+            world.add(&ClusterSpec::default(), Kind::Bucket, &format!("artifacts-{number}"), &[]);
+        }
+        world.add_owned(account.target(), Kind::Bucket, "oddly-named", &[]);
+        world.add_owned(account.target(), Kind::Queue, "demo-test-569wj-events", &[]);
+    });
+    destroy_cleanly(&account, "").await;
+
+    let calls = account.sim.calls();
+    let first = |action: &str| calls.iter().position(|call| call.action == action).unwrap();
+    let before_deletes = &calls[..first("TerminateInstances")];
+    assert!(before_deletes.iter().filter(|call| call.action == "GetBucketTagging").count() < 5);
+    assert!(first("TerminateInstances") < first("ListQueues"));
+    assert!(first("DeleteQueue") < first("DeleteVpc"), "it is found long before the last listing");
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_guards_see_a_bucket_that_its_name_or_the_tag_index_points_to() {
+    let named = with_index_behind(default_account());
+    add_bucket_with_reprieve(&named, "demo-test-569wj-logs");
+    is_refused(&named, "").await;
+
+    let indexed = default_account();
+    add_bucket_with_reprieve(&indexed, "oddly-named");
+    is_refused(&indexed, "").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_guards_see_every_bucket_with_no_tag_index_with_a_keep_flag_or_with_no_machines() {
+    let account = default_account();
+    add_bucket_with_reprieve(&account, "oddly-named");
+    deny(&account.sim, &["tag:GetResources"]);
+    is_refused(&account, "").await;
+
+    let account = with_index_behind(account);
+    is_refused(&account, "--keep volume").await;
+
+    account.sim.with(|world| world.owned(account.target(), Kind::Instance).iter().for_each(|id| world.remove(id)));
+    is_refused(&account, "").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_rare_service_that_fails_only_when_it_is_asked_holds_up_nothing_else() {
+    let account = default_account();
+    spoil(&account.sim, "ListQueues", CallFault::Error(500, "InternalError"));
+    let (output, audit) = destroy_target(&account, "").await;
+    output.exits(3).says("ListQueues");
+    assert!(audit.is_clean(), "{audit}\n{output}");
+}
