@@ -256,6 +256,7 @@ impl<'a> Job<'a> {
         checked.warnings.extend(guards::check_keep_tags(target, ownership, self.attendance)?);
         checked.warnings.extend(guards::keep_tag_on_part(target, ownership));
         checked.warnings.extend(guards::check_reprieve(target, ownership, &overrule)?);
+        checked.state.facts.ignores_reprieves = matches!(overrule, Overrule::Any);
         Ok(checked)
     }
 

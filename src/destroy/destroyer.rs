@@ -42,7 +42,7 @@ pub enum GlobalListing {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum RegionalListing {
     Full,
-    /// The full listing follows behind the first deletes.
+    /// The rest is listed behind the first deletes.
     Preliminary,
 }
 
@@ -206,13 +206,15 @@ impl Destroyer<'_> {
         Ok(checked)
     }
 
-    /// A preliminary listing will do only for a destroy that starts without the global listing too.
+    /// A preliminary listing will do only for a destroy that starts without the global listing too. Only that listing
+    /// tells whether this is one, so a cluster with no machines is listed twice.
     async fn first_state(&self, since: Tick, global_listing: GlobalListing) -> ClusterState {
         if global_listing == GlobalListing::MayOverlap && self.target.is_plain_destroy() {
             let listings = self.list_regions_and_dns(since, RegionalListing::Preliminary).await;
             let state = ClusterState::new(self.target.clone(), listings);
             let is_about_to_fail = self.check_listings(&state).is_err();
-            if !state.listings.has_preliminary() || is_about_to_fail || !self.needs_global_listing(&state) {
+            let needs_full_listing = state.listings.has_preliminary() && self.needs_global_listing(&state);
+            if is_about_to_fail || !needs_full_listing {
                 return state;
             }
         }

@@ -122,6 +122,19 @@ impl Lister {
         ScopeListing { scope, indexes: vec![Arc::new(index)] }
     }
 
+    /// Adds to a preliminary listing what it has left out.
+    pub async fn complete(&self, mut listing: ScopeListing) -> ScopeListing {
+        let Scope::Region(region) = &listing.scope else { return listing };
+        let started = self.tick();
+        let Listing { mut resources, mut gaps } = self.provider.list_rest(region, &self.search).await;
+        resources.retain(|resource| listing.indexes.iter().all(|index| index.get(&resource.id).is_none()));
+        gaps.retain(|gap| listing.failures().all(|known| known.gap.what != gap.what));
+        let failures = gaps.into_iter().map(|gap| FailedListing::new(listing.scope.clone(), gap));
+        let rest = Index::new(self.conventions, resources, failures.collect(), started, None);
+        listing.indexes.push(Arc::new(rest));
+        listing
+    }
+
     /// Lets the provider begin a region's next listing. Among many clusters, another's machines may still make things.
     pub async fn prepare_listing(&self, region: &Region) {
         if !self.is_shared() {

@@ -1,5 +1,5 @@
 //! Limits how many whole regions the reaper lists at once. A listing is at its largest just before it is indexed, so
-//! these limits decide the run's peak memory.
+//! these limits lower the run's peak memory.
 
 use std::pin::pin;
 use std::sync::Arc;

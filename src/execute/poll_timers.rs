@@ -132,6 +132,7 @@ impl PollTimers {
         }
     }
 
+    /// Whether the slowest kind is nearly done, so that the time between polls adds to the run's.
     fn may_end_at_any_moment(&self) -> bool {
         let slowest = self.groups.last_key_value();
         !self.are_all_kinds_urgent && slowest.is_some_and(|(key, group)| group.is_nearly_done(key))

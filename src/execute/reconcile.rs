@@ -1,9 +1,8 @@
 //! Compares what the run believes with what the cloud shows. The plan is a prediction, and the cloud is the truth.
 
-use std::sync::Arc;
 use std::time::Duration;
 
-use tagsweep_api::{Class, Relation, Resource};
+use tagsweep_api::{Class, Relation};
 
 use super::status::Status;
 use super::step_table::Entry;
@@ -49,13 +48,7 @@ pub fn new_failure<'a>(listing: &'a ScopeListing, listings: &Listings) -> Option
     let is_known = |failure: &FailedListing| {
         earlier.failures().any(|known| known.gap.what == failure.gap.what && known.zone == failure.zone)
     };
-    // A preliminary listing has not asked every service.
-    let hides_nothing_known = |failure: &FailedListing| {
-        let is_of_the_kind = |resource: &Arc<Resource>| resource.kind.name == failure.gap.what;
-        let is_rare_kind = !failure.gap.essential && !failure.is_tag_index();
-        earlier.is_preliminary() && is_rare_kind && !earlier.resources().any(is_of_the_kind)
-    };
-    listing.failures().find(|failure| !is_known(failure) && !hides_nothing_known(failure))
+    listing.failures().find(|failure| !is_known(failure))
 }
 
 /// Whether a presence check worked, and shows no machine of the cluster's that the listings lack.

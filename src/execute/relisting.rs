@@ -13,8 +13,6 @@ use crate::model::{FailedListing, Listings, Region, Tick};
 const PRESENCE_CHECK_EVERY: Duration = Duration::from_secs(15);
 /// During a long wait, a full listing finds what has changed meanwhile.
 const FULL_LISTING_EVERY: Duration = Duration::from_secs(180);
-/// The full listing follows a preliminary one after this long, when the first deletes have been sent.
-const AFTER_PRELIMINARY: Duration = Duration::from_secs(2);
 /// Added to the pause before a listing for each time in a row that it has failed.
 const PAUSE_PER_FAILURE: Duration = Duration::from_secs(2);
 const MOST_FAILURES: u32 = 3;
@@ -24,8 +22,6 @@ const MOST_FAILURES: u32 = 3;
 struct Watch {
     /// When the latest good listing began.
     listed: Tick,
-    /// Whether that one was only preliminary.
-    is_preliminary: bool,
     /// When we last changed something in it.
     changed: Tick,
     /// When a new listing was last asked for.
@@ -42,7 +38,6 @@ impl Watch {
     fn new(listed: Tick) -> Watch {
         Watch {
             listed,
-            is_preliminary: false,
             changed: Tick::START,
             wanted: Tick::START,
             ended: Instant::now(),
@@ -100,8 +95,7 @@ impl Relisting {
     pub fn new(listings: &Listings) -> Relisting {
         let mut watches = BTreeMap::from([(Scope::Identity, Watch { is_in_flight: true, ..Watch::new(Tick::START) })]);
         for listing in listings.scopes() {
-            let watch = Watch { is_preliminary: listing.is_preliminary(), ..Watch::new(listing.started()) };
-            watches.insert(listing.scope.clone(), watch);
+            watches.insert(listing.scope.clone(), Watch::new(listing.started()));
             if let Scope::Region(region) = &listing.scope {
                 watches.insert(Scope::Presence(region.clone()), Watch::new(listing.started()));
             }
@@ -129,7 +123,6 @@ impl Relisting {
         watch.end();
         watch.failures = 0;
         watch.last_failure = None;
-        watch.is_preliminary = false;
         watch.listed = watch.listed.max(started);
         if let Scope::Region(region) = scope {
             let presence = self.watch(&Scope::Presence(region.clone()));
@@ -232,8 +225,6 @@ impl Relisting {
         let stale_since = watch.changed.max(self.last_machine_ended);
         if watch.is_wanted() {
             Some(watch.at_once(watch.wanted))
-        } else if watch.is_preliminary {
-            Some(watch.after(AFTER_PRELIMINARY))
         } else if work.is_busy(scope) {
             matches!(scope, Scope::Region(_)).then(|| watch.after(FULL_LISTING_EVERY))
         } else if work.has_machines() || watch.listed > stale_since {

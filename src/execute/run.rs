@@ -56,6 +56,8 @@ struct Run<'a> {
     polls: PollTimers,
     relisting: Relisting,
     new_resources: NewResources,
+    /// The guards have seen only a preliminary listing, so they are applied to each resource that turns up later.
+    checks_late_resources: bool,
     began: Instant,
     /// The entry that was done last, which is also what a gate is taken to have waited for.
     last_done: Option<EntryId>,
@@ -68,6 +70,7 @@ pub async fn run(state: ClusterState, workers: Workers, observer: &dyn Observer,
         relisting: Relisting::new(&state.listings),
         new_resources: NewResources::new(&state.table),
         polls: PollTimers::new(state.target.conventions()),
+        checks_late_resources: state.listings.has_preliminary(),
         state,
         workers,
         observer,
@@ -78,6 +81,9 @@ pub async fn run(state: ClusterState, workers: Workers, observer: &dyn Observer,
         last_done: None,
         stop: limits.cancel.is_cancelled().then_some(Stop::Interrupted),
     };
+    for preliminary in run.state.listings.scopes().filter(|listing| listing.is_preliminary()) {
+        run.workers.complete_listing(preliminary.clone());
+    }
     while run.stop.is_none() {
         run.start_what_is_due();
         if run.is_idle() {
@@ -247,6 +253,7 @@ impl Run<'_> {
                 entries.into_iter().for_each(|entry| self.tags_read(entry, tags.as_ref()));
             }
             Reply::Listed(listing) => self.listed(listing),
+            Reply::ListingCompleted(listing) => self.listing_completed(listing),
             Reply::ListingPrepared => {}
             Reply::LivenessChecked { cluster, liveness } => {
                 self.state.facts.other_clusters.insert(cluster, liveness);
@@ -430,6 +437,19 @@ impl Run<'_> {
         }
     }
 
+    /// A full listing may have come first. If a common kind has failed, one is asked for, and counts its own failures.
+    fn listing_completed(&mut self, listing: ScopeListing) {
+        if !self.state.listings.of_scope(&listing.scope).is_some_and(ScopeListing::is_preliminary) {
+            return;
+        }
+        if listing.was_read() {
+            self.state.listings.set(listing);
+            self.replan();
+        } else {
+            self.relisting.want(&listing.scope, self.workers.tick());
+        }
+    }
+
     fn replan(&mut self) {
         self.pass_on_changes();
         let known: Vec<_> = self.state.table.entries().ids().collect();
@@ -438,6 +458,9 @@ impl Run<'_> {
         known.iter().for_each(|entry| self.reconcile(*entry));
 
         let new: Vec<_> = self.state.table.entries().ids().skip(known.len()).collect();
+        if self.checks_late_resources {
+            new.iter().for_each(|entry| self.check_late_resource(*entry));
+        }
         if !new.is_empty() {
             if !are_new_ones_expected {
                 self.new_resources.count_unexpected();
@@ -451,6 +474,14 @@ impl Run<'_> {
         }
         self.state.table.resume();
         self.check_other_clusters();
+    }
+
+    fn check_late_resource(&mut self, entry: EntryId) {
+        let ClusterState { target, facts, table, .. } = &mut self.state;
+        let key = guards::refusing_tag(target, facts, &table[entry].resource);
+        if let Some(key) = key.filter(|_| table[entry].verdict.deletes()) {
+            table.set(entry, Status::Failed(StepFailure::MayBeMeantToStay(key)));
+        }
     }
 
     fn reconcile(&mut self, entry: EntryId) {

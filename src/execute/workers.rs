@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures::future::join_all;
 use jiff::Timestamp;
 use tagsweep_api::conventions::{OwnTag, Tag};
 use tagsweep_api::{Batch, Id, Operation, Outcome, Problem, Resource, Scope, Tags};
 use tokio::task::JoinSet;
+use tokio::time::sleep;
 
 use super::poll_timers::Poll;
 use super::relisting::Request;
@@ -19,12 +21,16 @@ use crate::model::{
 };
 use crate::writer::Writer;
 
+/// The rest of a preliminary listing waits this long, so that the first deletes have the connections to themselves.
+const BEFORE_REST_OF_LISTING: Duration = Duration::from_secs(2);
+
 /// What a worker reports. Outcomes are in the order of their entries.
 pub enum Reply {
     Applied { entries: Vec<EntryId>, outcomes: Vec<Outcome> },
     Polled { poll: Poll, outcomes: Vec<Outcome> },
     TagsRead { entries: Vec<EntryId>, tags: Result<HashMap<Id, Tags>, Problem> },
     Listed(ScopeListing),
+    ListingCompleted(ScopeListing),
     ListingPrepared,
     LivenessChecked { cluster: InfraId, liveness: Liveness },
 }
@@ -106,6 +112,14 @@ impl Workers {
             Reply::Listed(
                 list_for_cluster(&lister, scope, since, &target.identity, &domains, UnknownDomain::Skip).await,
             )
+        });
+    }
+
+    pub(super) fn complete_listing(&mut self, preliminary: ScopeListing) {
+        let lister = self.lister.clone();
+        self.jobs.spawn(async move {
+            sleep(BEFORE_REST_OF_LISTING).await;
+            Reply::ListingCompleted(lister.complete(preliminary).await)
         });
     }
 

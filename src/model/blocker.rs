@@ -91,6 +91,7 @@ pub enum Remedy<'a> {
     },
     DestroyNamesake,
     StopOutsideManager,
+    CorrectTag,
     FixWhatKeepsMachines,
     RunAgain,
     RunAgainWithMoreTime,
@@ -179,6 +180,7 @@ impl Remedy<'_> {
             StepFailure::Cloud(problem) | StepFailure::TagsUnread(problem) => Remedy::of_problem(problem),
             StepFailure::LeftBehind => Remedy::TryLaterOrAskSupport,
             StepFailure::KeepsBeingMade => Remedy::StopOutsideManager,
+            StepFailure::MayBeMeantToStay(_) => Remedy::CorrectTag,
             _ => Remedy::of_cause(failure.cause()),
         }
     }

@@ -37,8 +37,9 @@ impl ScopeListing {
         self.indexes.iter().flat_map(|index| &index.failures)
     }
 
+    /// Whether it is a preliminary listing whose rest has not been added.
     pub fn is_preliminary(&self) -> bool {
-        self.indexes.iter().any(|index| index.is_preliminary)
+        self.indexes.last().is_some_and(|index| index.is_preliminary)
     }
 
     /// A failure that makes the whole scope count as unread.
@@ -165,7 +166,9 @@ impl Listings {
             if gone.iter().any(|id| index.get(id).is_some()) {
                 let left = index.resources().iter().filter(|resource| !gone.contains(&resource.id));
                 let left = left.map(|resource| Resource::clone(resource)).collect();
-                *index = Arc::new(Index::new(conventions, left, index.failures.clone(), index.started, Some(index)));
+                let mut smaller = Index::new(conventions, left, index.failures.clone(), index.started, Some(index));
+                smaller.is_preliminary = index.is_preliminary;
+                *index = Arc::new(smaller);
             }
         }
     }

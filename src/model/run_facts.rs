@@ -35,4 +35,6 @@ pub struct RunFacts {
     pub other_clusters: BTreeMap<InfraId, Liveness>,
     /// Another region in which a cluster of the same name lives, and to which global resources may belong.
     pub namesake: Option<Region>,
+    /// The user has said to go against any reprieve.
+    pub ignores_reprieves: bool,
 }

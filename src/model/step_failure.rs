@@ -21,6 +21,8 @@ pub enum StepFailure {
     StillListed,
     /// It turned up after new resources had already done so many times.
     KeepsBeingMade,
+    /// It turned up after the guards had passed, with a tag that would have refused the run. This is the tag's key.
+    MayBeMeantToStay(String),
 }
 
 impl StepFailure {
@@ -29,7 +31,7 @@ impl StepFailure {
         match self {
             Cloud(problem) | TagsUnread(problem) => problem.cause,
             TagsChanged | LeftBehind | StillThere | KeepsBeingMade => Cause::InUse,
-            DeleteHasNoEffect => Cause::Other,
+            DeleteHasNoEffect | MayBeMeantToStay(_) => Cause::Other,
             StillListed => Cause::Unavailable,
         }
     }

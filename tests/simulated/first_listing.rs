@@ -5,6 +5,7 @@ use std::time::Duration;
 use tagsweep_mocks::accounts::Account;
 use tagsweep_mocks::{CallFault, ClusterSpec, Faults, Kind};
 
+use crate::services::small_account;
 use crate::support::*;
 
 fn with_index_behind(account: Account) -> Account {
@@ -70,10 +71,55 @@ async fn the_guards_see_every_bucket_with_no_tag_index_with_a_keep_flag_or_with_
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_rare_service_that_fails_only_when_it_is_asked_holds_up_nothing_else() {
-    let account = default_account();
-    spoil(&account.sim, "ListQueues", CallFault::Error(500, "InternalError"));
-    let (output, audit) = destroy_target(&account, "").await;
-    output.exits(3).says("ListQueues");
-    assert!(audit.is_clean(), "{audit}\n{output}");
+async fn what_is_found_late_stays_if_its_tag_would_have_refused_the_run() {
+    for (key, value, flags, stays) in [
+        ("tagsweep/Keep", "yes", "", true),
+        ("tagsweep/keep-until", "2099-01-01", "", true),
+        ("tagsweep/keep-until", "2099-01-01", "--ignore-keep", false),
+        ("tagsweep/keep-until", "2001-01-01", "", false),
+    ] {
+        let account = with_index_behind(small_account());
+        let bucket = account.sim.with(|world| {
+            let bucket = world.add_owned(account.target(), Kind::Bucket, "oddly-named", &[]);
+            world.set_tag(&bucket, key, value);
+            bucket
+        });
+        if !stays {
+            destroy_cleanly(&account, flags).await;
+            continue;
+        }
+        account.sim.with(|world| world.expect_to_stay(&bucket));
+        let (output, audit) = destroy_target(&account, flags).await;
+        output.exits(3).says(&format!("its tag {key} may be meant to keep it"));
+        assert_eq!(output.to_string().matches("may be meant to keep it").count(), 1, "{output}");
+        assert!(audit.is_clean(), "{audit}\n{output}");
+        assert!(!account.sim.calls().iter().any(|call| call.write && call.resources.contains(&bucket)));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_rare_service_that_fails_holds_up_nothing_else_whether_or_not_the_index_points_to_it() {
+    for has_log_group in [false, true] {
+        let account = small_account();
+        if has_log_group {
+            account.sim.with(|world| {
+                let log_group = world.add_owned(account.target(), Kind::LogGroup, "audit", &[]);
+                world.expect_to_stay(&log_group);
+            });
+        }
+        spoil(&account.sim, "DescribeLogGroups", CallFault::Error(500, "InternalError"));
+        let (output, audit) = destroy_target(&account, "").await;
+        output.exits(3).says("DescribeLogGroups");
+        assert!(audit.is_clean(), "{audit}\n{output}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_bucket_whose_tags_cannot_be_read_behind_the_first_deletes_gives_exit_3() {
+    let account = small_account();
+    let other = account.sim.with(|world| world.add(&ClusterSpec::default(), Kind::Bucket, "artifacts", &[]));
+    account
+        .sim
+        .intercept(move |call| call.resources.contains(&other).then_some(CallFault::Error(500, "InternalError")));
+    destroy_target(&account, "").await.0.exits(3).says("GetBucketTagging");
 }

@@ -126,10 +126,15 @@ pub trait Provider: Send + Sync {
     /// Lists a scope afresh. Tags that cost a call each may be remembered from an earlier listing.
     async fn list(&self, scope: &Scope, search: &Search) -> Listing;
 
-    /// A region's listing without the slow reads that only look for what nothing yet points to. A destroy that starts
-    /// from it lists the region in full soon after. `None` if the provider has no such reads.
+    /// A region's listing without the slow reads that only look for what nothing yet points to. A destroy may start
+    /// from it. `None` if the provider has no such reads.
     async fn list_preliminary(&self, _region: &str, _search: &Search) -> Option<Listing> {
         None
+    }
+
+    /// What `list_preliminary` has left out. It may repeat some of what that gave.
+    async fn list_rest(&self, region: &str, search: &Search) -> Listing {
+        self.list(&Scope::Region(region.into()), search).await
     }
 
     /// Says that the cluster's last machine has ended, and that the region will be listed once more. A provider may

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use futures::future::{join_all, join3};
+use futures::future::{join, join_all, join3};
 use tagsweep_api::{Gap, Listing, Scope, Search};
 
 use crate::arn::Location;
 use crate::fault::Result;
 use crate::handler::{Handler, Query, ScopeListing};
 use crate::kinds;
-use crate::lookup::{self, Candidates, SearchResult};
+use crate::lookup::{self, Candidates};
 use crate::s3::bucket;
 use crate::session::{RegionClient, Session};
 use crate::tag_index::{self, Hints};
@@ -34,14 +34,14 @@ pub async fn list_scope(
     listing
 }
 
-/// Leaves out the rare kinds' quick searches, and the buckets that neither their names nor the tag index tie to the
-/// cluster. If the index cannot be read, it leaves out nothing.
+/// Leaves out the rare kinds that nothing points to, and the buckets that neither their names nor the tag index tie
+/// to the cluster. If the index cannot be read, it leaves out nothing.
 pub async fn list_preliminary(client: &RegionClient, search: &Search) -> Listing {
     let is_not_bucket = |handler: &&dyn Handler| *handler.resource_type() != bucket::TYPE;
     let other_kinds: Vec<_> = kinds::REGIONAL.iter().copied().filter(is_not_bucket).collect();
     let (mut listing, buckets, hints) = join3(
         list_kinds(client, &other_kinds, Query::All(search)),
-        bucket::ByName::list(client, search),
+        bucket::PartlyRead::list(client, search),
         tag_index::hints(client, search, Location::Regional),
     )
     .await;
@@ -50,11 +50,26 @@ pub async fn list_preliminary(client: &RegionClient, search: &Search) -> Listing
         Ok(buckets) => listing.resources.extend(buckets),
         Err(fault) => listing.gaps.push(bucket::TYPE.gap(&fault)),
     }
-    let searched = match hints {
-        Ok(_) => lookup::search_none(kinds::REGIONAL_LOOKUPS),
-        Err(_) => lookup::search_all(client, kinds::REGIONAL_LOOKUPS, search).await,
-    };
-    add_what_is_pointed_to(client, search, Location::Regional, hints, searched, &mut listing).await;
+    let candidates = add_databases(client, search, hints.as_ref().ok(), &mut listing).await;
+    let mut lookups = kinds::REGIONAL_LOOKUPS.to_vec();
+    lookups.retain(|lookup| candidates.may_include(lookup.resource_type()));
+    lookup::add_all(client, lookup::search_all(client, &lookups, search).await, &candidates, &mut listing).await;
+    finish(client, search, hints, &mut listing).await;
+    set_region(&mut listing, &client.region);
+    listing
+}
+
+/// Every bucket, and what the quick searches find. The preliminary listing has dealt with the tag index.
+pub async fn list_rest(client: &RegionClient, search: &Search) -> Listing {
+    let (mut listing, searched) = join(
+        list_kinds(client, &[&bucket::Bucket], Query::All(search)),
+        lookup::search_all(client, kinds::REGIONAL_LOOKUPS, search),
+    )
+    .await;
+    let candidates = Candidates { search, hints: Some(&Hints::new()), arns: Vec::new() };
+    lookup::add_all(client, searched, &candidates, &mut listing).await;
+    // As in a full listing, the index stands in for buckets that may not be listed.
+    bucket::fall_back(client, search, Vec::new(), &mut listing).await;
     set_region(&mut listing, &client.region);
     listing
 }
@@ -83,25 +98,30 @@ async fn list_with_tag_index(client: &RegionClient, search: &Search, location: L
     let from_index = tag_index::hints(client, search, location);
     let (mut listing, hints, searched) =
         join3(from_services, from_index, lookup::search_all(client, lookups, search)).await;
-    add_what_is_pointed_to(client, search, location, hints, searched, &mut listing).await;
+
+    let candidates = match location {
+        Location::Regional => add_databases(client, search, hints.as_ref().ok(), &mut listing).await,
+        Location::Global => Candidates { search, hints: hints.as_ref().ok(), arns: Vec::new() },
+    };
+    lookup::add_all(client, searched, &candidates, &mut listing).await;
+    finish(client, search, hints, &mut listing).await;
     listing
 }
 
-async fn add_what_is_pointed_to(
+/// Adds a region's databases. Returns all that then points to the kinds which are read one by one.
+async fn add_databases<'a>(
     client: &RegionClient,
-    search: &Search,
-    location: Location,
-    hints: Result<Hints>,
-    searched: Vec<SearchResult>,
+    search: &'a Search,
+    hints: Option<&'a Hints>,
     listing: &mut Listing,
-) {
-    let mut candidates = Candidates { search, hints: hints.as_ref().ok(), arns: Vec::new() };
-    if location == Location::Regional {
-        rds::add_databases(client, search, candidates.hints, listing).await;
-        let wanted = || listing.resources.iter().filter(|resource| Query::All(search).wants(resource));
-        candidates.arns = [rds::subnet_groups(wanted()), eks::log_groups(client, wanted())].concat();
-    }
-    lookup::add_all(client, searched, &candidates, listing).await;
+) -> Candidates<'a> {
+    rds::add_databases(client, search, hints, listing).await;
+    let wanted = || listing.resources.iter().filter(|resource| Query::All(search).wants(resource));
+    Candidates { search, hints, arns: [rds::subnet_groups(wanted()), eks::log_groups(client, wanted())].concat() }
+}
+
+/// Once every kind is in the listing: links them, and adds what only the tag index shows.
+async fn finish(client: &RegionClient, search: &Search, hints: Result<Hints>, listing: &mut Listing) {
     rds::link_subnet_groups(search, &mut listing.resources);
 
     match hints {

@@ -57,7 +57,13 @@ impl Provider for Account {
         Some(listing::list_preliminary(&self.session.client(region), search).await)
     }
 
+    async fn list_rest(&self, region: &str, search: &Search) -> Listing {
+        listing::list_rest(&self.session.client(region), search).await
+    }
+
     async fn prepare_listing(&self, region: &str, search: &Search) {
+        // The index may not yet show what the last machine made, so the services are asked once more.
+        self.session.lookups.resume_searches(region);
         tag_index::search_ahead(&self.session.client(region), search).await;
     }
 

@@ -72,6 +72,9 @@ impl Words {
             StepFailure::DeleteHasNoEffect => "its delete was accepted several times, and had no effect".into(),
             StepFailure::StillListed => "it is still listed, although it was deleted".into(),
             StepFailure::KeepsBeingMade => format!("something keeps making new resources with the cluster's {tag}s"),
+            StepFailure::MayBeMeantToStay(key) => {
+                format!("it was found after the deletes had begun, and its {tag} {key} may be meant to keep it")
+            }
         }
     }
 
@@ -134,6 +137,7 @@ impl Words {
                 "It goes when that cluster is destroyed. If it is this one's, delete it yourself.".into()
             }
             Remedy::StopOutsideManager => format!("Stop whatever manages the cluster from outside, {RUN_AGAIN}"),
+            Remedy::CorrectTag => format!("Correct or remove that {}, {RUN_AGAIN}", self.nouns.tag),
             Remedy::FixWhatKeepsMachines => format!("Fix what keeps them, {RUN_AGAIN}"),
             Remedy::RunAgain => "Run this command again to finish.".into(),
             Remedy::RunAgainWithMoreTime => "Run this command again, with a longer --timeout if need be.".into(),

@@ -54,7 +54,7 @@ async fn a_default_cluster_makes_few_calls_to_these_services_however_much_they_h
     destroy_cleanly(&account, "").await;
     let calls = account.sim.calls().into_iter().filter(|call| RARE_SERVICES.contains(&call.service));
     let actions: Vec<String> = calls.map(|call| call.action).collect();
-    assert!(actions.len() <= 15, "{actions:?}");
+    assert!(actions.len() <= 20, "{actions:?}");
 }
 
 #[tokio::test(start_paused = true)]
@@ -86,6 +86,20 @@ async fn what_is_named_or_tagged_like_the_cluster_is_found_while_the_index_is_be
     add(&account, Kind::Secret, "aws.cluster.x-k8s.io/5b0c-0", &[]);
     add(&account, Kind::Parameter, "/cluster.x-k8s.io/5b0c/0", &[]);
     destroy_cleanly(&account, "").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn what_the_last_machine_made_is_found_by_its_name_while_the_index_is_behind() {
+    let account = small_account();
+    account.sim.set_faults(Faults { index_lag: Duration::from_secs(3600), ..Faults::default() });
+    let (cluster, mut is_made) = (account.target().clone(), false);
+    account.sim.on_call(move |world, _| {
+        if world.owned(&cluster, Kind::Instance).is_empty() && !std::mem::replace(&mut is_made, true) {
+            world.add_owned(&cluster, Kind::Queue, "demo-test-569wj-late", &[]);
+        }
+    });
+    destroy_cleanly(&account, "").await;
+    assert_eq!(calls_of(&account.sim, "DeleteQueue"), 1);
 }
 
 #[tokio::test(start_paused = true)]

@@ -55,7 +55,7 @@ fn private_subnets(cluster: &Cluster) -> Vec<&str> {
 }
 
 /// A cluster that is quick to destroy and due by `REAP`, and its neighbour.
-fn small_account() -> Account {
+pub fn small_account() -> Account {
     account_with(ClusterSpec { zones: 2, ..old("demo-test-569wj") })
 }
 

@@ -78,6 +78,10 @@ impl LookupCache {
         self.state().ended_searches.insert((region.clone(), kind.name));
     }
 
+    pub fn resume_searches(&self, region: &str) {
+        self.state().ended_searches.retain(|(ended_in, _)| **ended_in != *region);
+    }
+
     fn state(&self) -> MutexGuard<'_, State> {
         self.0.lock().expect("no holder panics")
     }

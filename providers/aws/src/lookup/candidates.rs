@@ -21,6 +21,18 @@ pub struct Candidates<'a> {
     pub arns: Vec<String>,
 }
 
+impl Candidates<'_> {
+    /// Whether anything points to this kind. With no index, any kind may have something.
+    pub fn may_include(&self, resource_type: &ResourceType) -> bool {
+        self.hints.is_none() || self.of_type(resource_type).next().is_some()
+    }
+
+    fn of_type(&self, resource_type: &ResourceType) -> impl Iterator<Item = &String> {
+        let pointed_to = self.hints.into_iter().flat_map(Hints::keys).chain(&self.arns);
+        pointed_to.filter(move |arn| is_of_type(arn, resource_type))
+    }
+}
+
 /// Reads the searches' results and the candidates, and adds them to the listing.
 pub async fn add_all(
     client: &RegionClient,
@@ -50,8 +62,7 @@ async fn read_kind(
     let (lookup, resource_type) = (searched.lookup, searched.lookup.resource_type());
     let mut arns = BTreeSet::from_iter(searched.arns?);
     arns.extend(client.session.lookups.arns(&client.region, &resource_type.kind));
-    let pointed_to = candidates.hints.into_iter().flat_map(Hints::keys).chain(&candidates.arns);
-    arns.extend(pointed_to.filter(|arn| is_of_type(arn, resource_type)).cloned());
+    arns.extend(candidates.of_type(resource_type).cloned());
     if candidates.hints.is_none() {
         match lookup.list_all(client, candidates.search).await {
             // Few credentials may list these services, and the missing index is reported already.

@@ -9,7 +9,7 @@ mod search;
 
 pub use cache::LookupCache;
 pub use candidates::{Candidates, add_all};
-pub use search::{ArnPage, EMPTY_PAGE, QUICK_PAGE, SearchResult, SearchTerms, search_all, search_none};
+pub use search::{ArnPage, EMPTY_PAGE, QUICK_PAGE, SearchTerms, search_all};
 
 use crate::fault::Category;
 use crate::handler::prelude::*;

@@ -6,7 +6,7 @@ use futures::future::join_all;
 use tagsweep_api::conventions::TagConventions;
 use tagsweep_kit::paging::Page;
 
-use super::{Lookup, Lookups};
+use super::Lookup;
 use crate::conventions::AwsConventions;
 use crate::conventions::makers::{self, cluster_api};
 use crate::conventions::tags::name_sought_by;
@@ -56,7 +56,7 @@ pub struct SearchResult {
 }
 
 /// The searches run beside a scope's other listings, so that they cost no time.
-pub async fn search_all(client: &RegionClient, lookups: Lookups, search: &Search) -> Vec<SearchResult> {
+pub async fn search_all(client: &RegionClient, lookups: &[&'static dyn Lookup], search: &Search) -> Vec<SearchResult> {
     let client = &client.with_fewer_attempts();
     let searches = lookups
         .iter()
@@ -64,12 +64,8 @@ pub async fn search_all(client: &RegionClient, lookups: Lookups, search: &Search
     join_all(searches).await
 }
 
-/// In place of the searches, for a listing that goes by the tag index alone.
-pub fn search_none(lookups: Lookups) -> Vec<SearchResult> {
-    lookups.iter().map(|&lookup| SearchResult { lookup, arns: Ok(Vec::new()) }).collect()
-}
-
-/// A service is asked again only if it had something of one cluster's. Otherwise the index covers it from then on.
+/// A service is asked again only if it had something of one cluster's. Otherwise the index covers it from then on,
+/// until the searches are resumed.
 async fn search_one(client: &RegionClient, lookup: &dyn Lookup, search: &Search) -> Result<Vec<String>> {
     let (cache, kind) = (&client.session.lookups, &lookup.resource_type().kind);
     let name = match SearchFor::of(search) {

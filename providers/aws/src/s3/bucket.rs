@@ -67,16 +67,16 @@ impl Handler for Bucket {
 }
 
 /// A region's buckets, of which only those that are named like the cluster have had their tags read.
-pub struct ByName {
+pub struct PartlyRead {
     named_like_cluster: Vec<Resource>,
     unread: Vec<Resource>,
 }
 
-impl ByName {
-    pub async fn list(client: &RegionClient, search: &Search) -> Result<ByName> {
+impl PartlyRead {
+    pub async fn list(client: &RegionClient, search: &Search) -> Result<PartlyRead> {
         let is_named_like_cluster = |bucket: &Resource| search.names.iter().any(|name| bucket.name.contains(name));
         let (named, unread) = in_region(client).await?.into_iter().partition(is_named_like_cluster);
-        Ok(ByName { named_like_cluster: with_tags(client, Query::All(search), named).await?, unread })
+        Ok(PartlyRead { named_like_cluster: with_tags(client, Query::All(search), named).await?, unread })
     }
 
     /// Those named like the cluster, and those that the tag index points to. With no index, all of them.
@@ -86,7 +86,7 @@ impl ByName {
         search: &Search,
         hints: Option<&Hints>,
     ) -> Result<Vec<Resource>> {
-        let ByName { named_like_cluster: mut buckets, mut unread } = self;
+        let PartlyRead { named_like_cluster: mut buckets, mut unread } = self;
         if let Some(hints) = hints {
             unread.retain(|bucket| hints.contains_key(&arn(client, &bucket.name)));
         }
