@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures::future::{join, join_all};
 use jiff::Timestamp;
@@ -11,7 +12,7 @@ use tokio::time::Instant;
 
 use super::result;
 use crate::discover::{Lister, Protections, UnknownDomain, list_for_cluster, surroundings};
-use crate::execute::{self, ClusterState, Ending, Status, Workers};
+use crate::execute::{self, BEHIND_FIRST_DELETES, ClusterState, Ending, Status, Workers};
 use crate::gaps::{self, Severity};
 use crate::guards;
 use crate::limits::Limits;
@@ -164,9 +165,8 @@ impl Destroyer<'_> {
 
     async fn list_and_check(&self, since: Tick, global_listing: GlobalListing) -> Result<Checked, Abort> {
         let (target, began) = (&self.target, Instant::now());
-        let workers = Workers::listing_global_scope(self.lister.clone(), self.writer(), target.clone(), since);
         let nearby_records = surroundings::nearby_records(self.lister, target, since);
-        let (state, nearby_records) = join(self.first_state(since, global_listing), nearby_records).await;
+        let ((state, workers), nearby_records) = join(self.begin_listing(since, global_listing), nearby_records).await;
         let mut checked = Checked { state, warnings: Vec::new(), workers, began };
 
         let is_global_essential = target.conventions().global_scope() != GlobalScope::Peripheral;
@@ -206,19 +206,30 @@ impl Destroyer<'_> {
         Ok(checked)
     }
 
+    /// Lists the regions and DNS. The workers list the global scope meanwhile or, after a preliminary listing, later.
+    async fn begin_listing(&self, since: Tick, global_listing: GlobalListing) -> (ClusterState, Workers) {
+        let mut workers = Workers::new(self.lister.clone(), self.writer(), self.target.clone());
+        if let Some(state) = self.preliminary_state(since, global_listing).await {
+            workers.list_global_scope(since, BEHIND_FIRST_DELETES);
+            return (state, workers);
+        }
+        workers.list_global_scope(since, Duration::ZERO);
+        let listings = self.list_regions_and_dns(since, RegionalListing::Full).await;
+        (ClusterState::new(self.target.clone(), listings), workers)
+    }
+
     /// A preliminary listing will do only for a destroy that starts without the global listing too. Only that listing
     /// tells whether this is one, so a cluster with no machines is listed twice.
-    async fn first_state(&self, since: Tick, global_listing: GlobalListing) -> ClusterState {
-        if global_listing == GlobalListing::MayOverlap && self.target.is_plain_destroy() {
-            let listings = self.list_regions_and_dns(since, RegionalListing::Preliminary).await;
-            let state = ClusterState::new(self.target.clone(), listings);
-            let is_about_to_fail = self.check_listings(&state).is_err();
-            let needs_full_listing = state.listings.has_preliminary() && self.needs_global_listing(&state);
-            if is_about_to_fail || !needs_full_listing {
-                return state;
-            }
+    async fn preliminary_state(&self, since: Tick, global_listing: GlobalListing) -> Option<ClusterState> {
+        let may_overlap = global_listing == GlobalListing::MayOverlap
+            && self.target.conventions().global_scope() == GlobalScope::Peripheral;
+        if !(may_overlap && self.target.is_plain_destroy()) {
+            return None;
         }
-        ClusterState::new(self.target.clone(), self.list_regions_and_dns(since, RegionalListing::Full).await)
+        let listings = self.list_regions_and_dns(since, RegionalListing::Preliminary).await;
+        let state = ClusterState::new(self.target.clone(), listings);
+        let is_about_to_fail = self.check_listings(&state).is_err();
+        (is_about_to_fail || !self.needs_global_listing(&state)).then_some(state)
     }
 
     async fn list_regions_and_dns(&self, since: Tick, regional_listing: RegionalListing) -> Listings {

@@ -33,4 +33,4 @@ pub use cluster_state::ClusterState;
 pub use run::{Ending, run};
 pub use status::Status;
 pub use step_table::{Entry, StepTable};
-pub use workers::Workers;
+pub use workers::{BEHIND_FIRST_DELETES, Workers};

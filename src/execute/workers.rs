@@ -21,8 +21,8 @@ use crate::model::{
 };
 use crate::writer::Writer;
 
-/// The rest of a preliminary listing waits this long, so that the first deletes have the connections to themselves.
-const BEFORE_REST_OF_LISTING: Duration = Duration::from_secs(2);
+/// What is listed after a preliminary listing waits this long, so that the slow deletes are sent first.
+pub const BEHIND_FIRST_DELETES: Duration = Duration::from_secs(2);
 
 /// What a worker reports. Outcomes are in the order of their entries.
 pub enum Reply {
@@ -46,12 +46,17 @@ pub struct Workers {
 }
 
 impl Workers {
-    /// Begins to list the global scope, which may take long enough for deletes to start meanwhile.
-    pub fn listing_global_scope(lister: Arc<Lister>, writer: Writer, target: Arc<Target>, since: Tick) -> Workers {
-        let mut workers =
-            Workers { lister: lister.clone(), writer, target, jobs: JoinSet::new(), asked_about: BTreeSet::new() };
-        workers.jobs.spawn(async move { Reply::Listed(lister.list(Scope::Identity, since).await) });
-        workers
+    pub fn new(lister: Arc<Lister>, writer: Writer, target: Arc<Target>) -> Workers {
+        Workers { lister, writer, target, jobs: JoinSet::new(), asked_about: BTreeSet::new() }
+    }
+
+    /// Every run begins with this listing, which may take long enough for deletes to start meanwhile.
+    pub fn list_global_scope(&mut self, since: Tick, pause: Duration) {
+        let lister = self.lister.clone();
+        self.jobs.spawn(async move {
+            sleep(pause).await;
+            Reply::Listed(lister.list(Scope::Identity, since).await)
+        });
     }
 
     /// Waits for that listing. It may be called once, and only before a run has begun.
@@ -118,7 +123,7 @@ impl Workers {
     pub(super) fn complete_listing(&mut self, preliminary: ScopeListing) {
         let lister = self.lister.clone();
         self.jobs.spawn(async move {
-            sleep(BEFORE_REST_OF_LISTING).await;
+            sleep(BEHIND_FIRST_DELETES).await;
             Reply::ListingCompleted(lister.complete(preliminary).await)
         });
     }

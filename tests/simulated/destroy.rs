@@ -114,14 +114,15 @@ async fn large_clusters_take_few_calls_and_keep_to_the_rate_limits() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn the_tag_index_is_read_once_before_the_deletes_and_once_more_while_the_network_goes() {
+async fn the_tag_index_is_read_once_before_the_deletes_and_last_while_the_network_goes() {
     let account = default_account();
     destroy_cleanly(&account, "").await;
     let calls = account.sim.calls();
     let at = |action: &str| calls.iter().rposition(|call| call.action == action).unwrap();
     let searches = |calls: &[Call]| calls.iter().filter(|call| call.action == "GetResources").count();
     let (before, after) = calls.split_at(at("TerminateInstances"));
-    assert_eq!((searches(before), searches(after)), (4, 4), "one for each of the cluster's tags");
+    // A search takes one call for each of the cluster's tags. The global listing makes the second.
+    assert_eq!((searches(before), searches(after)), (4, 8));
     assert!(at("GetResources") < at("DeleteVpc") && at("DeleteVpc") < at("DescribeVolumes"));
 }
 

@@ -123,3 +123,18 @@ async fn a_bucket_whose_tags_cannot_be_read_behind_the_first_deletes_gives_exit_
         .intercept(move |call| call.resources.contains(&other).then_some(CallFault::Error(500, "InternalError")));
     destroy_target(&account, "").await.0.exits(3).says("GetBucketTagging");
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_large_cluster_does_not_wait_for_every_page_of_the_tag_index() {
+    let large = || account_with(ClusterSpec { workers: 150, ..ClusterSpec::default() });
+    let account = large();
+    account.sim.with(|world| world.add_owned(account.target(), Kind::Other, "elasticache:cluster:orders", &[]));
+    destroy_target(&account, "").await.0.exits(3).says("cluster:orders");
+    let calls = account.sim.calls();
+    let before_deletes = calls.iter().take_while(|call| !call.write);
+    assert_eq!(before_deletes.filter(|call| call.action == "GetResources").count(), 5, "one more than it has tags");
+
+    let account = large();
+    add_bucket_with_reprieve(&account, "oddly-named");
+    is_refused(&account, "").await;
+}

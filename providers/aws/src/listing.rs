@@ -35,14 +35,15 @@ pub async fn list_scope(
 }
 
 /// Leaves out the rare kinds that nothing points to, and the buckets that neither their names nor the tag index tie
-/// to the cluster. If the index cannot be read, it leaves out nothing.
+/// to the cluster. If the index cannot be read, it leaves out nothing. In a large cluster it may also lack resources
+/// that can only be named, as those of unknown kinds, which the next full listing has.
 pub async fn list_preliminary(client: &RegionClient, search: &Search) -> Listing {
     let is_not_bucket = |handler: &&dyn Handler| *handler.resource_type() != bucket::TYPE;
     let other_kinds: Vec<_> = kinds::REGIONAL.iter().copied().filter(is_not_bucket).collect();
     let (mut listing, buckets, hints) = join3(
         list_kinds(client, &other_kinds, Query::All(search)),
         bucket::PartlyRead::list(client, search),
-        tag_index::hints(client, search, Location::Regional),
+        tag_index::preliminary_hints(client, search),
     )
     .await;
 

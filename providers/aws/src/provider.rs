@@ -54,6 +54,9 @@ impl Provider for Account {
     }
 
     async fn list_preliminary(&self, region: &str, search: &Search) -> Option<Listing> {
+        if search.marks.is_empty() {
+            return None;
+        }
         Some(listing::list_preliminary(&self.session.client(region), search).await)
     }
 

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use aws_sdk_resourcegroupstagging::types::{ResourceTagMapping, TagFilter};
 pub use every_cluster::{KnownIndexes, note_keys};
-pub use one_cluster::{IndexSearches, search_ahead};
+pub use one_cluster::{IndexSearches, preliminary_hints, search_ahead};
 use tagsweep_api::{Gap, Listing, Problem};
 use tagsweep_kit::paging::{Page, all_pages};
 

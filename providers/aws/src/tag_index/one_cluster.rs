@@ -1,7 +1,7 @@
 //! Searches the tag index for one cluster's marks. Its pages come one after another, so that a large cluster's search
 //! takes seconds, and a listing uses one that is as fresh as its own would be.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 use std::time::Duration;
 
@@ -9,10 +9,12 @@ use aws_sdk_resourcegroupstagging::types::TagFilter;
 use tokio::sync::OnceCell;
 use tokio::time::Instant;
 
-use super::{Hints, query};
+use super::{Hints, page, query};
 use crate::arn::{Location, parse};
 use crate::conventions::tags::{HYPERSHIFT, KUBERNETES};
 use crate::handler::prelude::*;
+use crate::kinds;
+use crate::s3::bucket;
 
 /// Two listings that begin within this time of each other begin together. It is less than one call takes.
 const SAME_MOMENT: Duration = Duration::from_millis(100);
@@ -94,8 +96,32 @@ impl RegionSearches {
 pub async fn hints(client: &RegionClient, search: &Search, location: Location) -> Result<Hints> {
     let shared = client.session.index_searches.for_listing(&client.region, search, location);
     let all = shared.hints(client, search).await.as_ref().map_err(Fault::clone)?;
-    let here = all.iter().filter(|(arn, _)| parse(arn).is_some_and(|arn| arn.location == location));
-    Ok(here.map(|(arn, tags)| (arn.clone(), tags.clone())).collect())
+    Ok(all.iter().filter(|(arn, _)| is_at(arn, location)).map(|(arn, tags)| (arn.clone(), tags.clone())).collect())
+}
+
+/// A region's hints for a preliminary listing. Where one page does not hold all that has a mark, the further pages
+/// are only of the services whose resources that listing finds through the index.
+pub async fn preliminary_hints(client: &RegionClient, search: &Search) -> Result<Hints> {
+    let is_wanted = &|arn: &str, tags: &Tags| search.wants(tags) && is_at(arn, Location::Regional);
+    let found = each(filters(search), |filter| async move {
+        let mut first = page(client, Some(vec![filter.clone()]), None, None, is_wanted).await?;
+        if first.next.is_some() {
+            first.items.extend(query(client, Some(vec![filter]), Some(services_found_by_index()), is_wanted).await?);
+        }
+        Ok(first.items)
+    });
+    Ok(found.await?.into_iter().flatten().collect())
+}
+
+/// As a filter on resource types takes them.
+fn services_found_by_index() -> Vec<String> {
+    let types = kinds::found_by_index().map(|handler| handler.resource_type()).chain([&bucket::TYPE]);
+    let services: BTreeSet<_> = types.filter_map(|found| found.arn_type.split(':').next()).collect();
+    services.into_iter().map(str::to_owned).collect()
+}
+
+fn is_at(arn: &str, location: Location) -> bool {
+    parse(arn).is_some_and(|arn| arn.location == location)
 }
 
 /// Makes the search of the region's next listing now. If it fails, that listing says so.
@@ -105,12 +131,15 @@ pub async fn search_ahead(client: &RegionClient, search: &Search) {
     }
 }
 
-/// Filters are ANDed, so each mark takes a query of its own.
 async fn query_marks(client: &RegionClient, search: &Search) -> Result<Hints> {
     let is_wanted = |_: &str, tags: &Tags| search.wants(tags);
-    let marks = search.marks.iter().filter(|(key, _)| is_worth_a_query(key, search)).map(filter);
-    let found = each(marks.collect(), |filter| query(client, Some(vec![filter]), None, &is_wanted));
+    let found = each(filters(search), |filter| query(client, Some(vec![filter]), None, &is_wanted));
     Ok(found.await?.into_iter().flatten().collect())
+}
+
+/// Filters are ANDed, so each mark takes a query of its own.
+fn filters(search: &Search) -> Vec<TagFilter> {
+    search.marks.iter().filter(|(key, _)| is_worth_a_query(key, search)).map(filter).collect()
 }
 
 /// HyperShift's tag stands without Kubernetes' own only on IAM resources, which are listed anyway.
