@@ -29,14 +29,17 @@ impl Handler for EventRule {
         let (bus, name) = bus_and_name(&rule.id);
         let targets =
             pages!(client, events.list_targets_by_rule().event_bus_name(bus).rule(name), |page| page.targets)?;
+        // One target's failure does not hold up the others, since the step has only a few attempts.
+        let mut first_failure = None;
         for some in targets.chunks(MOST_TARGETS_A_CALL) {
             let ids = some.iter().map(|target| target.id.clone()).collect();
             let reply = send!(client, events.remove_targets().event_bus_name(bus).rule(name).set_ids(Some(ids)))?;
-            if let Some(failed) = reply.failed_entries().first() {
-                let (code, message) = (failed.error_code().unwrap_or_default(), failed.error_message());
-                let fault = Fault::reported("events:RemoveTargets", code, message.unwrap_or_default());
-                return Ok(Outcome::Again(fault.problem()));
-            }
+            first_failure = first_failure.or(reply.failed_entries.into_iter().flatten().next());
+        }
+        if let Some(failed) = first_failure {
+            let (code, message) = (failed.error_code().unwrap_or_default(), failed.error_message());
+            let fault = Fault::reported("events:RemoveTargets", code, message.unwrap_or_default());
+            return Ok(Outcome::Again(fault.problem()));
         }
         send!(client, events.delete_rule().event_bus_name(bus).name(name)).map(done)
     }

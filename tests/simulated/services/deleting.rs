@@ -41,12 +41,15 @@ async fn a_rule_on_any_bus_goes_with_all_its_targets_and_leaves_what_they_point_
 
 #[tokio::test(start_paused = true)]
 async fn a_target_that_fails_inside_a_200_is_removed_again() {
-    let account = small_account();
-    let queue = add(&account, Kind::Queue, "alerts", &[]);
-    add(&account, Kind::EventRule, "nightly", &[queue.as_str(); 30]);
-    account.sim.set_faults(Faults { throttling: 0.1, ..Faults::default() });
-    destroy_cleanly(&account, "").await;
-    assert!(account.sim.calls().iter().any(|call| call.code == Some("ConcurrentModificationException")));
+    for seed in 0..4 {
+        let account = small_account();
+        let queue = add(&account, Kind::Queue, "alerts", &[]);
+        // Ten calls' worth, so that nearly every attempt has a failure before its last call.
+        add(&account, Kind::EventRule, "nightly", &[queue.as_str(); 100]);
+        account.sim.set_faults(Faults { seed, throttling: 0.1, ..Faults::default() });
+        destroy_cleanly(&account, "").await;
+        assert!(account.sim.calls().iter().any(|call| call.code == Some("ConcurrentModificationException")));
+    }
 }
 
 #[tokio::test(start_paused = true)]
