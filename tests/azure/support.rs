@@ -85,6 +85,7 @@ pub async fn run_with(
     let arguments = Cli::try_parse_from(["tagsweep"].into_iter().chain(line.split_whitespace())).unwrap();
     let aws = AwsPlatform::through(Arc::new(Aws::simulated(aws.http_client(), "http://127.0.0.1:9")));
     let platforms: [Arc<dyn Platform>; 2] = [Arc::new(aws), Arc::new(AzurePlatform::through(wire))];
+    crate::properties::seed_pauses_once();
     let code = cli::run_on(arguments, &surroundings, &platforms).await as i32;
     Output { code, out: out.text(), err: err.text() }
 }

@@ -69,6 +69,7 @@ pub async fn run_beside(aws: AwsPlatform, sim: &Sim, line: &str, adapt: impl FnO
     let arguments = Cli::try_parse_from(["tagsweep"].into_iter().chain(line.split_whitespace())).unwrap();
     let gcp = GcpPlatform::through(Arc::new(Wire(sim.clone())));
     let platforms: [Arc<dyn Platform>; 2] = [Arc::new(aws), Arc::new(gcp)];
+    crate::properties::seed_pauses_once();
     let code = cli::run_on(arguments, &surroundings, &platforms).await as i32;
     Output { code, out: out.text(), err: err.text() }
 }

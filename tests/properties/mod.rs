@@ -6,7 +6,7 @@ pub mod destroy;
 pub mod killed;
 pub mod output;
 pub mod reap;
-mod seeds;
+pub mod seeds;
 
 use std::collections::BTreeSet;
 use std::io::Write;
@@ -15,7 +15,7 @@ use tagsweep_mocks::common::{Audited, Ending, Item, Reaped, Sim};
 use tempfile::NamedTempFile;
 
 pub use output::{Buffer, Output};
-pub use seeds::for_each_seed;
+pub use seeds::{for_each_seed, seed_pauses_once};
 
 /// A simulated world that tagsweep's commands can be run against.
 pub trait Testbed: Audited {

@@ -45,6 +45,7 @@ async fn run_on(sim: &Sim, line: &str, cancel: CancellationToken, adapt: impl Fn
     let simulated = Some(Arc::new(Aws::simulated(sim.http_client(), "http://127.0.0.1:9")));
     let surroundings = Surroundings { terminal: adapt(Terminal::plain(out.clone(), err.clone())), cancel, simulated };
     let arguments = Cli::try_parse_from(["tagsweep"].into_iter().chain(line.split_whitespace())).unwrap();
+    crate::properties::seed_pauses_once();
     let code = cli::run(arguments, &surroundings).await as i32;
     Output { code, out: out.text(), err: err.text() }
 }

@@ -56,6 +56,7 @@ async fn run_at(sim: &Sim, line: &str, adapt: impl FnOnce(Terminal) -> Terminal)
     let surroundings = Surroundings { terminal, cancel: CancellationToken::new(), simulated: None };
     let arguments = Cli::try_parse_from(["tagsweep"].into_iter().chain(line.split_whitespace())).unwrap();
     let platforms: [Arc<dyn Platform>; 1] = [Arc::new(Toy(sim.clone()))];
+    crate::properties::seed_pauses_once();
     let code = cli::run_on(arguments, &surroundings, &platforms).await as i32;
 
     let output = Output { code, out: out.text(), err: err.text() };

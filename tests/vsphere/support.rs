@@ -96,6 +96,7 @@ impl Process {
         let variables = self.variables.iter().map(|(name, value)| (name.to_string(), value.clone())).collect();
         let vsphere = VspherePlatform::through(Arc::new(Wire(sim.clone())), variables);
         let platforms: [Arc<dyn Platform>; 2] = [Arc::new(aws), Arc::new(vsphere)];
+        crate::properties::seed_pauses_once();
         let code = cli::run_on(arguments, &surroundings, &platforms).await as i32;
         let output = Output { code, out: out.text(), err: err.text() };
         assert_has_no_secret(sim, &format!("{}{}", output.out, output.err));

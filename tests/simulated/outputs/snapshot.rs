@@ -32,7 +32,7 @@ pub fn transcript(code: i32, out: &str, err: &str) -> String {
 
 /// Makes the provider's random pauses the same in each run.
 pub fn seed() {
-    fastrand::seed(1);
+    crate::properties::seeds::seed_pauses(1);
 }
 
 /// Runs a scene, and compares its output with the snapshot `name`.
