@@ -62,6 +62,8 @@ impl Group {
 pub struct Poll {
     pub key: PollKey,
     pub entries: Vec<EntryId>,
+    /// These are the last slow deletes, so that every call after their end adds to the run's time.
+    pub is_final: bool,
 }
 
 /// Every pending entry is in one group, no group is empty, and a group is not due while its poll is in flight.
@@ -117,11 +119,12 @@ impl PollTimers {
             self.groups.keys().filter(|key| self.due(key).is_some_and(|due| due <= now)).cloned().collect();
         let mut polls = Vec::new();
         for key in due {
+            let is_final = self.is_final(&key);
             let group = self.groups.get_mut(&key).expect("it was just seen");
             group.asked = now;
             group.is_urgent = false;
             group.is_in_flight = true;
-            polls.push(Poll { entries: group.entries.iter().copied().collect(), key });
+            polls.push(Poll { entries: group.entries.iter().copied().collect(), key, is_final });
         }
         polls
     }
@@ -138,16 +141,22 @@ impl PollTimers {
         !self.are_all_kinds_urgent && slowest.is_some_and(|(key, group)| group.is_nearly_done(key))
     }
 
+    fn is_final(&self, key: &PollKey) -> bool {
+        self.may_end_at_any_moment() && self.groups[key].is_nearly_done(key)
+    }
+
     /// The run cannot end before its slowest kind does, so only that one is asked after often, once it is about due.
+    /// When it is nearly done the others are too, since what waits for them would otherwise be left for the end.
     fn due(&self, key: &PollKey) -> Option<Instant> {
         let group = self.groups.get(key).filter(|group| !group.is_in_flight)?;
         let waited = group.asked - group.made;
         let is_slowest = self.groups.last_key_value().is_some_and(|(slowest, _)| slowest == key);
+        let may_delay_the_end = is_slowest || self.are_all_kinds_urgent || self.may_end_at_any_moment();
         let pause = if group.is_urgent {
             Duration::ZERO
-        } else if self.may_end_at_any_moment() && group.is_nearly_done(key) {
+        } else if self.is_final(key) {
             FINAL_PAUSE.max(waited / 240)
-        } else if !is_slowest && !self.are_all_kinds_urgent {
+        } else if !may_delay_the_end {
             waited.clamp(SHORTEST_PAUSE, USUAL_LONGEST_PAUSE.max(waited / 60))
         } else if let Some(until_usual) = key.usual_wait.checked_sub(waited) {
             (waited / 4).min(until_usual).clamp(SHORTEST_PAUSE, USUAL_LONGEST_PAUSE)

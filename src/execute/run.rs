@@ -10,7 +10,7 @@ use super::calls::{Batches, Calls};
 use super::cluster_state::ClusterState;
 use super::gates::Gates;
 use super::new_resources::NewResources;
-use super::poll_timers::{FirstPoll, PollTimers};
+use super::poll_timers::{FirstPoll, Poll, PollTimers};
 use super::reconcile::{self, Finding};
 use super::relisting::Relisting;
 use super::retry_timers::RetryTimers;
@@ -105,8 +105,7 @@ impl Run<'_> {
     fn start_what_is_due(&mut self) {
         self.start_steps(OtherWork::Remains);
         for poll in self.polls.take_due() {
-            let batch = self.batch_of(&poll.entries);
-            self.workers.poll(poll, batch);
+            self.send_poll(poll);
         }
         for region in self.relisting.take_regions_to_prepare(self.state.table.open_work()) {
             self.workers.prepare_listing(region);
@@ -117,6 +116,18 @@ impl Run<'_> {
         if self.is_idle() && self.relisting.failures().next().is_none() {
             self.start_steps(OtherWork::IsDone);
         }
+    }
+
+    /// What goes with the last slow deletes is asked after with them, and not after them. A reap saves those calls.
+    fn send_poll(&mut self, poll: Poll) {
+        if poll.is_final && self.state.target.command != Command::Reap {
+            for entries in self.state.table.going_with(&poll.entries) {
+                let batch = self.batch_of(&entries);
+                self.workers.poll_early(entries, batch);
+            }
+        }
+        let batch = self.batch_of(&poll.entries);
+        self.workers.poll(poll, batch);
     }
 
     fn is_idle(&self) -> bool {
@@ -248,6 +259,9 @@ impl Run<'_> {
                 self.polls.answered(&poll.key);
                 poll.entries.into_iter().zip(outcomes).for_each(|(entry, outcome)| self.polled(entry, outcome));
             }
+            Reply::PolledEarly { entries, outcomes } => {
+                entries.into_iter().zip(outcomes).for_each(|(entry, outcome)| self.polled_early(entry, &outcome));
+            }
             Reply::TagsRead { entries, tags } => {
                 self.calls.resume(self.state.table[entries[0]].resource.kind.name);
                 entries.into_iter().for_each(|entry| self.tags_read(entry, tags.as_ref()));
@@ -287,6 +301,13 @@ impl Run<'_> {
         let next =
             if has_stages { tries.after_poll_of_stage(outcome, activity) } else { tries.after_poll(outcome, activity) };
         self.go_on(entry, if is_left_behind { Next::GiveUp(StepFailure::LeftBehind) } else { next });
+    }
+
+    /// Any answer but "gone" is to be expected while its holder lasts, and counts for nothing.
+    fn polled_early(&mut self, entry: EntryId, outcome: &Outcome) {
+        if *outcome == Outcome::Done && matches!(self.state.table[entry].status, Status::Waiting | Status::Pending) {
+            self.state.table.set(entry, Status::Done);
+        }
     }
 
     fn tags_read(&mut self, entry: EntryId, tags: Result<&HashMap<Id, Tags>, &Problem>) {

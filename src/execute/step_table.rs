@@ -1,6 +1,6 @@
 //! The status of every step, and the one function through which it changes.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Index;
 use std::sync::Arc;
 
@@ -108,6 +108,19 @@ impl StepTable {
     pub fn can_start(&self, entry: EntryId) -> bool {
         let Entry { status, step, .. } = &self.entries[entry];
         *status == Status::Waiting && step.is_some_and(|step| self.waits[step] == 0)
+    }
+
+    /// What will go by itself once these holders have, as an instance's network interfaces do. One list for each kind.
+    pub fn going_with(&self, holders: &[EntryId]) -> Vec<Vec<EntryId>> {
+        let mut by_kind: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (step, _) in holders.iter().filter_map(|holder| self.step(*holder)).flat_map(|step| &step.next) {
+            let entry = self.entry_of[*step];
+            let Entry { resource, method, status, .. } = &self.entries[entry];
+            if *method == Method::Wait && *status == Status::Waiting {
+                by_kind.entry((resource.kind.name, &resource.region)).or_default().push(entry);
+            }
+        }
+        by_kind.into_values().collect()
     }
 
     /// Whether every termination has been answered, and none accepted.

@@ -240,16 +240,33 @@ mod timers {
 
     #[tokio::test(start_paused = true)]
     async fn only_the_slowest_kind_is_polled_often_and_only_once_it_is_about_due() {
+        let ([first, last, disk], mut timers) = (entry_ids(), PollTimers::default());
+        timers.add(first, &resource("machine"), FirstPoll::AfterPause);
+        timers.add(last, &resource("machine2"), FirstPoll::AfterPause);
+        timers.add(disk, &resource("disk"), FirstPoll::AfterPause);
+        // A machine takes a minute as a rule.
+        advance(SECOND * 30).await;
+        assert_eq!(polled_again_in_a_second(&mut timers).await, []);
+        advance(SECOND * 30).await;
+        assert_eq!(polled_again_in_a_second(&mut timers).await, [first, last]);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn every_kind_is_polled_often_once_the_slowest_is_nearly_done() {
         let ([machine, disk], mut timers) = (entry_ids(), PollTimers::default());
         timers.add(machine, &resource("machine"), FirstPoll::AfterPause);
         timers.add(disk, &resource("disk"), FirstPoll::AfterPause);
-        // A machine takes a minute as a rule.
-        for (seconds, often_polled) in [(30, vec![]), (31, vec![machine])] {
-            advance(SECOND * seconds).await;
-            timers.take_due().iter().for_each(|poll| timers.answered(&poll.key));
-            advance(SECOND).await;
-            assert_eq!(Vec::from_iter(timers.take_due().into_iter().flat_map(|poll| poll.entries)), often_polled);
-        }
+        advance(SECOND * 60).await;
+        assert_eq!(polled_again_in_a_second(&mut timers).await, [disk, machine]);
+    }
+
+    /// Answers the polls that are due, and gives what is due again a second later.
+    async fn polled_again_in_a_second(timers: &mut PollTimers) -> Vec<EntryId> {
+        timers.take_due().iter().for_each(|poll| timers.answered(&poll.key));
+        advance(SECOND).await;
+        let polls = timers.take_due();
+        polls.iter().for_each(|poll| timers.answered(&poll.key));
+        polls.into_iter().flat_map(|poll| poll.entries).collect()
     }
 
     #[tokio::test(start_paused = true)]

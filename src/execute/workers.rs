@@ -28,6 +28,7 @@ pub const BEHIND_FIRST_DELETES: Duration = Duration::from_secs(2);
 pub enum Reply {
     Applied { entries: Vec<EntryId>, outcomes: Vec<Outcome> },
     Polled { poll: Poll, outcomes: Vec<Outcome> },
+    PolledEarly { entries: Vec<EntryId>, outcomes: Vec<Outcome> },
     TagsRead { entries: Vec<EntryId>, tags: Result<HashMap<Id, Tags>, Problem> },
     Listed(ScopeListing),
     ListingCompleted(ScopeListing),
@@ -104,6 +105,12 @@ impl Workers {
     pub(super) fn poll(&mut self, poll: Poll, batch: Batch) {
         let lister = self.lister.clone();
         self.jobs.spawn(async move { Reply::Polled { poll, outcomes: lister.poll(batch).await } });
+    }
+
+    /// Asks after resources whose turn has not come, since they may be gone by the time that it does.
+    pub(super) fn poll_early(&mut self, entries: Vec<EntryId>, batch: Batch) {
+        let lister = self.lister.clone();
+        self.jobs.spawn(async move { Reply::PolledEarly { entries, outcomes: lister.poll(batch).await } });
     }
 
     pub(super) fn read_tags(&mut self, entries: Vec<EntryId>, batch: Batch) {
