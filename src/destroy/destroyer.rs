@@ -249,7 +249,8 @@ impl Destroyer<'_> {
             others.retain(|region| !target.regions.contains(region));
             join_all(target.regions.iter().cloned().chain(others).map(list_region)).await
         };
-        let (regional, dns) = join(regional, join_all(dns.map(list))).await;
+        // DNS starts first, because its calls come one after another: the zones, their tags, their records.
+        let (dns, regional) = join(join_all(dns.map(list)), regional).await;
         let mut listings: Listings = regional.into_iter().chain(dns).collect();
         listings.remove(target.conventions(), &self.presumed_gone);
         listings

@@ -122,11 +122,15 @@ impl Lister {
         ScopeListing { scope, indexes: vec![Arc::new(index)] }
     }
 
-    /// Adds to a preliminary listing what it has left out.
+    /// Adds to a preliminary listing what it has left out, and replaces what it gave with an obstacle.
     pub async fn complete(&self, mut listing: ScopeListing) -> ScopeListing {
         let Scope::Region(region) = &listing.scope else { return listing };
         let started = self.tick();
         let Listing { mut resources, mut gaps } = self.provider.list_rest(region, &self.search).await;
+        let is_read_again = |known: &&Arc<Resource>| resources.iter().any(|resource| resource.id == known.id);
+        let obstructed = listing.resources().filter(|known| known.obstacle.is_some());
+        let replaced = obstructed.filter(is_read_again).map(|known| known.id.clone()).collect();
+        listing.remove(self.conventions, &replaced);
         resources.retain(|resource| listing.indexes.iter().all(|index| index.get(&resource.id).is_none()));
         gaps.retain(|gap| listing.failures().all(|known| known.gap.what != gap.what));
         let failures = gaps.into_iter().map(|gap| FailedListing::new(listing.scope.clone(), gap));

@@ -50,6 +50,19 @@ impl ScopeListing {
     pub fn was_read(&self) -> bool {
         self.essential_failure().is_none()
     }
+
+    /// Takes these resources out. Whoever shares an index still has them.
+    pub fn remove(&mut self, conventions: &dyn Conventions, ids: &HashSet<Id>) {
+        for index in &mut self.indexes {
+            if ids.iter().any(|id| index.get(id).is_some()) {
+                let left = index.resources().iter().filter(|resource| !ids.contains(&resource.id));
+                let left = left.map(|resource| Resource::clone(resource)).collect();
+                let mut smaller = Index::new(conventions, left, index.failures.clone(), index.started, Some(index));
+                smaller.is_preliminary = index.is_preliminary;
+                *index = Arc::new(smaller);
+            }
+        }
+    }
 }
 
 /// The latest listing of each scope. Cloning it is cheap.
@@ -162,15 +175,7 @@ impl Listings {
 
     /// Makes the listings show the account as it will be once these are gone.
     pub fn remove(&mut self, conventions: &dyn Conventions, gone: &HashSet<Id>) {
-        for index in self.0.values_mut().flat_map(|listing| &mut listing.indexes) {
-            if gone.iter().any(|id| index.get(id).is_some()) {
-                let left = index.resources().iter().filter(|resource| !gone.contains(&resource.id));
-                let left = left.map(|resource| Resource::clone(resource)).collect();
-                let mut smaller = Index::new(conventions, left, index.failures.clone(), index.started, Some(index));
-                smaller.is_preliminary = index.is_preliminary;
-                *index = Arc::new(smaller);
-            }
-        }
+        self.0.values_mut().for_each(|listing| listing.remove(conventions, gone));
     }
 
     fn indexes(&self) -> impl Iterator<Item = &Index> {

@@ -138,3 +138,26 @@ async fn a_large_cluster_does_not_wait_for_every_page_of_the_tag_index() {
     add_bucket_with_reprieve(&account, "oddly-named");
     is_refused(&account, "").await;
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_slow_cloudfront_holds_up_the_buckets_but_no_termination() {
+    let account = small_account();
+    spoil_once(&account.sim, "ListDistributions", CallFault::Hang);
+    let bucket = account.target().bucket.clone();
+    let distribution = account.sim.with(|world| world.add_distribution(&bucket));
+    destroy_target(&account, "").await.0.exits(3).says(distribution.rsplit('/').next().unwrap());
+    assert!(times_of(&account.sim, "TerminateInstances")[0] < times_of(&account.sim, "ListDistributions")[0]);
+    assert!(account.sim.is_alive(&bucket) && calls_of(&account.sim, "DeleteObjects") == 0);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_bucket_that_is_never_listed_again_is_not_emptied() {
+    let account = small_account();
+    let mut listings = 0;
+    account.sim.intercept(move |call| {
+        listings += usize::from(call.action == "ListBuckets");
+        (call.action == "ListBuckets" && listings > 1).then_some(CallFault::Error(500, "InternalError"))
+    });
+    destroy_target(&account, "").await.0.exits(3).says("whether CloudFront serves it");
+    assert!(account.sim.is_alive(&account.target().bucket) && calls_of(&account.sim, "DeleteObjects") == 0);
+}

@@ -132,7 +132,8 @@ pub trait Provider: Send + Sync {
         None
     }
 
-    /// What `list_preliminary` has left out. It may repeat some of what that gave.
+    /// What `list_preliminary` has left out. It may repeat some of what that gave, and then replaces what had an
+    /// obstacle. So a check that must come before a delete can be put off, with an obstacle in its place.
     async fn list_rest(&self, region: &str, search: &Search) -> Listing {
         self.list(&Scope::Region(region.into()), search).await
     }

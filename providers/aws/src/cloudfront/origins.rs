@@ -30,6 +30,12 @@ pub async fn mark(client: &RegionClient, buckets: Vec<&mut Resource>) {
     }
 }
 
+/// Gives each of these buckets an obstacle, which lasts until it is listed again and `mark` has had its say.
+pub fn mark_as_unchecked(buckets: Vec<&mut Resource>) {
+    let problem = Problem::new(Cause::Unavailable, "it has not been checked whether CloudFront serves it");
+    buckets.into_iter().for_each(|bucket| *bucket = bucket.clone().obstructed(problem.clone()));
+}
+
 /// The tag index shows at least the distributions that a bucket's own cluster, or `ccoctl` set, has tagged.
 async fn mark_by_index(client: &RegionClient, buckets: Vec<&mut Resource>, unlisted: &Fault) {
     let hints = tag_index::all_of_type(client, &distribution::TYPE).await;

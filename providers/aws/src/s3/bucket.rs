@@ -66,7 +66,8 @@ impl Handler for Bucket {
     }
 }
 
-/// A region's buckets, of which only those that are named like the cluster have had their tags read.
+/// A region's buckets, of which only those that are named like the cluster have had their tags read. CloudFront is not
+/// asked about any, so none can be emptied before it is listed again.
 pub struct PartlyRead {
     named_like_cluster: Vec<Resource>,
     unread: Vec<Resource>,
@@ -76,7 +77,7 @@ impl PartlyRead {
     pub async fn list(client: &RegionClient, search: &Search) -> Result<PartlyRead> {
         let is_named_like_cluster = |bucket: &Resource| search.names.iter().any(|name| bucket.name.contains(name));
         let (named, unread) = in_region(client).await?.into_iter().partition(is_named_like_cluster);
-        Ok(PartlyRead { named_like_cluster: with_tags(client, Query::All(search), named).await?, unread })
+        Ok(PartlyRead { named_like_cluster: with_tags_only(client, Query::All(search), named).await?, unread })
     }
 
     /// Those named like the cluster, and those that the tag index points to. With no index, all of them.
@@ -90,7 +91,10 @@ impl PartlyRead {
         if let Some(hints) = hints {
             unread.retain(|bucket| hints.contains_key(&arn(client, &bucket.name)));
         }
-        buckets.extend(with_tags(client, Query::All(search), unread).await?);
+        let query = Query::All(search);
+        buckets.extend(with_tags_only(client, query, unread).await?);
+        cloudfront::origins::mark_as_unchecked(wanted(query, &mut buckets));
+        mark_state_stores(client, wanted(query, &mut buckets)).await?;
         Ok(buckets)
     }
 }
@@ -150,7 +154,26 @@ async fn locate(client: &RegionClient, name: &str) -> Result<Option<String>> {
     Ok(region)
 }
 
+/// With their tags, and with what those that the query wants are to others.
 async fn with_tags(client: &RegionClient, query: Query<'_>, buckets: Vec<Resource>) -> Result<Vec<Resource>> {
+    let mut buckets = with_tags_only(client, query, buckets).await?;
+    cloudfront::origins::mark(client, wanted(query, &mut buckets)).await;
+    mark_state_stores(client, wanted(query, &mut buckets)).await?;
+    Ok(buckets)
+}
+
+fn wanted<'a>(query: Query<'_>, buckets: &'a mut [Resource]) -> Vec<&'a mut Resource> {
+    buckets.iter_mut().filter(|bucket| query.wants(bucket)).collect()
+}
+
+async fn mark_state_stores(client: &RegionClient, buckets: Vec<&mut Resource>) -> Result {
+    for bucket in buckets {
+        state_store::mark(client, bucket).await?;
+    }
+    Ok(())
+}
+
+async fn with_tags_only(client: &RegionClient, query: Query<'_>, buckets: Vec<Resource>) -> Result<Vec<Resource>> {
     let read = |one: Batch| async move {
         match read_tags(client, &one.head().name).await {
             // It is another region's.
@@ -160,12 +183,7 @@ async fn with_tags(client: &RegionClient, query: Query<'_>, buckets: Vec<Resourc
             read => Ok(vec![(one.head().id.to_string(), read?)]),
         }
     };
-    let mut buckets = read_in_batches(client, query, buckets, 1, read).await?;
-    cloudfront::origins::mark(client, buckets.iter_mut().filter(|bucket| query.wants(bucket)).collect()).await;
-    for bucket in buckets.iter_mut().filter(|bucket| query.wants(bucket)) {
-        state_store::mark(client, bucket).await?;
-    }
-    Ok(buckets)
+    read_in_batches(client, query, buckets, 1, read).await
 }
 
 /// `openshift-install` finds buckets through the tag index, so its permissions need not include listing them.
