@@ -122,7 +122,7 @@ impl Lister {
         ScopeListing { scope, indexes: vec![Arc::new(index)] }
     }
 
-    /// Adds to a preliminary listing what it has left out, and replaces what it gave with an obstacle.
+    /// Adds to a preliminary listing what it has left out. A resource that had an obstacle gets its new reading.
     pub async fn complete(&self, mut listing: ScopeListing) -> ScopeListing {
         let Scope::Region(region) = &listing.scope else { return listing };
         let started = self.tick();
@@ -137,6 +137,13 @@ impl Lister {
         let rest = Index::new(self.conventions, resources, failures.collect(), started, None);
         listing.indexes.push(Arc::new(rest));
         listing
+    }
+
+    /// Only for a cluster that is destroyed alone: see [`Provider::note_machines_ended`].
+    pub fn note_machines_ended(&self, region: &Region) {
+        if !self.is_shared() {
+            self.provider.note_machines_ended(region);
+        }
     }
 
     /// Lets the provider begin a region's next listing. Among many clusters, another's machines may still make things.

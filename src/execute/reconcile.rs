@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tagsweep_api::{Class, Relation};
+use tagsweep_api::{Class, Relation, Resource};
 
 use super::status::Status;
 use super::step_table::Entry;
@@ -30,9 +30,15 @@ pub fn finding(entry: &Entry, listings: &Listings) -> Finding {
         // The answer to a call in flight will tell.
         Status::Done | Status::Running | Status::Unplanned => Finding::Unchanged,
         _ if is_planned => Finding::Unchanged,
-        _ if entry.phase == Phase::Remove && listings.get(&entry.resource.id).is_none() => Finding::Gone,
+        _ if entry.phase == Phase::Remove && is_shown_gone(&entry.resource, listings) => Finding::Gone,
         _ => Finding::Dropped,
     }
+}
+
+/// Its absence shows nothing if its kind could not be listed.
+fn is_shown_gone(resource: &Resource, listings: &Listings) -> bool {
+    let mut failures = listings.of_scope(&scope_of(resource)).into_iter().flat_map(ScopeListing::failures);
+    listings.get(&resource.id).is_none() && !failures.any(|failure| failure.gap.what == resource.kind.name)
 }
 
 fn is_listed_after_its_end(entry: &Entry, listings: &Listings) -> bool {

@@ -161,17 +161,17 @@ impl Relisting {
         requests
     }
 
-    /// Once the last machine has ended: the regions whose next listing still waits for other deletes.
+    /// Every region, once after the last machine has ended. At other times there are none.
     pub fn take_regions_to_prepare(&mut self, work: &OpenWork) -> Vec<Region> {
         if work.has_machines() || self.prepared_after == self.last_machine_ended {
             return Vec::new();
         }
         self.prepared_after = self.last_machine_ended;
-        let busy_region = |scope: &Scope| match scope {
-            Scope::Region(region) if work.is_busy(scope) => Some(region.clone()),
+        let region = |scope: &Scope| match scope {
+            Scope::Region(region) => Some(region.clone()),
             _ => None,
         };
-        self.watches.keys().filter_map(busy_region).collect()
+        self.watches.keys().filter_map(region).collect()
     }
 
     /// Whether every region has been checked since the last machine's end, and no new machine was found.

@@ -30,6 +30,13 @@ pub struct Entry {
     pub history: History,
 }
 
+impl Entry {
+    /// Whether it ends one of the cluster's own machines.
+    pub fn is_termination(&self) -> bool {
+        self.phase == Phase::Remove && self.resource.class == Class::Machine && self.verdict.deletes()
+    }
+}
+
 /// What has happened to an entry. None of it bears on which steps may start, so the run may change it freely.
 #[derive(Default)]
 pub struct History {
@@ -110,8 +117,8 @@ impl StepTable {
         *status == Status::Waiting && step.is_some_and(|step| self.waits[step] == 0)
     }
 
-    /// What will go by itself once these holders have, as an instance's network interfaces do. One list for each kind.
-    pub fn going_with(&self, holders: &[EntryId]) -> Vec<Vec<EntryId>> {
+    /// What is only waited for once these are done, as an instance's network interfaces are. One list for each kind.
+    pub fn waiting_behind(&self, holders: &[EntryId]) -> Vec<Vec<EntryId>> {
         let mut by_kind: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (step, _) in holders.iter().filter_map(|holder| self.step(*holder)).flat_map(|step| &step.next) {
             let entry = self.entry_of[*step];

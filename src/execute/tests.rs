@@ -319,7 +319,7 @@ mod relisting {
     }
 
     #[tokio::test(start_paused = true)]
-    async fn the_last_listing_is_prepared_once_when_only_other_deletes_are_left() {
+    async fn the_last_listing_is_prepared_once_after_the_last_machine_whatever_is_left() {
         let (with_machine, without) = (planned("machine owned; subnet owned"), planned("subnet owned"));
         let relisting = &mut Relisting::new(&without.listings);
         assert!(relisting.take_regions_to_prepare(without.table.open_work()).is_empty(), "no machine has ended");
@@ -327,6 +327,8 @@ mod relisting {
         assert!(relisting.take_regions_to_prepare(with_machine.table.open_work()).is_empty());
         assert_eq!(relisting.take_regions_to_prepare(without.table.open_work()), ["north".into()]);
         assert!(relisting.take_regions_to_prepare(without.table.open_work()).is_empty());
+        relisting.machine_ended(Tick(3));
+        assert_eq!(relisting.take_regions_to_prepare(&OpenWork::default()), ["north".into()]);
     }
 
     #[tokio::test(start_paused = true)]

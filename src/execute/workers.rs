@@ -135,6 +135,10 @@ impl Workers {
         });
     }
 
+    pub(super) fn note_machines_ended(&self, region: &Region) {
+        self.lister.note_machines_ended(region);
+    }
+
     pub(super) fn prepare_listing(&mut self, region: Region) {
         let lister = self.lister.clone();
         self.jobs.spawn(async move {

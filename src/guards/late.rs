@@ -3,10 +3,16 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use tagsweep_api::Resource;
 use tagsweep_api::conventions::OwnTag;
+use tagsweep_api::{Resource, Scope};
 
-use crate::model::{Reprieve, RunFacts, TagPattern, Target};
+use crate::model::{Extent, Listings, Reprieve, RunFacts, TagPattern, Target};
+
+/// Whether a whole cluster's destroy begins before all is listed, with no plan that the guards have seen in full.
+pub fn need_late_check(listings: &Listings, target: &Target) -> bool {
+    let is_partly_listed = listings.has_preliminary() || listings.of_scope(&Scope::Identity).is_none();
+    is_partly_listed && target.extent == Extent::Whole && target.consent.is_none()
+}
 
 /// The key of a tag that would have refused the run: a misspelt keep tag, or a reprieve that holds.
 pub fn refusing_tag(target: &Target, facts: &RunFacts, resource: &Arc<Resource>) -> Option<String> {

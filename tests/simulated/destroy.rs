@@ -1,8 +1,10 @@
 //! Clusters of every shape go completely, in the order of the graph.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
-use tagsweep_mocks::{Call, ClusterSpec, Config, Kind, Stage, accounts};
+use tagsweep_mocks::accounts::Account;
+use tagsweep_mocks::{Call, ClusterSpec, Config, Kind, Stage, Waits, accounts};
 
 use crate::services::{Databases, INCLUDE};
 use crate::support::*;
@@ -209,4 +211,21 @@ async fn destroy_bootstrap_takes_only_the_node_its_bucket_and_its_rule() {
         assert!(directory.path().join("metadata.json").exists());
         destroy_cleanly(&account, "").await;
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_destroy_polls_the_last_gateways_interface_with_it_and_a_reap_does_not() {
+    let polls_near_the_end = |account: &Account| {
+        let end = times_of(&account.sim, "DeleteNatGateway")[0] + Waits::default().nat_gateway;
+        let is_near_the_end = |time: &Duration| (end - Duration::from_secs(3)..end).contains(time);
+        assert_eq!(account.sim.stats().refused_writes, 0);
+        times_of(&account.sim, "DescribeNetworkInterfaces").into_iter().filter(is_near_the_end).count()
+    };
+    let account = account_with(old("demo-test-569wj"));
+    destroy_cleanly(&account, "").await;
+    assert!(polls_near_the_end(&account) >= 10);
+
+    let account = account_with(old("demo-test-569wj"));
+    cleanly(&account.sim, &account.going(), run(&account.sim, REAP)).await;
+    assert!(polls_near_the_end(&account) <= 5);
 }

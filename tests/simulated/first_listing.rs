@@ -75,6 +75,7 @@ async fn what_is_found_late_stays_if_its_tag_would_have_refused_the_run() {
     for (key, value, flags, stays) in [
         ("tagsweep/Keep", "yes", "", true),
         ("tagsweep/keep-until", "2099-01-01", "", true),
+        ("tagsweep/keep-until", "soon", "", true),
         ("tagsweep/keep-until", "2099-01-01", "--ignore-keep", false),
         ("tagsweep/keep-until", "2001-01-01", "", false),
     ] {
@@ -94,6 +95,22 @@ async fn what_is_found_late_stays_if_its_tag_would_have_refused_the_run() {
         assert_eq!(output.to_string().matches("may be meant to keep it").count(), 1, "{output}");
         assert!(audit.is_clean(), "{audit}\n{output}");
         assert!(!account.sim.calls().iter().any(|call| call.write && call.resources.contains(&bucket)));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_role_with_a_reprieve_stays_whether_or_not_a_flag_keeps_something_else() {
+    for flags in ["", "--keep snapshot"] {
+        let account = small_account();
+        let role = account.sim.with(|world| {
+            let role = world.add_owned(account.target(), Kind::Role, "demo-test-569wj-extra", &[]);
+            world.set_tag(&role, "tagsweep/keep-until", "2099-01-01");
+            role
+        });
+        // Without this, IAM's listing could end before the first delete.
+        spoil_once(&account.sim, "ListRoles", CallFault::Hang);
+        destroy_target(&account, flags).await.0.exits(3).says("may be meant to keep it");
+        assert!(account.sim.is_alive(&role), "{flags}");
     }
 }
 
@@ -160,4 +177,21 @@ async fn a_bucket_that_is_never_listed_again_is_not_emptied() {
     });
     destroy_target(&account, "").await.0.exits(3).says("whether CloudFront serves it");
     assert!(account.sim.is_alive(&account.target().bucket) && calls_of(&account.sim, "DeleteObjects") == 0);
+}
+
+#[tokio::test(start_paused = true)]
+async fn what_drops_out_of_a_listing_that_fails_for_its_kind_is_not_called_deleted() {
+    let account = small_account();
+    let log_group = account.sim.with(|world| world.add_owned(account.target(), Kind::LogGroup, "audit", &[]));
+    let mut has_begun = false;
+    account.sim.intercept(move |call| {
+        has_begun |= call.write;
+        (has_begun && call.action == "DescribeLogGroups").then_some(CallFault::Error(500, "InternalError"))
+    });
+    let (output, _) = destroy_target(&account, "--output json").await;
+    let result = output.exits(3).json();
+    let is_called_deleted =
+        |resource: &&serde_json::Value| resource["kind"] == "log-group" && resource["status"] == "deleted";
+    let called_deleted = items(&result["resources"]).iter().filter(is_called_deleted).count();
+    assert_eq!(called_deleted, usize::from(!account.sim.is_alive(&log_group)));
 }

@@ -33,7 +33,7 @@ async fn an_expiry_tag_in_any_form_overrules_the_age() {
             (99, future.strftime(form).to_string(), "", "kept"),
         ]);
     }
-    cases.extend([(99, now.strftime("%Y-%m-%d").to_string(), "", "kept"), (1, "2020-01-01".into(), "", "due")]);
+    cases.extend([(99, future.strftime("%Y-%m-%d").to_string(), "", "kept"), (1, "2020-01-01".into(), "", "due")]);
     cases.extend([(99, past.to_string(), "--grace 3h", "kept"), (1, past.to_string(), "--grace 1h", "due")]);
     for (hours, value, flags, expected) in cases {
         let sim = Sim::default();

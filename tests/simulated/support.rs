@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::Write;
 use std::sync::Arc;
+use std::time::Duration;
 
 use clap::Parser;
 use serde_json::Value;
@@ -147,6 +148,11 @@ pub fn spoil(sim: &Sim, action: &'static str, fault: CallFault) {
 pub fn spoil_once(sim: &Sim, action: &'static str, fault: CallFault) {
     let mut fault = Some(fault);
     sim.intercept(move |call| fault.take_if(|_| call.action == action));
+}
+
+/// When each call of this action reached the cloud.
+pub fn times_of(sim: &Sim, action: &str) -> Vec<Duration> {
+    sim.calls().iter().filter(|call| call.action == action).map(|call| call.time).collect()
 }
 
 pub fn calls_of(sim: &Sim, action: &str) -> usize {

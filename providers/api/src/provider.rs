@@ -132,14 +132,18 @@ pub trait Provider: Send + Sync {
         None
     }
 
-    /// What `list_preliminary` has left out. It may repeat some of what that gave, and then replaces what had an
-    /// obstacle. So a check that must come before a delete can be put off, with an obstacle in its place.
+    /// What `list_preliminary` has left out. It may repeat some of what that gave. A resource that had an obstacle
+    /// there is replaced by its new reading, so a check that must come before a delete can be put off behind one.
     async fn list_rest(&self, region: &str, search: &Search) -> Listing {
         self.list(&Scope::Region(region.into()), search).await
     }
 
-    /// Says that the cluster's last machine has ended, and that the region will be listed once more. A provider may
-    /// make now those reads of that listing which only look for new resources, but none that confirms a delete.
+    /// Says that the cluster's last machine has ended. The region's next listing must look everywhere for what that
+    /// machine may have made, also where earlier listings have stopped looking.
+    fn note_machines_ended(&self, _region: &str) {}
+
+    /// Follows that, if the region's last listing still waits for other deletes. A provider may make now those reads
+    /// of that listing which only look for new resources, but none that confirms a delete.
     async fn prepare_listing(&self, _region: &str, _search: &Search) {}
 
     /// A zone's records at and under a name, or all that can be deleted. A zone that is gone has none.

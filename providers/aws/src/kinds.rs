@@ -97,6 +97,11 @@ pub fn found_by_index() -> impl Iterator<Item = &'static dyn Handler> {
     DATABASES.iter().copied().chain(lookups().map(|lookup| lookup as &dyn Handler))
 }
 
+/// Those of them that are in a region.
+pub fn regional_found_by_index() -> impl Iterator<Item = &'static dyn Handler> {
+    DATABASES.iter().copied().chain(REGIONAL_LOOKUPS.iter().map(|lookup| *lookup as &dyn Handler))
+}
+
 fn lookups() -> impl Iterator<Item = &'static dyn Lookup> {
     REGIONAL_LOOKUPS.iter().chain(GLOBAL_LOOKUPS).copied()
 }

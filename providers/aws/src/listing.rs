@@ -38,7 +38,7 @@ pub async fn list_scope(
 /// to the cluster. If the index cannot be read, it leaves out none of these. In a large cluster it may also lack
 /// resources that can only be named, as those of unknown kinds, which the next full listing has.
 ///
-/// The cluster's buckets have an obstacle, because only `list_rest` asks whether CloudFront serves them.
+/// If buckets can be listed, the cluster's have an obstacle until `list_rest` asks whether CloudFront serves them.
 pub async fn list_preliminary(client: &RegionClient, search: &Search) -> Listing {
     let is_not_bucket = |handler: &&dyn Handler| *handler.resource_type() != bucket::TYPE;
     let other_kinds: Vec<_> = kinds::REGIONAL.iter().copied().filter(is_not_bucket).collect();

@@ -64,9 +64,12 @@ impl Provider for Account {
         listing::list_rest(&self.session.client(region), search).await
     }
 
-    async fn prepare_listing(&self, region: &str, search: &Search) {
+    fn note_machines_ended(&self, region: &str) {
         // The index may not yet show what the last machine made, so the services are asked once more.
         self.session.lookups.resume_searches(region);
+    }
+
+    async fn prepare_listing(&self, region: &str, search: &Search) {
         tag_index::search_ahead(&self.session.client(region), search).await;
     }
 

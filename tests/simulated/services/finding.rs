@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use tagsweep_mocks::accounts::Account;
-use tagsweep_mocks::{CallFault, ClusterSpec, Config, Faults, Kind, Service, accounts};
+use tagsweep_mocks::{CallFault, ClusterSpec, Config, Faults, Kind, Service, Waits, accounts};
 
 use super::*;
 
@@ -95,6 +95,25 @@ async fn what_the_last_machine_made_is_found_by_its_name_while_the_index_is_behi
     let (cluster, mut is_made) = (account.target().clone(), false);
     account.sim.on_call(move |world, _| {
         if world.owned(&cluster, Kind::Instance).is_empty() && !std::mem::replace(&mut is_made, true) {
+            world.add_owned(&cluster, Kind::Queue, "demo-test-569wj-late", &[]);
+        }
+    });
+    destroy_cleanly(&account, "").await;
+    assert_eq!(calls_of(&account.sim, "DeleteQueue"), 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn it_is_found_too_if_a_listing_and_not_a_poll_shows_that_the_machines_are_gone() {
+    let config =
+        Config { waits: Waits { instance: Duration::from_secs(600), ..Waits::default() }, ..Config::default() };
+    let account = accounts::default(config);
+    account.sim.set_faults(Faults { index_lag: Duration::from_secs(3600), ..Faults::default() });
+    let (cluster, mut listings) = (account.target().clone(), 0);
+    account.sim.on_call(move |world, call| {
+        // Only a full listing makes this call. The second is the routine one during a long wait.
+        listings += usize::from(call.action == "DescribeAutoScalingGroups");
+        if call.action == "DescribeAutoScalingGroups" && listings == 2 {
+            world.owned(&cluster, Kind::Instance).iter().for_each(|id| world.remove(id));
             world.add_owned(&cluster, Kind::Queue, "demo-test-569wj-late", &[]);
         }
     });

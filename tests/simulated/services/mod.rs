@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use tagsweep_mocks::accounts::Account;
-use tagsweep_mocks::{Audit, Cluster, ClusterSpec, Kind, Sim, World};
+use tagsweep_mocks::{Audit, Cluster, ClusterSpec, Kind, World};
 
 use crate::support::*;
 
@@ -95,11 +95,6 @@ async fn destroy_all_but(account: &Account, flags: &str, kept: &[String]) {
 /// Whether something is left for no reason. A network that stays keeps the endpoint that serves all of it.
 fn has_leaked(audit: &Audit) -> bool {
     audit.leaked.iter().any(|item| item.kind != Kind::Endpoint)
-}
-
-/// When each call of this action reached the cloud.
-fn times_of(sim: &Sim, action: &str) -> Vec<Duration> {
-    sim.calls().iter().filter(|call| call.action == action).map(|call| call.time).collect()
 }
 
 /// The kind and cause of each blocker in a destroy's JSON, sorted and without repeats.

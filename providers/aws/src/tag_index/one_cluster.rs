@@ -115,7 +115,7 @@ pub async fn preliminary_hints(client: &RegionClient, search: &Search) -> Result
 
 /// As a filter on resource types takes them.
 fn services_found_by_index() -> Vec<String> {
-    let types = kinds::found_by_index().map(|handler| handler.resource_type()).chain([&bucket::TYPE]);
+    let types = kinds::regional_found_by_index().map(|handler| handler.resource_type()).chain([&bucket::TYPE]);
     let services: BTreeSet<_> = types.filter_map(|found| found.arn_type.split(':').next()).collect();
     services.into_iter().map(str::to_owned).collect()
 }
