@@ -18,6 +18,9 @@ use crate::ownership::look_alikes;
 pub fn of(account: &str, mode: Mode, ending: Ending, mut warnings: Vec<Warning>, began: Instant) -> DestroyResult {
     let Ending { state, stop, unconfirmed } = ending;
     warnings.extend(listing_warnings(&state));
+    if stop.is_some() && state.listings.are_partial() {
+        warnings.push(Warning::StoppedWhileListing);
+    }
     warnings.extend(unwritten_keep_tags(&state.table));
     warnings.extend(look_alikes::at_the_end(&state.listings, &state.target, &state.ownership));
     look_alikes::name_each_once(&mut warnings, &state.ownership);

@@ -15,7 +15,7 @@ mod tests;
 
 pub use account::{check_not_in_other_account, connect};
 pub use keep_tags::{Attendance, check_keep_tags, keep_tag_on_part};
-pub use late::{need_late_check, refusing_tag};
+pub use late::{misspelt_keep_tag, need_late_check, reprieve_tag};
 pub use machines::{check_machines_are_owned, check_nodes_are_proved};
 pub use managed::check_unmanaged;
 pub use misnamed::check_not_misnamed;

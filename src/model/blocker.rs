@@ -92,6 +92,7 @@ pub enum Remedy<'a> {
     DestroyNamesake,
     StopOutsideManager,
     CorrectTag,
+    OverruleReprieve,
     FixWhatKeepsMachines,
     RunAgain,
     RunAgainWithMoreTime,
@@ -148,6 +149,7 @@ impl Blocker {
             BlockerCause::Stopped(Stop::Interrupted) => Remedy::RunAgain,
             BlockerCause::Stopped(Stop::Deadline) => Remedy::RunAgainWithMoreTime,
             BlockerCause::Stopped(Stop::MachinesStay) => Remedy::FixWhatKeepsMachines,
+            BlockerCause::Stopped(Stop::Reprieved) => Remedy::OverruleReprieve,
             BlockerCause::Cycle => Remedy::BreakCycle,
         }
     }

@@ -87,6 +87,11 @@ impl Listings {
         self.scopes().any(ScopeListing::is_preliminary)
     }
 
+    /// Whether a destroy still waits for the global listing, or for the rest of a preliminary one.
+    pub fn are_partial(&self) -> bool {
+        self.has_preliminary() || self.of_scope(&Scope::Identity).is_none()
+    }
+
     pub fn failures(&self) -> impl Iterator<Item = &FailedListing> {
         self.scopes().flat_map(ScopeListing::failures)
     }

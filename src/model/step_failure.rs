@@ -52,4 +52,6 @@ pub enum Stop {
     Fatal(StepFailure),
     /// The reaper could terminate none of the machines, and deletes nothing from around them.
     MachinesStay,
+    /// A resource that was found behind the first deletes has a reprieve.
+    Reprieved,
 }

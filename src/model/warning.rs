@@ -22,6 +22,8 @@ pub enum Warning {
     KindsDenied(Vec<&'static str>),
     /// A whole scope.
     ScopeUnread(Box<FailedListing>),
+    /// The run stopped before the listings that were behind its first deletes had ended.
+    StoppedWhileListing,
     /// These resources' tags, so that they count for no cluster.
     TagsUnread(Vec<Arc<Resource>>),
     /// Which other regions there are for the cluster to live in.

@@ -20,6 +20,17 @@ fn add_bucket_with_reprieve(account: &Account, name: &str) {
     });
 }
 
+/// Neither the bucket's name nor the tag index ties it to the cluster.
+fn account_with_late_bucket(key: &str, value: &str) -> (Account, String) {
+    let account = with_index_behind(small_account());
+    let bucket = account.sim.with(|world| {
+        let bucket = world.add_owned(account.target(), Kind::Bucket, "oddly-named", &[]);
+        world.set_tag(&bucket, key, value);
+        bucket
+    });
+    (account, bucket)
+}
+
 async fn is_refused(account: &Account, flags: &str) {
     let metadata = account.target().metadata();
     without_writes(&account.sim, destroy(&account.sim, &metadata, flags)).await.exits(4).says("2099");
@@ -71,35 +82,36 @@ async fn the_guards_see_every_bucket_with_no_tag_index_with_a_keep_flag_or_with_
 }
 
 #[tokio::test(start_paused = true)]
-async fn what_is_found_late_stays_if_its_tag_would_have_refused_the_run() {
-    for (key, value, flags, stays) in [
-        ("tagsweep/Keep", "yes", "", true),
-        ("tagsweep/keep-until", "2099-01-01", "", true),
-        ("tagsweep/keep-until", "soon", "", true),
-        ("tagsweep/keep-until", "2099-01-01", "--ignore-keep", false),
-        ("tagsweep/keep-until", "2001-01-01", "", false),
-    ] {
-        let account = with_index_behind(small_account());
-        let bucket = account.sim.with(|world| {
-            let bucket = world.add_owned(account.target(), Kind::Bucket, "oddly-named", &[]);
-            world.set_tag(&bucket, key, value);
-            bucket
-        });
-        if !stays {
-            destroy_cleanly(&account, flags).await;
-            continue;
-        }
-        account.sim.with(|world| world.expect_to_stay(&bucket));
-        let (output, audit) = destroy_target(&account, flags).await;
-        output.exits(3).says(&format!("its tag {key} may be meant to keep it"));
-        assert_eq!(output.to_string().matches("may be meant to keep it").count(), 1, "{output}");
-        assert!(audit.is_clean(), "{audit}\n{output}");
-        assert!(!account.sim.calls().iter().any(|call| call.write && call.resources.contains(&bucket)));
+async fn what_is_found_late_stays_if_its_keep_tag_is_misspelt() {
+    let (account, bucket) = account_with_late_bucket("tagsweep/Keep", "yes");
+    account.sim.with(|world| world.expect_to_stay(&bucket));
+    let (output, audit) = destroy_target(&account, "").await;
+    output.exits(3).says("its tag tagsweep/Keep may be meant to keep it");
+    assert_eq!(output.out.matches("oddly-named").count(), 1, "{output}");
+    assert!(audit.is_clean(), "{audit}\n{output}");
+    assert!(!account.sim.calls().iter().any(|call| call.write && call.resources.contains(&bucket)));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_reprieve_that_is_found_late_stops_the_run() {
+    for until in ["2099-01-01", "soon"] {
+        let (account, bucket) = account_with_late_bucket("tagsweep/keep-until", until);
+        destroy_target(&account, "").await.0.exits(3).says("has a reprieve").says("oddly-named").says("--ignore-keep");
+        assert!(account.sim.is_alive(&bucket) && account.sim.is_alive(&account.target().network.vpc));
+        assert_eq!(calls_of(&account.sim, "DeleteObjects"), 0);
+        destroy_cleanly(&account, "--ignore-keep").await;
     }
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_role_with_a_reprieve_stays_whether_or_not_a_flag_keeps_something_else() {
+async fn a_late_reprieve_that_is_overruled_or_over_stops_nothing() {
+    for (until, flags) in [("2099-01-01", "--ignore-keep"), ("2001-01-01", "")] {
+        destroy_cleanly(&account_with_late_bucket("tagsweep/keep-until", until).0, flags).await;
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_roles_reprieve_stops_the_run_whether_or_not_a_flag_keeps_something_else() {
     for flags in ["", "--keep snapshot"] {
         let account = small_account();
         let role = account.sim.with(|world| {
@@ -107,11 +119,17 @@ async fn a_role_with_a_reprieve_stays_whether_or_not_a_flag_keeps_something_else
             world.set_tag(&role, "tagsweep/keep-until", "2099-01-01");
             role
         });
-        // Without this, IAM's listing could end before the first delete.
-        spoil_once(&account.sim, "ListRoles", CallFault::Hang);
-        destroy_target(&account, flags).await.0.exits(3).says("may be meant to keep it");
+        destroy_target(&account, flags).await.0.exits(3).says("has a reprieve");
         assert!(account.sim.is_alive(&role), "{flags}");
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_run_that_stops_before_iam_is_listed_says_that_more_may_be_left() {
+    let account = small_account();
+    spoil(&account.sim, "ListRoles", CallFault::Hang);
+    let (output, _) = destroy_target(&account, "--timeout 10s").await;
+    output.exits(3).says("more may be left, such as IAM resources").says(", at least ");
 }
 
 #[tokio::test(start_paused = true)]

@@ -6,9 +6,10 @@ use super::Run;
 use crate::execute::cluster_state::ClusterState;
 use crate::execute::reconcile::{self, Finding};
 use crate::execute::status::Status;
+use crate::execute::step_table::Entry;
 use crate::execute::tries::Next;
 use crate::guards;
-use crate::model::{EntryId, FailedListing, ScopeListing, StepFailure, Stop};
+use crate::model::{EntryId, FailedListing, Phase, ScopeListing, StepFailure, Stop};
 
 impl Run<'_> {
     pub(super) fn listed(&mut self, listing: ScopeListing) {
@@ -72,10 +73,18 @@ impl Run<'_> {
         self.check_other_clusters();
     }
 
+    /// A misspelt keep tag keeps its resource. A reprieve is the whole cluster's, so it keeps all that is left.
     fn check_late_resource(&mut self, entry: EntryId) {
         let ClusterState { target, facts, table, .. } = &mut self.state;
-        let key = guards::refusing_tag(target, facts, &table[entry].resource);
-        if let Some(key) = key.filter(|_| table[entry].verdict.deletes()) {
+        let Entry { resource, phase, verdict, .. } = &table[entry];
+        if *phase != Phase::Remove || !verdict.deletes() {
+            return;
+        }
+        let reprieve = guards::reprieve_tag(target, facts, resource);
+        if reprieve.is_some() {
+            self.stop.get_or_insert(Stop::Reprieved);
+        }
+        if let Some(key) = reprieve.or_else(|| guards::misspelt_keep_tag(target, resource)) {
             table.set(entry, Status::Failed(StepFailure::MayBeMeantToStay(key)));
         }
     }
@@ -108,7 +117,7 @@ impl Run<'_> {
     /// What another cluster has tagged is blocked until that cluster is known to be gone.
     fn check_other_clusters(&mut self) {
         let ClusterState { listings, target, ownership, facts, .. } = &self.state;
-        if listings.of_scope(&Scope::Identity).is_none() || listings.has_preliminary() {
+        if listings.are_partial() {
             return;
         }
         for (cluster, conflicts) in guards::conflicts(listings, target, ownership) {

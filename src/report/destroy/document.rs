@@ -37,6 +37,8 @@ pub struct Report {
     #[serde(skip)]
     pub other_warnings: Vec<String>,
     #[serde(skip)]
+    stopped_while_listing: bool,
+    #[serde(skip)]
     pub words: Words,
 }
 
@@ -175,6 +177,10 @@ impl Report {
             warnings: words.warnings(&result.warnings),
             look_alikes,
             other_warnings,
+            stopped_while_listing: result
+                .warnings
+                .iter()
+                .any(|warning| matches!(warning, Warning::StoppedWhileListing)),
             words,
         }
     }
@@ -226,7 +232,8 @@ impl Report {
         let (cluster, place, nouns) = (&self.cluster.label, self.place(), self.words.nouns);
         let deleted = count(self.deletions(ItemStatus::Done).count(), "resource");
         let left = self.resources.iter().filter(|item| item.is_unfinished() && item.action != Action::Wait).count();
-        let at_least = if self.blockers.iter().any(|blocker| blocker.may_hide_more) { "at least " } else { "" };
+        let may_be_more = self.stopped_while_listing || self.blockers.iter().any(|blocker| blocker.may_hide_more);
+        let at_least = if may_be_more { "at least " } else { "" };
         let time = span(Duration::from_secs_f64(self.seconds));
         match self.outcome {
             Outcome::NothingFound => {

@@ -44,6 +44,7 @@ impl Words {
             BlockerCause::Stopped(Stop::MachinesStay) => {
                 format!("none of its {} could be deleted, so the reaper leaves the rest", plural(self.nouns.machine))
             }
+            BlockerCause::Stopped(Stop::Reprieved) => "the run stopped, because the cluster has a reprieve".into(),
             BlockerCause::Cycle => "these resources wait for each other".into(),
         }
     }
@@ -138,6 +139,7 @@ impl Words {
             }
             Remedy::StopOutsideManager => format!("Stop whatever manages the cluster from outside, {RUN_AGAIN}"),
             Remedy::CorrectTag => format!("Correct or remove that {}, {RUN_AGAIN}", self.nouns.tag),
+            Remedy::OverruleReprieve => "To destroy the rest, run this command again with --ignore-keep.".into(),
             Remedy::FixWhatKeepsMachines => format!("Fix what keeps them, {RUN_AGAIN}"),
             Remedy::RunAgain => "Run this command again to finish.".into(),
             Remedy::RunAgainWithMoreTime => "Run this command again, with a longer --timeout if need be.".into(),
@@ -161,6 +163,7 @@ pub fn cause_name(cause: &BlockerCause) -> &'static str {
         BlockerCause::Stopped(Stop::Interrupted) => "interrupted",
         BlockerCause::Stopped(Stop::Deadline) => "timeout",
         BlockerCause::Stopped(Stop::MachinesStay) => "in-use",
+        BlockerCause::Stopped(Stop::Reprieved) => "kept",
         BlockerCause::Cycle => "error",
         BlockerCause::Failed(failure) | BlockerCause::Stopped(Stop::Fatal(failure)) => match failure.cause() {
             Cause::Denied => "denied",

@@ -29,6 +29,10 @@ impl Words {
                 self.platform_flag()
             ),
             Warning::ScopeUnread(failure) => format!("could not read {}: {}", self.scope(failure), failure.problem()),
+            Warning::StoppedWhileListing => format!(
+                "the run stopped before it had listed everything, so more may be left, such as {} resources",
+                self.nouns.global
+            ),
             Warning::TagsUnread(resources) => {
                 format!("the {tag}s of these could not be read: {}", self.some_resources(resources, 5))
             }

@@ -1,6 +1,6 @@
 //! A bucket that CloudFront serves goes only after its distribution, since anybody could claim its name.
 
-use tagsweep_mocks::{ClusterSpec, Kind, Sim, Waits};
+use tagsweep_mocks::{ClusterSpec, Faults, Kind, Sim, Waits};
 
 use super::*;
 
@@ -113,4 +113,18 @@ async fn the_bucket_waits_for_it_though_distributions_cannot_be_listed() {
     deny(&account.sim, &["cloudfront:ListDistributions"]);
     destroy_cleanly(&account, "").await;
     assert!(times_of(&account.sim, "DeleteDistribution")[0] < times_of(&account.sim, "DeleteObjects")[0]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn one_that_was_seen_keeps_the_bucket_though_later_listings_are_denied() {
+    let account = small_account();
+    let foreign = account.sim.with(|world| world.add_distribution(&account.target().bucket));
+    account.sim.on_call(|world, call| {
+        if call.action == "DeleteSubnet" {
+            world.set_faults(Faults::default().denying(|permission, _, _| permission.starts_with("cloudfront:")));
+        }
+    });
+    destroy_target(&account, "").await.0.exits(3).says(foreign.rsplit('/').next().unwrap());
+    assert!(account.sim.calls().iter().any(|call| call.action == "ListDistributions" && call.code.is_some()));
+    assert_bucket_untouched(&account);
 }

@@ -1,5 +1,9 @@
 //! Finds the buckets that CloudFront serves. Anybody could claim a deleted bucket's name, and be served in its place.
 
+use std::collections::{HashMap, HashSet};
+use std::sync::Mutex;
+
+use aws_sdk_cloudfront::types::DistributionSummary;
 use tagsweep_api::conventions::TagConventions;
 use tagsweep_api::{Id, Problem};
 
@@ -13,26 +17,51 @@ use crate::lookup;
 use crate::s3::bucket::BucketUse;
 use crate::tag_index::{self, Hints};
 
+/// By a bucket's name, the distributions that served it when they were last listed.
+#[derive(Default)]
+pub struct KnownOrigins(Mutex<HashMap<String, Vec<Id>>>);
+
+impl KnownOrigins {
+    fn replace(&self, distributions: &[DistributionSummary]) {
+        let mut by_bucket: HashMap<String, Vec<Id>> = HashMap::new();
+        for distribution in distributions {
+            for bucket in buckets_in(distribution.origins()).collect::<HashSet<_>>() {
+                by_bucket.entry(bucket.to_owned()).or_default().push(distribution.arn().into());
+            }
+        }
+        *self.0.lock().expect("no holder panics") = by_bucket;
+    }
+
+    fn serving(&self, bucket: &Resource) -> Vec<Id> {
+        self.0.lock().expect("no holder panics").get(&bucket.name).cloned().unwrap_or_default()
+    }
+}
+
 /// Gives an obstacle to each of these buckets that a distribution serves, or may serve.
 pub async fn mark(client: &RegionClient, buckets: Vec<&mut Resource>) {
     let Some(client) = global_client(client).filter(|_| !buckets.is_empty()) else { return };
+    let known = &client.session.known_origins;
+    let mark_as_known = |bucket: &mut Resource| note(bucket, Ok(known.serving(bucket)));
     match all_distributions(&client).await {
         Ok(listed) => {
-            for bucket in buckets {
-                let serving = listed.iter().filter(|found| buckets_in(found.origins()).any(|name| name == bucket.name));
-                let arns = serving.map(|found| found.arn().into()).collect();
-                note(bucket, Ok(arns));
-            }
+            known.replace(&listed);
+            buckets.into_iter().for_each(mark_as_known);
         }
         // `openshift-install` has no permission for CloudFront, and a private network no route to it.
-        Err(fault) if fault.is_out_of_reach() => mark_by_index(&client, buckets, &fault).await,
+        Err(fault) if fault.is_out_of_reach() => {
+            // Losing the permission does not undo what an earlier listing has shown.
+            let (served, others): (Vec<_>, _) =
+                buckets.into_iter().partition(|bucket| !known.serving(bucket).is_empty());
+            served.into_iter().for_each(mark_as_known);
+            mark_by_index(&client, others, &fault).await;
+        }
         Err(fault) => buckets.into_iter().for_each(|bucket| note(bucket, Err(&fault))),
     }
 }
 
 /// Gives each of these buckets an obstacle, which lasts until it is listed again and `mark` has had its say.
 pub fn mark_as_unchecked(buckets: Vec<&mut Resource>) {
-    let problem = Problem::new(Cause::Unavailable, "it has not been checked whether CloudFront serves it");
+    let problem = Problem::new(Cause::Unavailable, "the run ended before it could check whether CloudFront serves it");
     buckets.into_iter().for_each(|bucket| *bucket = bucket.clone().obstructed(problem.clone()));
 }
 

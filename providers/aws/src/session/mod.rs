@@ -207,6 +207,7 @@ pub struct Session {
     pub rds_regions: crate::rds::AskedRegions,
     pub bulk_reads: crate::iam::BulkReads,
     pub bucket_regions: crate::s3::bucket::Regions,
+    pub known_origins: crate::cloudfront::origins::KnownOrigins,
     pub known_indexes: crate::tag_index::KnownIndexes,
     pub index_searches: crate::tag_index::IndexSearches,
 }
@@ -238,6 +239,7 @@ impl Session {
             tags: TagCache::default(),
             bulk_reads: Default::default(),
             bucket_regions: Default::default(),
+            known_origins: Default::default(),
             known_indexes: Default::default(),
             index_searches: Default::default(),
             lookups: Default::default(),
